@@ -1,0 +1,1 @@
+"""Posts in, counts out. Imports neither torch nor tkr_search."""

@@ -1,0 +1,32 @@
+"""A post, and what makes two posts the same one."""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+
+def digest(*parts: str | None) -> str:
+    return blake2b("\0".join(part or "" for part in parts).encode(), digest_size=12).hexdigest()
+
+
+class Post(NamedTuple):
+    """`created_at` is UTC, spelled 2013-06-21T04:05:00Z, so that times sort as text.
+
+    `platform_id` is set only when a platform vouches for the id: "twitter:123", or a post's URI.
+    """
+
+    id: str
+    text: str
+    author: str | None = None
+    created_at: str | None = None
+    lang: str | None = None
+    platform_id: str | None = None
+
+    @property
+    def key(self) -> str:
+        """Row numbers recur between files, so only a platform's id identifies a post alone."""
+        return self.platform_id or digest(self.id, self.text)
+
+
+def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
+    """The id of a post that came without one."""
+    return digest(text, author, created_at)
