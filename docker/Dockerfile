@@ -1,0 +1,17 @@
+# Build from the repository root: docker build -f docker/Dockerfile -t tkr-search .
+
+# The full image has a compiler, for dependencies that have no wheel on this platform.
+FROM python:3.11-bookworm AS build
+RUN python -m venv /opt/tkr
+COPY . /source
+RUN --mount=type=cache,target=/root/.cache/pip /opt/tkr/bin/pip install "/source[web]"
+
+FROM python:3.11-slim-bookworm
+COPY --from=build /opt/tkr /opt/tkr
+# A new volume takes the owner of the folder that it covers, so the model cache must exist already.
+RUN useradd --create-home --uid 1000 tkr && install -d -o tkr -g tkr /models /data
+ENV PATH=/opt/tkr/bin:$PATH HF_HOME=/models PYTHONUNBUFFERED=1
+USER tkr
+WORKDIR /data
+ENTRYPOINT ["tkr"]
+CMD ["--help"]
