@@ -1,0 +1,1 @@
+"""Scores answers as TweetQA does, and says how sure a difference is."""
