@@ -5,7 +5,8 @@
 
 From Python: `with Cluster(nodes=3) as cluster: ...`. Stopping a cluster deletes its data.
 The Elasticsearch is Elastic's test distribution: the core API and security, without Painless, reindex, the
-language analysers or `GET /` (ask `GET /_nodes` for the version).
+language analysers or `GET /` (ask `GET /_nodes` for the version). It checks passwords and TLS, but cannot
+create API keys: the index that holds them needs one of the missing analysers.
 """
 
 import argparse
@@ -211,6 +212,8 @@ class Cluster:
         # Without a majority no cluster forms, and all that a node can do is answer.
         has_majority = running > len(self.urls) / 2
         health = f"_cluster/health?wait_for_nodes={running}&timeout=2s"
+        if running == len(self.urls):
+            health += "&wait_for_status=yellow"  # a restarted node answers before its shards are back
         request = urllib.request.Request(f"{self.urls[i]}/{health if has_majority else '_nodes/_local/os'}")
         if self._secure:
             credentials = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
