@@ -1,0 +1,110 @@
+"""Dates as people and platforms spell them, turned into the one spelling that sorts as text."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_LONGEST_SPELLING = 100
+
+
+class AmbiguousTime(ValueError):
+    """Either of the first two numbers could be the month."""
+
+
+def parse_time(value: object, day_first: bool | None = None) -> str | None:
+    """Spell `value` as 2013-06-21T04:05:00Z. A time without a zone is taken as UTC."""
+    if isinstance(value, str):
+        value = value.strip()
+    if value is None or value == "" or value != value:  # NaN and NaT differ from themselves
+        return None
+    try:
+        moment = _moment(value, day_first)
+        if moment.tzinfo is not None and moment.tzinfo is not UTC:
+            moment = moment.astimezone(UTC)
+    except AmbiguousTime:
+        raise
+    except (ValueError, ArithmeticError):
+        shown = str(value)[:_LONGEST_SPELLING]
+        raise ValueError(
+            f"cannot read {shown!r} as a date; write it as 2024-01-31 or 2024-01-31T09:30"
+        ) from None
+    return moment.isoformat()[:19] + "Z"
+
+
+def shows_day_first(spelling: str) -> bool | None:
+    """True for 31/01/2024, False for 01/31/2024, None if the spelling does not tell."""
+    match = _DAY_AND_MONTH.search(spelling)
+    if not match or (int(match[1]) > 12) == (int(match[3]) > 12):
+        return None
+    return int(match[1]) > 12
+
+
+def _moment(value: object, day_first: bool | None) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    spelling = str(value)
+    if _NUMBER.fullmatch(spelling):
+        return _from_number(spelling)
+    try:
+        return datetime.fromisoformat(spelling)
+    except ValueError:
+        return _from_words(spelling, day_first)
+
+
+def _from_number(digits: str) -> datetime:
+    number = float(digits)
+    if 1970 <= number <= 2200:
+        return datetime(int(digits), 1, 1)
+    if 30_000 <= number <= 80_000:  # spreadsheets count days: these are 1982 to 2119
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    if len(digits) in (8, 14) and digits.isdigit():
+        return datetime.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S")
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 10**8 <= number / per_second < 10**10:
+            return _EPOCH + timedelta(seconds=int(digits.partition(".")[0]) // per_second)
+    raise ValueError(digits)
+
+
+def _from_words(spelling: str, day_first: bool | None) -> datetime:
+    if len(spelling) > _LONGEST_SPELLING:
+        raise ValueError(spelling)
+    with suppress(ValueError):  # Twitter's spelling is common enough to be spared the slow parser
+        return datetime.strptime(spelling, "%a %b %d %H:%M:%S %z %Y")
+
+    from dateutil import parser
+
+    plain = _DAY_AND_MONTH.sub(lambda match: _year_first(match, day_first), spelling)
+    plain = _NAMED_OFFSET.sub(r"\1", plain)  # dateutil reads GMT+2 as two hours behind
+    moment = parser.parse(plain.replace("·", " "), default=datetime(4, 1, 1), tzinfos=_zone_offset)
+    if moment.year < 1900:  # no year was given
+        raise ValueError(spelling)
+    return moment
+
+
+def _year_first(match: re.Match[str], day_first: bool | None) -> str:
+    first, second, year = int(match[1]), int(match[3]), int(match[4])
+    if max(first, second) > 12:
+        day_first = first > 12
+    elif day_first is None and first != second and first and second:
+        raise AmbiguousTime(f"{match[0]!r} could be day/month or month/day; write it as YYYY-MM-DD")
+    day, month = (first, second) if day_first else (second, first)
+    if year < 100:
+        year += 1900 if year >= 70 else 2000
+    return date(year, month, day).isoformat()
+
+
+def _zone_offset(name: str | None, seconds: int | None) -> int | None:
+    if seconds is not None or name is None:
+        return seconds
+    if name not in _ZONE_HOURS:
+        raise ValueError(name)
+    return _ZONE_HOURS[name] * 3600
