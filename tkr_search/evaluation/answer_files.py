@@ -1,0 +1,109 @@
+"""Reads predictions and gold answers, keyed by question id."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexing.errors import TkrError
+from indexing.sources import Record, Skip, as_id, as_text, pick, read_records
+
+_ID_NAMES = ("qid", "id")
+_ANSWER_NAMES = ("answer", "answers")
+
+
+class Key(NamedTuple):
+    """TweetQA's own files repeat some qids, even for different tweets, so a qid alone is not enough."""
+
+    qid: str
+    occurrence: int
+
+
+class Prediction(NamedTuple):
+    answer: str | None
+    score: float | None = None
+
+
+class Gold(NamedTuple):
+    references: dict[Key, list[str]]
+    qid_counts: Counter[str]
+
+    @property
+    def without_answers(self) -> int:
+        return self.qid_counts.total() - len(self.references)
+
+    @property
+    def repeated_qids(self) -> int:
+        return sum(count > 1 for count in self.qid_counts.values())
+
+
+def load_gold(path: str | Path) -> Gold:
+    """Broken records are only counted, since `tkr answer` goes on past them too."""
+    answers = {
+        key: _texts(pick(item.fields, *_ANSWER_NAMES)) if isinstance(item, Record) else []
+        for key, item in _keyed(path)
+    }
+    references = {key: texts for key, texts in answers.items() if texts}
+    if not references:
+        raise TkrError(f"{path} has no answers to score against; name a file with `answer` or `answers`")
+    return Gold(references, Counter(key.qid for key in answers))
+
+
+def load_predictions(path: str | Path, gold: Gold) -> dict[Key, Prediction]:
+    """The predictions for a repeated qid pair with its questions in order; a single one serves them all."""
+    predictions = {}
+    for key, item in _keyed(path):
+        if isinstance(item, Skip):
+            place = f"{path}, line {item.line}" if item.line else path
+            raise TkrError(f"{place} cannot be read ({item.detail or item.reason}); mend or remove it")
+        if key.occurrence > gold.qid_counts[key.qid] > 0:
+            raise TkrError(
+                f"{path}, line {item.line} repeats the qid {key.qid!r}; keep one prediction per question"
+            )
+        predictions[key] = _prediction(item.fields)
+    if not predictions:
+        raise TkrError(f"{path} holds no predictions; write them with `tkr answer`")
+    counts = Counter(key.qid for key in predictions)
+    predictions |= {key: predictions[Key(key.qid, 1)] for key in gold.references if counts[key.qid] == 1}
+    if predictions.keys().isdisjoint(gold.references):
+        raise TkrError(
+            f"{path} and the gold file have no qid in common (they start with {next(iter(counts))!r} "
+            f"and {next(iter(gold.references)).qid!r}); name the question file that was answered"
+        )
+    return predictions
+
+
+def _keyed(path: str | Path) -> Iterator[tuple[Key, Record | Skip]]:
+    seen: Counter[str] = Counter()
+    items = read_records(path, header_names=(*_ID_NAMES, *_ANSWER_NAMES, "question", "score"))
+    for position, item in enumerate(items, start=1):
+        given = as_id(pick(item.fields, *_ID_NAMES)) if isinstance(item, Record) else None
+        qid = given or str(position)
+        seen[qid] += 1
+        yield Key(qid, seen[qid]), item
+
+
+def _prediction(fields: dict[str, Any]) -> Prediction:
+    if pick(fields, "error") is not None:
+        return Prediction(answer=None)
+    answers = _texts(pick(fields, *_ANSWER_NAMES))
+    return Prediction(answers[0] if answers else None, _number(pick(fields, "score")))
+
+
+def _texts(value: Any) -> list[str]:
+    """A text, a list of them, or SQuAD's objects with a `text`."""
+    if isinstance(value, dict):
+        return _texts(value.get("text"))
+    if isinstance(value, list):
+        return [text for each in value for text in _texts(each)]
+    text = as_text(value)
+    return [text] if text and not text.isspace() else []
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None

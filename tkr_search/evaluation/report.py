@@ -1,0 +1,84 @@
+"""What `tkr evaluate` reports: mean scores from 0 to 100, accuracy against coverage, and a comparison."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from tkr_search.evaluation.answer_files import Gold, Key, Prediction
+from tkr_search.evaluation.meteor import MeteorUnavailable, meteor_scores
+from tkr_search.evaluation.metrics import bleu_1, exact_match, f1, rouge_l
+from tkr_search.evaluation.significance import paired_bootstrap
+
+METRICS = ("bleu_1", "meteor", "rouge_l", "exact_match", "f1")
+COVERAGES = (25, 50, 75, 100)
+
+_WORD_METRICS = {"bleu_1": bleu_1, "rouge_l": rouge_l, "exact_match": exact_match, "f1": f1}
+_MISSING = Prediction(answer=None)
+
+Predictions = Mapping[Key, Prediction]
+Scores = dict[str, list[float]]
+
+
+def build_report(predictions: Predictions, gold: Gold, against: Predictions | None = None) -> dict[str, Any]:
+    systems = [predictions] if against is None else [predictions, against]
+    scores, meteor_unavailable = score_questions(systems, gold)
+    report = _summary(predictions, scores[0], gold)
+    report |= {
+        "questions": len(gold.references),
+        "without_gold": gold.without_answers,
+        "repeated_qids": gold.repeated_qids,
+    }
+    if meteor_unavailable:
+        report["meteor_unavailable"] = meteor_unavailable
+    confidences = [predictions.get(key, _MISSING).score for key in gold.references]
+    if any(confidence is not None for confidence in confidences):
+        report["coverage"] = _coverage(confidences, scores[0])
+    if against is not None:
+        report["against"] = _summary(against, scores[1], gold)
+        report["differences"] = dict.fromkeys(METRICS) | {
+            metric: paired_bootstrap(scores[0][metric], scores[1][metric])._asdict() for metric in scores[0]
+        }
+    return report
+
+
+def score_questions(systems: Sequence[Predictions], gold: Gold) -> tuple[list[Scores], str | None]:
+    """Each system's scores from 0 to 100 in gold's order, and the reason if METEOR is not among them."""
+    answers = [system.get(key, _MISSING).answer for system in systems for key in gold.references]
+    references = list(gold.references.values()) * len(systems)
+    questions = list(zip(answers, references, strict=True))
+    joined = {
+        name: [0.0 if answer is None else metric(answer, accepted) for answer, accepted in questions]
+        for name, metric in _WORD_METRICS.items()
+    }
+    reason = None
+    try:
+        joined["meteor"] = meteor_scores(answers, references)
+    except MeteorUnavailable as error:
+        reason = str(error)
+    size = len(gold.references)
+    return [
+        {name: [100 * score for score in scores[start : start + size]] for name, scores in joined.items()}
+        for start in range(0, len(answers), size)
+    ], reason
+
+
+def _summary(predictions: Predictions, scores: Scores, gold: Gold) -> dict[str, Any]:
+    matched = [predictions[key] for key in gold.references if key in predictions]
+    return {
+        **{metric: fmean(scores[metric]) if metric in scores else None for metric in METRICS},
+        "missing": len(gold.references) - len(matched),
+        "unanswered": sum(prediction.answer is None for prediction in matched),
+        "unmatched": len(predictions) - len(matched),
+    }
+
+
+def _coverage(confidences: Sequence[float | None], scores: Scores) -> list[dict[str, Any]]:
+    known = [-math.inf if confidence is None else confidence for confidence in confidences]
+    surest_first = sorted(range(len(known)), key=lambda i: -known[i])
+    rows = []
+    for percent in COVERAGES:
+        kept = surest_first[: math.ceil(len(known) * percent / 100)]
+        means = {metric: fmean(scores[metric][i] for i in kept) for metric in ("bleu_1", "f1")}
+        rows.append({"coverage": percent, "questions": len(kept), "min_score": confidences[kept[-1]]} | means)
+    return rows
