@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_OWN_SPELLING = re.compile(r"\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\dZ")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
@@ -25,6 +26,8 @@ def parse_time(value: object, day_first: bool | None = None) -> str | None:
     if value is None or value == "" or value != value:  # NaN and NaT differ from themselves
         return None
     try:
+        if isinstance(value, str) and _OWN_SPELLING.fullmatch(value) and datetime.fromisoformat(value):
+            return value
         moment = _moment(value, day_first)
         if moment.tzinfo is not None and moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC)

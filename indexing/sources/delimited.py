@@ -23,7 +23,7 @@ class Layout(NamedTuple):
 
 
 def first_lines(text: Text) -> list[str]:
-    head = io.StringIO(text.head(MAX_TITLE_ROWS + 1)[: MAX_TITLE_ROWS * _LONGEST_HEADER], newline="")
+    head = io.StringIO(text.head(MAX_TITLE_ROWS + 1), newline="")
     return [line[:_LONGEST_HEADER].rstrip("\r\n") for line in islice(head, MAX_TITLE_ROWS + 1)]
 
 

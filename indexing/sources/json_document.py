@@ -99,39 +99,37 @@ def read(text: Text) -> Iterator[Record | Skip]:
     while window.find(_VALUE_START):
         if assignment := _ASSIGNMENT.match(window.text, window.at):  # a Twitter archive is JavaScript
             window.move_to(assignment.end())
-        elif window.text[window.at] == "[":
-            if not (yield from _array(window)):
-                return
-        elif not (yield from _outermost_object(window)):
+            continue
+        ended_well = yield from (_array(window) if window.text[window.at] == "[" else _outermost(window))
+        if not ended_well and not window.find(_UNINDENTED_OBJECT):
             return
 
 
 def _array(window: _Window) -> Generator[Record | Skip, None, bool]:
-    """Returns whether reading can go on."""
+    """Returns whether its end was reached."""
     window.move_to(window.at + 1)
     while start := window.find(_VALUE_START):
         if start == "]":
             window.move_to(window.at + 1)
             return True
-        if not (yield from _go_on_after(*window.decode(), window)):
+        item, whole = window.decode()
+        if isinstance(item, Skip) and not whole and not window.pass_broken_entry():
+            lost = "" if item.reason == "cut_short" else "; the rest of the array cannot be read"
+            yield item._replace(detail=item.detail + lost)
             return False
+        yield item
     yield Skip("cut_short", window.file, window.line, "the file ends before the array does")
     return False
 
 
-def _outermost_object(window: _Window) -> Generator[Record | Skip, None, bool]:
-    """One that cannot be read whole, such as a large outbox, still gives the entries of its list."""
+def _outermost(window: _Window) -> Generator[Record | Skip, None, bool]:
+    """An object that cannot be read whole, such as a large outbox, still gives the entries of its list."""
     item, whole = window.decode()
     named_list = None if whole else _NAMED_LIST.search(window.text, window.at, window.at + _PREAMBLE_CHARS)
     if not named_list or "\n{" in window.text[window.at : named_list.start()]:
-        return (yield from _go_on_after(item, whole, window))
+        yield item
+        return whole
     window.move_to(named_list.end())
-    return (yield from _array(window)) and bool(window.find(_UNINDENTED_OBJECT))
-
-
-def _go_on_after(item: Record | Skip, whole: bool, window: _Window) -> Generator[Record | Skip, None, bool]:
-    goes_on = whole or window.pass_broken_entry()
-    if isinstance(item, Skip) and not goes_on and item.reason != "cut_short":
-        item = item._replace(detail=f"{item.detail}; nothing after it could be read")
-    yield item
-    return goes_on
+    if (yield from _array(window)) and isinstance(item, Skip) and item.reason != "too_long":
+        yield item  # the fault lies after the list
+    return False

@@ -6,7 +6,7 @@ from typing import Any
 
 from indexing.errors import TkrError
 from indexing.post import Post, stand_in_id
-from indexing.sources.formats import Formats
+from indexing.sources.formats import Formats, plain
 from indexing.sources.items import Draft, ReadOptions, Record, Skip
 from indexing.sources.limits import MAX_POST_CHARS
 from indexing.sources.values import as_id, as_text
@@ -23,8 +23,13 @@ class PostMaker:
         self._formats = Formats(options.text_column)
         self._day_first = options.day_first
         self._warned_of_dates = False
+        self._columns_checked = options.text_column is not None
 
     def posts(self, record: Record) -> list[Post | Skip]:
+        if not self._columns_checked:
+            self._columns_checked = True
+            for key in plain.unread_texts(record.fields):
+                log.warning("%s%r is not read; if it is the text, pass --text-column.", _place(record), key)
         try:
             drafts = self._formats.drafts(record.fields)
         except TkrError as error:

@@ -11,6 +11,7 @@ from indexing.sources.limits import MAX_LINE_CHARS
 from indexing.sources.unpacking import DAMAGED_STREAM
 
 _CHUNK_BYTES = 1 << 16
+_HEAD_CHARS = 1 << 18
 LINE_TOO_LONG = f"the line has over {MAX_LINE_CHARS:,} characters"
 
 
@@ -33,9 +34,9 @@ class Text:
         self._ahead: deque[str] = deque()
 
     def head(self, lines: int) -> str:
-        """At least the first `lines` lines, as far as they fit the limit, without using them up."""
+        """At least the first `lines` lines, unless they are very long, without using them up."""
         size = sum(map(len, self._ahead))
-        while self.line_ends < lines and size <= MAX_LINE_CHARS and (chunk := next(self._unread, "")):
+        while self.line_ends < lines and size < _HEAD_CHARS and (chunk := next(self._unread, "")):
             self._ahead.append(chunk)
             size += len(chunk)
         return "".join(self._ahead)

@@ -8,6 +8,8 @@ from decimal import Decimal
 
 from indexing.sources.values import as_id
 
+SHORTEST_ID = 17
+LONGEST_ID = 19
 _COUNTER_MASK = 0xFFF
 _UNLIKELY_COUNTER = 64
 _SPREADSHEET_DIGITS = 15
@@ -19,7 +21,11 @@ def platform_id(value: object) -> str | None:
     digits = as_id(value)
     if not digits or not digits.isascii() or not digits.isdigit():
         return None
-    was_rounded = not isinstance(value, str) and 17 <= len(digits) <= 19 and _is_plainly_rounded(digits)
+    was_rounded = (
+        not isinstance(value, str)
+        and SHORTEST_ID <= len(digits) <= LONGEST_ID
+        and _is_plainly_rounded(digits)
+    )
     return None if was_rounded else f"twitter:{digits}"
 
 
@@ -31,7 +37,12 @@ class PlainFileIds:
         self._doubtful: dict[str, object] = {}
 
     def platform_id(self, digits: str | None, text: object) -> str | None:
-        if not digits or not 17 <= len(digits) <= 19 or not digits.isascii() or not digits.isdigit():
+        if (
+            not digits
+            or not SHORTEST_ID <= len(digits) <= LONGEST_ID
+            or not digits.isascii()
+            or not digits.isdigit()
+        ):
             return None
         if digits[0] == "0" or _is_plainly_rounded(digits):
             return None

@@ -49,7 +49,8 @@ def unpacked(stream: IO[bytes], file: str) -> IO[bytes]:
         unpacked_size += count
         check_unpacked_size(file, packed_size, unpacked_size)
 
-    return io.BufferedReader(_OneWayStream(unpack(CountedStream(stream, count_packed)), count_unpacked))
+    packed = io.BufferedReader(CountedStream(stream, count_packed))
+    return io.BufferedReader(_OneWayStream(unpack(packed), count_unpacked))
 
 
 class _OneWayStream(CountedStream):

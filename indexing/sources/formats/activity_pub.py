@@ -13,7 +13,7 @@ _ACTOR = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)/?")
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
-    is_activity = "object" in fields and "type" in fields
+    is_activity = "object" in fields and "type" in fields and "text" not in fields
     if not is_activity and not ("attributedTo" in fields and "content" in fields):
         return None
     note = fields["object"] if is_activity else fields

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from indexing.errors import TkrError
 from indexing.sources.header import Wanted
 from indexing.sources.items import Draft
-from indexing.sources.tweet_ids import PlainFileIds
+from indexing.sources.tweet_ids import SHORTEST_ID, PlainFileIds
 from indexing.sources.values import as_id, dig, is_empty, pick, plain_name
 
 
@@ -20,7 +20,7 @@ _SURE_TEXT = _names("extended_tweet.full_text full_text text")
 _LIKELY_TEXT = _names("tweet tweet_text tweet_content post_text original_tweet raw_content")
 _POSSIBLE_TEXT = _names("content body message post caption")
 TEXT_NAMES = _SURE_TEXT + _LIKELY_TEXT + _POSSIBLE_TEXT
-_ID = _names("id_str tweet_id post_id status_id id uri")
+_ID = _names("id_str id tweet_id status_id post_id uri")
 _AUTHOR = _names(
     "author author.username user.screen_name user.username screen_name user_screen_name username handle "
     "author_handle user acct author_name author_id user_id"
@@ -30,7 +30,7 @@ _TIME = _names(
     "posted_at created_utc timestamp_ms time"
 )
 _LANG = _names("lang language tweet_language")
-_ERROR_MARKS = _names("error errors code status_code level")
+_ERROR_MARKS = _names("error errors code status status_code level")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
 
@@ -40,6 +40,7 @@ class Columns(NamedTuple):
 
     text: tuple[str, ...]
     id: tuple[str, ...]
+    tweet_id: tuple[str, ...]
     author: tuple[str, ...]
     time: tuple[str, ...]
     lang: tuple[str, ...]
@@ -76,17 +77,36 @@ def columns_of(keys: tuple[str, ...], text_column: str | None) -> Columns:
         if text == find("message") and find(*_ERROR_MARKS):
             text = ()
     are_rivals = len(text) > 1 and (not find(*_SURE_TEXT) or len(find("text")) > 1)
-    parts = find(*_ID), find(*_AUTHOR), find(*_TIME), find(*_LANG), find("time"), find("visibility")
-    return Columns(text, *parts, tuple(text_path), are_rivals)
+    return Columns(
+        text=text,
+        id=find(*_ID),
+        tweet_id=find("tweetid"),
+        author=find(*_AUTHOR),
+        time=find(*_TIME),
+        lang=find(*_LANG),
+        time_of_day=find("time"),
+        visibility=find("visibility"),
+        text_path=tuple(text_path),
+        are_rivals=are_rivals,
+    )
+
+
+def unread_texts(fields: dict[str, Any]) -> list[str]:
+    """Keys such as `tweet` that lose to `text`, though they hold another text."""
+    read = [fields[key] for key in columns_of(tuple(fields), None).text]
+    likely = {key: value for key, value in fields.items() if plain_name(key) in _LIKELY_TEXT}
+    return [key for key, value in likely.items() if isinstance(value, str) and value and value not in read]
 
 
 def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft | None:
-    text = dig(_first(fields, columns.text), *columns.text_path)
-    if not columns.text or isinstance(text, dict | list):
+    text = _first(fields, columns.text)
+    if columns.text_path:
+        text = dig(text, *columns.text_path)
+    if not columns.text or isinstance(text, (dict, list)):
         return None
     if columns.are_rivals:
         _refuse_rivals(fields, columns.text, text)
-    post_id = as_id(_first(fields, columns.id))
+    post_id = _id(fields, columns)
     author = _first(fields, columns.author)
     if isinstance(author, dict):
         author = pick(author, "username", "screen_name", "handle", "acct", "name", "id")
@@ -96,7 +116,7 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
         text,
         author,
         _time(fields, columns),
-        lang,
+        None if lang in _NO_VALUE else lang,
         _platform_id(fields, post_id, text, ids),
         bool(columns.visibility) and _first(fields, columns.visibility) in ("private", "direct"),
     )
@@ -107,6 +127,13 @@ def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
         if not is_empty(value := fields[key]):
             return value
     return None
+
+
+def _id(fields: dict[str, Any], columns: Columns) -> str | None:
+    post_id = as_id(_first(fields, columns.id))
+    if columns.tweet_id and len(post_id or "") < SHORTEST_ID:  # `id` then numbers the rows
+        post_id = as_id(_first(fields, columns.tweet_id)) or post_id
+    return post_id.removesuffix(".0") if post_id and len(post_id) > SHORTEST_ID else post_id
 
 
 def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) -> None:
