@@ -30,3 +30,15 @@ class Post(NamedTuple):
 def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
     """The id of a post that came without one."""
     return digest(text, author, created_at)
+
+
+class Analysis(NamedTuple):
+    """Copies of a text share a `fingerprint` and count once. `concepts` holds one spelling of each."""
+
+    fingerprint: str
+    hashtags: tuple[str, ...]
+    concepts: tuple[str, ...]
+    terms: str
+
+
+AnalyzedPost = tuple[Post, Analysis]

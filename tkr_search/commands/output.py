@@ -2,10 +2,12 @@
 
 import re
 import sys
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import orjson
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -39,3 +41,35 @@ def table(*columns: str, numbers: tuple[str, ...] = ()) -> Table:
     for column in columns:
         result.add_column(plain(column), justify="right" if column in numbers else "left", overflow="fold")
     return result
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def bar(share: float, width: int = 20) -> Text:
+    eighths = round(8 * width * min(max(share, 0.0), 1.0))
+    return Text("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), style="cyan")
+
+
+def _cell(value: object) -> object:
+    """Spreadsheets run text that opens like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = plain(value).plain
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
+    import pandas
+
+    cells = [[_cell(row.get(column)) for column in columns] for row in rows]
+    sys.stdout.buffer.write(
+        pandas.DataFrame(cells, columns=columns, dtype=object).to_csv(index=False).encode()
+    )
+
+
+def print_post(text: Text, *details: str | None, indent: int = 0) -> None:
+    out.print(Padding.indent(text, indent))
+    if shown := " · ".join(filter(None, details)):
+        out.print(Padding.indent(plain(shown, "dim"), indent))

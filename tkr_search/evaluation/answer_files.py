@@ -41,7 +41,7 @@ class Gold(NamedTuple):
 def load_gold(path: str | Path) -> Gold:
     """Broken records are only counted, since `tkr answer` goes on past them too."""
     answers = {
-        key: _texts(pick(item.fields, *_ANSWER_NAMES)) if isinstance(item, Record) else []
+        key: answer_texts(pick(item.fields, *_ANSWER_NAMES)) if isinstance(item, Record) else []
         for key, item in _keyed(path)
     }
     references = {key: texts for key, texts in answers.items() if texts}
@@ -87,16 +87,16 @@ def _keyed(path: str | Path) -> Iterator[tuple[Key, Record | Skip]]:
 def _prediction(fields: dict[str, Any]) -> Prediction:
     if pick(fields, "error") is not None:
         return Prediction(answer=None)
-    answers = _texts(pick(fields, *_ANSWER_NAMES))
+    answers = answer_texts(pick(fields, *_ANSWER_NAMES))
     return Prediction(answers[0] if answers else None, _number(pick(fields, "score")))
 
 
-def _texts(value: Any) -> list[str]:
+def answer_texts(value: Any) -> list[str]:
     """A text, a list of them, or SQuAD's objects with a `text`."""
     if isinstance(value, dict):
-        return _texts(value.get("text"))
+        return answer_texts(value.get("text"))
     if isinstance(value, list):
-        return [text for each in value for text in _texts(each)]
+        return [text for each in value for text in answer_texts(each)]
     text = as_text(value)
     return [text] if text and not text.isspace() else []
 

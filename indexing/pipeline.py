@@ -1,0 +1,93 @@
+"""From posts to a store, with an account of every one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from indexing.batches import batched
+from indexing.errors import TkrError
+from indexing.post import Analysis, Post
+from indexing.sources import Skip
+from indexing.stores.protocol import Store, Writer
+from indexing.workers import judge_batches
+
+# A post's cost in counts is its hashtags times its concepts. Instagram allows 30.
+MOST_HASHTAGS = 100
+_POSTS_PER_BATCH = 4000
+_PLACES_PER_REASON = 5
+
+
+@dataclass
+class IndexReport:
+    """`read` is the sum of the other counts. `skipped_at` names the first few places of each reason."""
+
+    read: int = 0
+    indexed: int = 0
+    duplicates: int = 0
+    replaced: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    skipped_at: list[dict[str, str | int | None]] = field(default_factory=list)
+
+    def skip(self, reason: str) -> None:
+        self.read += 1
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+
+
+def _add(writer: Writer, judged: Iterable[tuple[Post, Analysis | None]], report: IndexReport) -> None:
+    kept = []
+    for post, analysis in judged:
+        if analysis is None:
+            report.skip("not_english")
+        elif len(analysis.hashtags) > MOST_HASHTAGS:
+            report.skip("too_many_hashtags")
+        else:
+            kept.append((post, analysis))
+    outcomes = writer.add(kept)
+    report.read += len(kept)
+    report.indexed += outcomes["indexed"]
+    report.duplicates += outcomes["duplicates"]
+    report.replaced += outcomes["replaced"]
+
+
+def index_posts(
+    store: Store,
+    items: Iterable[Post | Skip],
+    *,
+    all_languages: bool = False,
+    workers: int = 0,
+    progress: Callable[[int], None] = lambda posts: None,
+) -> IndexReport:
+    """If the input turns out to be bad, the posts before the fault are stored, and then it is raised."""
+    report = IndexReport()
+    faults: list[TkrError] = []
+
+    def posts() -> Iterator[Post]:
+        try:
+            for item in items:
+                if isinstance(item, Post):
+                    yield item
+                    continue
+                report.skip(item.reason)
+                if report.skipped[item.reason] <= _PLACES_PER_REASON:
+                    report.skipped_at.append(item._asdict())
+        except TkrError as fault:
+            faults.append(fault)
+
+    with store.writer() as writer:
+        for batch, analyses in judge_batches(batched(posts(), _POSTS_PER_BATCH), all_languages, workers):
+            _add(writer, zip(batch, analyses, strict=True), report)
+            progress(report.read)
+    if faults:
+        kept = report.indexed + report.replaced
+        raise TkrError(f"{faults[0]} (The {kept:,} posts read besides are indexed.)") if kept else faults[0]
+    return report
+
+
+def reindex(store: Store, *, workers: int = 0, progress: Callable[[int], None] = lambda posts: None) -> int:
+    """Analyses the store's own posts again. All stay, whatever their language."""
+    done = 0
+    with store.writer(rebuild=True) as writer:
+        for batch, analyses in judge_batches(batched(store.scan(), _POSTS_PER_BATCH), True, workers):
+            writer.add([(post, analysis) for post, analysis in zip(batch, analyses, strict=True) if analysis])
+            done += len(batch)
+            progress(done)
+    return done

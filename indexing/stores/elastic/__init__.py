@@ -1,0 +1,3 @@
+from indexing.stores.elastic.store import ElasticStore
+
+__all__ = ["ElasticStore"]

@@ -1,0 +1,68 @@
+"""One writer at a time. The holder keeps rewriting a document; one left unchanged is a dead writer's."""
+
+import logging
+import threading
+import time
+import uuid
+from contextlib import suppress
+
+from indexing.errors import TkrError
+from indexing.stores.elastic.clients import Json
+from indexing.stores.elastic.server import Server
+
+LEASE_SECONDS = 15.0
+_log = logging.getLogger("tkr")
+
+
+def _version(document: Json) -> Json:
+    return {"if_seq_no": document["_seq_no"], "if_primary_term": document["_primary_term"]}
+
+
+class WriteLock:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._path = f"{server.meta}/_doc/lock"
+        self._claim = {"holder": uuid.uuid4().hex}
+        self._released = threading.Event()
+        self._renewing = threading.Lock()
+        self._heartbeat = threading.Thread(target=self._beat, daemon=True)
+
+    def _read(self) -> Json:
+        return self._server.request("GET", self._path, allow=[404])
+
+    def _write(self, over: Json) -> bool:
+        condition = _version(over) if over else {"op_type": "create"}
+        return bool(self._server.request("PUT", self._path, self._claim, allow=[409], **condition))
+
+    def acquire(self) -> None:
+        """Judges a lease by this machine's clock alone, so clocks need not agree."""
+        watched, since = None, 0.0
+        while (found := self._read()).get("_source") != self._claim:
+            if not found or (_version(found) == watched and time.monotonic() - since > LEASE_SECONDS):
+                self._write(over=found)
+                continue
+            if watched is None:
+                _log.warning("Waiting for another writer to %s to finish.", self._server.name)
+            if _version(found) != watched:
+                watched, since = _version(found), time.monotonic()
+            time.sleep(0.2)
+        self._heartbeat.start()
+
+    def renew(self) -> None:
+        """Call before each write."""
+        with self._renewing:
+            while (found := self._read()).get("_source") == self._claim:
+                if self._write(over=found):
+                    return
+        raise TkrError(f"Another writer took over {self._server.name} while this one stalled; run it again.")
+
+    def _beat(self) -> None:
+        while not self._released.wait(LEASE_SECONDS / 5):
+            with suppress(TkrError):  # the writer's own next renewal reports it
+                self.renew()
+
+    def release(self) -> None:
+        self._released.set()
+        with self._renewing, suppress(TkrError):  # an unreleased lock lapses
+            if (found := self._read()).get("_source") == self._claim:
+                self._server.request("DELETE", self._path, allow=[404, 409], **_version(found))

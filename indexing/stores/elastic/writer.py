@@ -1,0 +1,132 @@
+"""Writing, on a server without transactions.
+
+Before posts change, a journal names the texts and hashtags that they touch. Settling recounts those and
+then drops the journal, so the next writer finishes whatever a dead one left.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from indexing.batches import batched
+from indexing.errors import TkrError
+from indexing.post import AnalyzedPost
+from indexing.stores.elastic import settling
+from indexing.stores.elastic.clients import Json
+from indexing.stores.elastic.lock import WriteLock
+from indexing.stores.elastic.schema import REBUILDING, create_index, document_id, read_state, to_document
+from indexing.stores.elastic.server import Server
+from indexing.stores.protocol import Outcome, author_key, require_same_analysis
+from indexing.text import ANALYSIS_VERSION
+
+_MOST_UNSETTLED_TEXTS = 1_000_000
+
+
+def unfinished_rebuild(name: str) -> TkrError:
+    return TkrError(f"{name} is in the middle of a rebuild; wait for `tkr reindex`, or run it again.")
+
+
+class ElasticWriter:
+    def __init__(self, server: Server, lock: WriteLock, rebuild: bool) -> None:
+        self._server, self._lock, self._rebuild = server, lock, rebuild
+        self._state = read_state(server) or {}
+        self._fingerprints: set[str] = set()
+        self._hashtags: set[str] = set()
+        self._entries = 0
+        while entry := server.documents(server.meta, [f"journal-{self._entries}"]):
+            self._take_in(*entry.values())
+        server.refresh(server.posts)
+        if rebuild:
+            self._set_state(analysis_version=REBUILDING, settled=False)
+            server.request("DELETE", server.pool, allow=[404])
+            create_index(server, server.pool)
+        elif self._state["analysis_version"] == REBUILDING:
+            raise unfinished_rebuild(server.name)
+
+    def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
+        if not self._rebuild:
+            require_same_analysis(self._server.name, self._state["analysis_version"])
+        keys = [document_id(post) for post, _ in batch]
+        stored: dict[str, Json] = {}
+        if keys and not self._rebuild:
+            stored = self._server.documents(self._server.posts, keys, _source="text,fingerprint,hashtags")
+        written: dict[str, Json] = {}
+        outcomes: Counter[Outcome] = Counter()
+        for key, (post, analysis) in zip(keys, batch, strict=True):
+            known = written.get(key) or stored.get(key)
+            if known and known["text"] == post.text:
+                outcomes["duplicates"] += 1
+            else:
+                outcomes["replaced" if known else "indexed"] += 1
+                written[key] = to_document(key, post, analysis)
+        self._change(
+            [
+                {"_index": self._server.posts, "_id": key, "_source": source}
+                for key, source in written.items()
+            ],
+            touched=[*written.values(), *(stored[key] for key in written if key in stored)],
+        )
+        if len(self._fingerprints) > _MOST_UNSETTLED_TEXTS:
+            self._settle()
+        return outcomes
+
+    def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
+        server, removed = self._server, 0
+        wanted = [("id", ids), ("platform_id", ids), ("author_key", list(map(author_key, authors)))]
+        for field, some in ((field, some) for field, values in wanted for some in batched(values, 10_000)):
+            server.refresh(server.posts)
+            hits = server.every_hit(
+                server.posts,
+                [{"key": "asc"}],
+                query={"terms": {field: some}},
+                _source=["fingerprint", "hashtags"],
+            )
+            for page in batched(hits, 5000):
+                deletions = [
+                    {"_op_type": "delete", "_index": server.posts, "_id": hit["_id"]} for hit in page
+                ]
+                self._change(deletions, touched=[hit["_source"] for hit in page])
+                removed += len(page)
+        return removed
+
+    def finish(self) -> None:
+        if self._entries or not self._state["settled"]:
+            self._settle()
+            version = ANALYSIS_VERSION if self._rebuild else self._state["analysis_version"]
+            self._set_state(analysis_version=version, settled=True, **settling.totals(self._server))
+
+    def _change(self, actions: list[Json], touched: list[Json]) -> None:
+        if not actions:
+            return
+        if self._state["settled"]:
+            self._set_state(settled=False)
+        entry = {
+            "fingerprints": list({document["fingerprint"] for document in touched}),
+            "hashtags": list({hashtag for document in touched for hashtag in document["hashtags"]}),
+        }
+        self._write([{"_index": self._server.meta, "_id": f"journal-{self._entries}", "_source": entry}])
+        self._take_in(entry)
+        self._write(actions)
+
+    def _take_in(self, entry: Json) -> None:
+        self._fingerprints.update(entry["fingerprints"])
+        self._hashtags.update(entry["hashtags"])
+        self._entries += 1
+
+    def _settle(self) -> None:
+        server = self._server
+        server.refresh(server.posts)
+        settling.link_copies(server, sorted(self._fingerprints), self._write)
+        server.refresh(server.posts)
+        settling.recount_pool(server, sorted(self._hashtags), self._write)
+        server.refresh(server.pool)
+        entries = [f"journal-{number}" for number in range(self._entries)]
+        self._write([{"_op_type": "delete", "_index": server.meta, "_id": entry} for entry in entries])
+        self._fingerprints, self._hashtags, self._entries = set(), set(), 0
+
+    def _set_state(self, **changes: object) -> None:
+        self._state |= changes
+        self._write([{"_index": self._server.meta, "_id": "state", "_source": self._state}])
+
+    def _write(self, actions: list[Json]) -> None:
+        self._lock.renew()
+        self._server.bulk(actions)

@@ -1,0 +1,3 @@
+from indexing.stores.sqlite.store import SqliteStore
+
+__all__ = ["SqliteStore"]

@@ -1,0 +1,196 @@
+"""The store that needs no server: one SQLite file."""
+
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from indexing.post import Analysis, AnalyzedPost, Post
+from indexing.stores.protocol import (
+    ConceptCount,
+    Interval,
+    Selection,
+    Stats,
+    Tally,
+    Writer,
+    merge_spellings,
+    missing_store,
+)
+from indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
+from indexing.stores.sqlite.writer import SqliteWriter
+from indexing.text.spelling import best_spelling
+
+_POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
+_TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
+
+
+def _match(selection: Selection, any_of: Sequence[str] = ()) -> str:
+    def quoted(term: str) -> str:
+        return '"' + term.replace('"', '""').replace("\0", " ") + '"'
+
+    required = [*selection.terms, *([f"#{selection.hashtag}"] if selection.hashtag is not None else [])]
+    either = [f"({' OR '.join(map(quoted, any_of))})"] if any_of else []
+    return " AND ".join([*map(quoted, required), *either])
+
+
+def _period(selection: Selection) -> str:
+    since = "created_at >= :since" if selection.since else "1"
+    return f"{since} AND created_at <= :until" if selection.until else since
+
+
+def _selected(selection: Selection) -> tuple[str, dict[str, Any]]:
+    """The FROM and WHERE clauses that give a selection's posts with their texts, and their parameters."""
+    match = _match(selection)
+    matching = "AND text_id IN (SELECT rowid FROM search(:match))" if match else ""
+    clauses = f"FROM posts JOIN texts ON texts.id = text_id WHERE {_period(selection)} {matching}"
+    return clauses, {**selection._asdict(), "match": match}
+
+
+class SqliteStore:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        if not create and not path.exists():
+            raise missing_store(str(path))
+        self.name = str(path)
+        self._path = path.absolute()
+        self._of_thread = threading.local()
+        with explained(path):
+            prepare(self._db, path, create)
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        if not hasattr(self._of_thread, "db"):
+            self._of_thread.db = connect(self._path)
+        return self._of_thread.db
+
+    def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
+        with explained(self._path):
+            return self._db.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def writer(self, *, rebuild: bool = False) -> Iterator[Writer]:
+        with explained(self._path), closing(connect(self._path)) as db:
+            writer = SqliteWriter(db, self.name, rebuild)
+            yield writer
+            writer.commit()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        self._rows("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self._rows("RELEASE snapshot")
+
+    def stats(self) -> Stats:
+        [(posts, hashtags, largest, analysis_version)] = self._rows(
+            """SELECT posts, hashtags, (SELECT posts FROM hashtags ORDER BY posts DESC LIMIT 1), analysis_version
+            FROM totals"""
+        )
+        return Stats(posts, hashtags, largest or 0, FORMAT_VERSION, analysis_version)
+
+    def tally(self, selection: Selection, at_least: int) -> Tally:
+        if selection.is_whole_hashtag:
+            return self._kept_tally(selection, at_least)
+        clauses, parameters = _selected(selection)
+        counts: Counter[str] = Counter()
+        posts = texts = 0
+        with explained(self._path):
+            query = f"SELECT concepts, count(*) {clauses} GROUP BY text_id"
+            for concepts, copies in self._db.execute(query, parameters):
+                counts.update(split_list(concepts))
+                posts, texts = posts + copies, texts + 1
+        return Tally(posts, texts, counts.total(), merge_spellings(counts.items()))
+
+    def _kept_tally(self, selection: Selection, limit: int) -> Tally:
+        with self.snapshot():
+            sizes = self._rows(
+                "SELECT posts, texts, total FROM hashtags WHERE hashtag = ?", [selection.hashtag]
+            )
+            rows = self._rows(
+                """SELECT concept, n, (
+                    SELECT json_group_object(spelling, texts) FROM counts
+                    WHERE hashtag = :hashtag AND concept = top.concept
+                ) FROM (
+                    SELECT concept, sum(texts) AS n FROM counts WHERE hashtag = :hashtag
+                    GROUP BY concept ORDER BY n DESC, concept LIMIT :limit
+                ) AS top ORDER BY n DESC, concept""",
+                {"hashtag": selection.hashtag, "limit": limit},
+            )
+        if not sizes:
+            return Tally()
+        concepts = [
+            ConceptCount(
+                key, best_spelling((form or key, n) for form, n in orjson.loads(forms).items()), count
+            )
+            for key, count, forms in rows
+        ]
+        posts, texts, total = sizes[0]
+        return Tally(posts, texts, total, concepts, complete=len(rows) < limit)
+
+    def _look_up(self, query: str, keys: Sequence[str]) -> list[int]:
+        rows = self._rows(f"SELECT ({query}) FROM json_each(?)", [orjson.dumps(keys).decode()])
+        return [count or 0 for (count,) in rows]
+
+    def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
+        return self._look_up("SELECT hashtags FROM pool WHERE concept = value", concept_keys)
+
+    def term_counts(self, terms: Sequence[str]) -> list[int]:
+        return self._look_up("SELECT doc FROM search_terms WHERE term = value", terms)
+
+    def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
+        if selection == Selection():
+            within = "WHERE hashtag >= :prefix AND hashtag < :prefix || char(1114111)" if prefix else ""
+            query = f"SELECT hashtag, posts FROM hashtags {within} ORDER BY posts DESC, hashtag LIMIT :limit"
+            return self._rows(query, {"prefix": prefix, "limit": limit})
+        clauses, parameters = _selected(selection)
+        counts: Counter[str] = Counter()
+        for hashtags, posts in self._rows(
+            f"SELECT hashtags, count(*) {clauses} GROUP BY hashtags", parameters
+        ):
+            counts.update({tag: posts for tag in split_list(hashtags) if tag.startswith(prefix)})
+        return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:limit]
+
+    def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
+        clauses, parameters = _selected(selection)
+        query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
+            AND created_at IS NOT NULL GROUP BY period ORDER BY period"""
+        return dict(self._rows(query, parameters))
+
+    def search(
+        self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
+    ) -> list[AnalyzedPost]:
+        clauses, parameters = _selected(selection)
+        order = "created_at DESC"
+        if selection.terms or any_of:
+            dated = (
+                f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = search.rowid AND {_period(selection)})"
+            )
+            clauses = f"""FROM (
+                SELECT rowid AS hit, bm25(search) AS score FROM search(:match)
+                {dated if selection.since or selection.until else ""} ORDER BY score LIMIT :limit
+            ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {_period(selection)}"""
+            order = "score, hit, created_at"
+        # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
+        earliest, grouping = ("", "") if copies else (", min(coalesce(created_at, ''))", "GROUP BY text_id")
+        rows = self._rows(
+            f"""SELECT {_POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms {earliest}
+            {clauses} {grouping} ORDER BY {order} LIMIT :limit""",
+            {**parameters, "match": _match(selection, any_of), "limit": limit},
+        )
+        return [
+            (Post(*row[:6]), Analysis(row[6].hex(), split_list(row[7]), split_list(row[8]), row[9]))
+            for row in rows
+        ]
+
+    def scan(self) -> Iterator[Post]:
+        with explained(self._path), closing(connect(self._path)) as db:
+            yield from map(Post._make, db.execute(f"SELECT {_POST_COLUMNS} FROM posts ORDER BY rowid"))
+
+    def close(self) -> None:
+        self._db.close()
+        self._of_thread = threading.local()

@@ -1,0 +1,48 @@
+"""A post's text without what differs between copies of it: links, retweet markers, entities, spacing."""
+
+import html
+import re
+import unicodedata
+
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
+_RETWEET_MARKERS = re.compile(r"^\s*(?:[RM]T\s*@\w+\s*:?\s*)+", re.IGNORECASE)
+# Links end at the first non-ASCII character, because embedded tweets glue "— Name" to them.
+_LINK = re.compile(
+    r"(?:https?:/|\bwww\.|pic\.twitter\.com|(?<![\w.#-])[a-z0-9.-]{1,60}\.(?:com|org|net|gov|ly|co)/)[!-~]*…?",
+    re.IGNORECASE,
+)
+_CUT_MARKS = ("…", " ...")
+_SHORTEST_CUT_POST = 135
+
+
+def fold(text: str) -> str:
+    """One spelling for all Unicode forms and letter cases."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+
+
+def without_links(text: str) -> str:
+    """Also collapses white space."""
+    chunks = (_LINK.sub(" ", chunk) if "/" in chunk or "www." in chunk else chunk for chunk in text.split())
+    return " ".join((" ".join(chunks) if "/" in text or "www." in text else text).split())
+
+
+def _without_cut_word(text: str) -> str:
+    """Twitter cut long retweets in mid-word, and "#GOPDeb…" is no hashtag."""
+    if len(text) >= _SHORTEST_CUT_POST and text.startswith("RT ") and text.endswith(_CUT_MARKS):
+        return text.removesuffix(" ...").rpartition(" ")[0]
+    return text
+
+
+def clean(text: str) -> str:
+    text = _without_cut_word(text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    text = _RETWEET_MARKERS.sub("", unicodedata.normalize("NFC", text))
+    return without_links(text)

@@ -1,0 +1,89 @@
+"""The concepts of a post: its names, known phrases, hashtags, handles and remaining content words."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from indexing.text.lexicon import LONGEST_PHRASE, Lexicon
+from indexing.text.tokens import BREAK, Kind, Token
+
+_WORD, _STOP, _TAG, _INITIAL = Kind.WORD, Kind.STOP, Kind.TAG, Kind.INITIAL
+_LONGEST_NAME = 5
+_NAME_LINKS = frozenset(["of", "de", "del", "da", "van", "von", "bin", "al", "la"])
+_STOP_WORDS_IN_NAMES = frozenset(
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "first", "third", "last", "may", "will", "great", "good", "top", "front", "side", "well", "part", "show", "right", "way"]
+)
+# "Mayor Naheed Nenshi" and "Naheed Nenshi" must be one concept.
+TITLES = frozenset(
+    ["president", "pres", "senator", "sen", "governor", "gov", "mayor", "premier", "rep", "congressman", "congresswoman", "secretary", "sec", "councillor", "minister", "mr", "mrs", "ms", "dr", "prof", "professor", "coach", "chief", "sheriff", "officer", "judge", "dear", "former"]
+)
+
+
+def is_headline(tokens: Sequence[Token], lexicon: Lexicon) -> bool:
+    """In A Headline Every Word Is Capitalised, so capitals do not mark names."""
+    capitalised = lower_case = 0
+    after_word = False
+    for word, kind, is_capitalised in tokens:
+        if after_word and word in lexicon.ordinary_words:
+            capitalised += is_capitalised
+            lower_case += kind is _WORD and not is_capitalised
+        after_word = kind >= _STOP
+    return capitalised >= 3 and capitalised > 2 * lower_case
+
+
+def _name_end(tokens: Sequence[Token], start: int) -> int:
+    end = position = start + 1
+    while position < len(tokens) and position - start <= _LONGEST_NAME:
+        word, kind, capitalised = tokens[position]
+        position += 1
+        if capitalised and (kind is _WORD or word in _STOP_WORDS_IN_NAMES):
+            end = position
+        elif position - end > 1 or not (kind is _INITIAL or word in _NAME_LINKS):
+            break
+    return end
+
+
+def _phrase_end(tokens: Sequence[Token], start: int, lexicon: Lexicon) -> int:
+    for end in range(min(start + LONGEST_PHRASE, len(tokens)), start + 1, -1):
+        if " ".join([token.word for token in tokens[start:end]]) in lexicon.phrases:
+            return end
+    return start + 1
+
+
+def _opens_name(tokens: Sequence[Token], start: int, lexicon: Lexicon) -> bool:
+    word, kind, _ = tokens[start]
+    if word in TITLES or (kind is _STOP and word not in _STOP_WORDS_IN_NAMES):
+        return False
+    opens_sentence = start == 0 or tokens[start - 1].kind in (Kind.SENTENCE_END, _TAG)
+    return not (opens_sentence and (kind is _STOP or word in lexicon.words_before_names))
+
+
+def _before_ordinary_word(tokens: Sequence[Token], start: int, end: int, lexicon: Lexicon) -> int:
+    return next((at for at in range(start, end) if tokens[at].word in lexicon.ordinary_words), end)
+
+
+def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
+    """Their spellings, in order, with repeats."""
+    found = []
+    headline = None
+    end = 0
+    for start, ((word, kind, capitalised), following) in enumerate(pairwise([*tokens, BREAK])):
+        if start < end or kind < _STOP:
+            continue
+        end = start + 1
+        if kind is not _TAG and following.kind >= _INITIAL:
+            if following.word in lexicon.second_words.get(word, ()):
+                end = _phrase_end(tokens, start, lexicon)
+            if capitalised and (name_end := _name_end(tokens, start)) > end:
+                if headline is None:
+                    headline = is_headline(tokens, lexicon)
+                if headline:
+                    name_end = _before_ordinary_word(tokens, start, name_end, lexicon)
+                if name_end - start <= _LONGEST_NAME and (
+                    end > start + 1 or _opens_name(tokens, start, lexicon)
+                ):
+                    end = max(end, name_end)
+        if end > start + 1:
+            found.append(" ".join([token.word for token in tokens[start:end] if token.word]))
+        elif kind is not _STOP:
+            found.append(word)
+    return found

@@ -1,0 +1,21 @@
+"""Whether a post is in English. When unsure, it is."""
+
+import re
+
+import pycld2
+
+_ENGLISH = {"en", "eng", "english"}
+# "Undetermined", and Twitter's codes for posts that hold only links, hashtags, mentions or emoji.
+_NO_LANGUAGE = {"", "und", "unknown", "zxx", "mul", "art", "qam", "qct", "qht", "qme", "qst"}
+_TAGS = re.compile(r"[#@]\w+")
+
+
+def is_english(cleaned_text: str, lang: str | None = None) -> bool:
+    stated = re.split(r"[-_]", lang.strip().lower())[0] if lang else ""
+    if stated not in _NO_LANGUAGE:
+        return stated in _ENGLISH
+    try:
+        reliable, _, guesses = pycld2.detect(_TAGS.sub("", cleaned_text), isPlainText=True)
+    except pycld2.error:  # it refuses Unicode's non-characters
+        return True
+    return not reliable or guesses[0][1] == "un" or any(guess[1] == "en" for guess in guesses)

@@ -1,0 +1,21 @@
+"""Words that say nothing of a topic, beside those on spaCy's English list."""
+
+_PLATFORM = "rt mt ht cc dm via amp gt lt http https htt www com pic pics retweet retweets tweet tweets"
+_CHAT = """
+    lol lmao lmfao rofl omg omfg wtf smh tbh imo idk btw fyi icymi ok okay oh ooh ah aw aww ha hey hi yo ya
+    yes yeah yea yep yay nah nope wow ugh um hmm huh pls plz thx xo xx xoxo xxx ur im ive id ill u r y w/ w/o
+    b/c bc cuz cause tho thru til till gon na wan ta got gonna wanna gotta ai ain wo nt ll ve re em y'all yall
+    dont cant wont didnt doesnt isnt arent wasnt couldnt wouldnt shouldnt havent thats whats youre theyre hes
+    shes theres lets etc vs vs. ft feat
+"""
+_TIME = "am pm a.m. p.m. et est edt pt pst pdt ct cst gmt today tonight tomorrow yesterday tonite"
+_VAGUE = """
+    like let know think want need going getting gets goes went come comes coming came said says look looks
+    looking thing things way lot right sure good great thanks thank guys actually literally having
+"""
+_NEWS = "breaking update updates video photo photos watch read check"
+
+EXTRA_STOP_WORDS = frozenset(f"{_PLATFORM} {_CHAT} {_TIME} {_VAGUE} {_NEWS}".split())
+
+# What anonymised data sets put in place of a handle, link or number.
+PLACEHOLDERS = frozenset(["user", "username", "mention", "anonymous", "handle", "url", "link", "httpurl"])

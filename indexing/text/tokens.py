@@ -1,0 +1,131 @@
+"""spaCy's tokens, sorted into the kinds that concepts are built from."""
+
+import re
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import regex
+
+from indexing.text.cleaning import fold
+from indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
+from indexing.text.segmentation import segment, split_run_together
+from indexing.text.spelling import GUESSED, concept_key
+from indexing.text.stop_words import EXTRA_STOP_WORDS, PLACEHOLDERS
+
+# Anything longer is no word, and spaCy's time grows with the square of a word's length.
+_LONGEST_WORD = 60
+HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
+_TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
+_WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
+_PUNCTUATION = regex.compile(r"([^\p{L}\p{M}\p{N}'&.,/:$%<>@-]+|\.{2,}|-{2,}|(?<!\d)[,:])")
+_NOISE = re.compile(
+    r"\d[\d.,:-]*(?:[a-z]{1,2}|[ap]\.m\.?|mph|mins?|hrs?|yrs?|-\w[\w-]*)?"  # an amount, time or ordinal
+    r"|(?:a?h[aeh]){2,}h?|l(?:o+l)+z?|.*(?P<letter>[a-z])(?P=letter){2}.*(?<!iii)(?<!kkk)"  # laughter, "sooo"
+    r"|.*\.(?:com|org|net|gov|ly|co)|(?:[a-z]\.?)"
+)
+_PLACEHOLDER = re.compile(r"<\w+>|\[(?:url|user|link)\]|\b(?:HTTP)?URL\b|@?USER\d*\b")
+
+
+class Kind(IntEnum):
+    BREAK = 0  # punctuation, a number or noise: no phrase crosses it
+    SENTENCE_END = 1
+    INITIAL = 2  # the "J." of a name
+    STOP = 3
+    WORD = 4
+    TAG = 5  # a hashtag, handle or run-together word, already in words
+
+
+class Token(NamedTuple):
+    word: str
+    kind: Kind
+    capitalised: bool = False
+
+
+BREAK = Token("", Kind.BREAK)
+_SENTENCE_END = Token("", Kind.SENTENCE_END)
+
+
+@cache
+def english_stop_words() -> frozenset[str]:
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    return frozenset(STOP_WORDS)
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    return english_stop_words() | EXTRA_STOP_WORDS
+
+
+@cache
+def _tokenizer() -> Any:
+    import spacy
+
+    english = spacy.blank("en")
+    # Hyphens stay inside words, for names such as "Ban Ki-moon".
+    infixes = [pattern for pattern in english.Defaults.infixes if "-|–|—" not in pattern]
+    english.vocab.lex_attr_getters = {}  # unused here, and most of the cost of a new word
+    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    return english.tokenizer
+
+
+def tag_words(tag: str) -> str:
+    return fold(" ".join(segment(tag)))
+
+
+def _tag_token(tag: str, is_handle: bool) -> Token:
+    if not is_hashtag(tag):
+        return BREAK
+    words = tag_words(tag)
+    key = concept_key(words)
+    is_placeholder = is_handle and key.rstrip("0123456789") in PLACEHOLDERS
+    if len(key) < 2 or words in stop_words() or is_placeholder:
+        return BREAK
+    return Token(GUESSED + words if " " in words else words, Kind.TAG)
+
+
+@lru_cache(maxsize=1 << 14)
+def _word_token(text: str) -> Token:
+    word = fold(text)
+    capitalised = text[0].isupper() and not text.isupper()
+    if word in stop_words():
+        return Token(word, Kind.STOP, capitalised)
+    if len(text) == 2 and text[0].isupper() and text[1] == ".":
+        return Token("", Kind.INITIAL)
+    if not _WORD.fullmatch(word):
+        return (
+            _SENTENCE_END if any(mark in word for mark in '.!?:|"“(-–—') and not word[0].isdigit() else BREAK
+        )
+    if len(word) < 2 or _NOISE.fullmatch(word):
+        return BREAK
+    if word.isalpha() and len(words := split_run_together(text)) > 1:
+        return Token(GUESSED + fold(" ".join(words)), Kind.TAG)
+    return Token(word if word.count(".") > 1 else word.rstrip("."), Kind.WORD, capitalised)
+
+
+def _prose_tokens(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    if not text:
+        return tokens
+    for part in _PUNCTUATION.split(_PLACEHOLDER.sub("*", text).replace("’", "'")):
+        if len(part) > _LONGEST_WORD:
+            tokens.append(BREAK)
+        elif part.isalpha() or (part and not any(map(str.isalpha, part))):
+            tokens.append(_word_token(part))
+        elif part:
+            tokens.extend(_word_token(token.text) for token in _tokenizer()(part))
+    return tokens
+
+
+def tokenize(chunk: str) -> tuple[Token, ...]:
+    """The tokens of a run of text that holds no white space."""
+    if chunk.isalpha() and chunk.islower() and len(chunk) <= _LONGEST_WORD:
+        return (_word_token(chunk),)
+    tokens: list[Token] = []
+    position = 0
+    for match in _TAG.finditer(chunk):
+        tokens += _prose_tokens(chunk[position : match.start()])
+        tokens += [_tag_token(tag, match[0][0] in "@＠") for tag in match.captures("tag")]
+        position = match.end()
+    return (*tokens, *_prose_tokens(chunk[position:]))

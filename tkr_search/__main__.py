@@ -1,0 +1,4 @@
+from tkr_search.commands import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From questions to answers: knowledge, reader and the files on either side."""

@@ -1,0 +1,62 @@
+"""Questions, from files and from Python."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexing.errors import TkrError
+from indexing.sources import ReadOptions, Skip, as_id, as_text, pick, read_records
+from indexing.sources.limits import MAX_POST_CHARS
+from tkr_search.evaluation.answer_files import answer_texts
+
+LONGEST_QUESTION = 2000
+_POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text")
+_HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
+
+
+class Question(NamedTuple):
+    """Without a `tweet` it is put to the whole corpus. With an `error` it cannot be answered."""
+
+    qid: str
+    question: str = ""
+    tweet: str | None = None
+    error: str | None = None
+    answers: tuple[str, ...] = ()
+
+
+def question_from(fields: Mapping[str, Any], position: int, text_column: str | None = None) -> Question:
+    fields = dict(fields)
+    qid = as_id(pick(fields, "qid", "id")) or str(position)
+    question, tweet = pick(fields, "question"), pick(fields, *([text_column] if text_column else _POST_NAMES))
+    if not isinstance(question, str) or not question.strip():
+        return Question(qid, error="no question; put its text in `question`")
+    if tweet is not None and (isinstance(tweet, bool) or not isinstance(tweet, str | int | float)):
+        return Question(qid, error="`tweet` is not text")
+    question, tweet = as_text(question) or "", as_text(tweet)
+    if len(question) > LONGEST_QUESTION:
+        return Question(qid, error=f"the question is over the limit of {LONGEST_QUESTION:,} characters")
+    if tweet and len(tweet) > MAX_POST_CHARS:
+        return Question(qid, error=f"the post is over the limit of {MAX_POST_CHARS:,} characters")
+    answers = tuple(answer_texts(pick(fields, "answer", "answers")))
+    return Question(qid, question, tweet if tweet and tweet.strip() else None, answers=answers)
+
+
+def read_questions(path: str | Path, options: ReadOptions) -> Iterator[Question]:
+    """One for each record, bad ones too. A missing file is reported at the call."""
+    names = (*_HEADER_NAMES, *([options.text_column.lower()] if options.text_column else []))
+    records = read_records(path, options, header_names=names)
+
+    def questions() -> Iterator[Question]:
+        position = 0
+        for position, record in enumerate(records, start=1):
+            if isinstance(record, Skip):
+                question = Question(str(position), error=record.detail or record.reason.replace("_", " "))
+            else:
+                question = question_from(record.fields, position, options.text_column)
+            if question.error and record.line:
+                question = question._replace(error=f"line {record.line}: {question.error}")
+            yield question
+        if not position:
+            raise TkrError(f"{path} holds no questions; give a record for each, with `question` and `tweet`.")
+
+    return questions()

@@ -1,0 +1,83 @@
+"""The `tkr` command. Every module here loads at start-up, so each imports what is heavy when it runs."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from indexing.errors import TkrError
+from tkr_search.commands import (
+    analyze,
+    answer,
+    ask,
+    concepts,
+    evaluate,
+    export,
+    forget,
+    hashtags,
+    index,
+    reindex,
+    search,
+    stats,
+    train_extractor,
+    train_reader,
+)
+from tkr_search.commands.output import note
+
+app = typer.Typer(
+    name="tkr",
+    help="Index social media posts, see what a hashtag is about, and answer questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks show local variables, which may hold credentials
+)
+train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
+
+for panel, commands in {
+    "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
+    "Explore": [concepts.concepts, hashtags.hashtags, search.search, analyze.analyze],
+    "Answer": [ask.ask, answer.answer, evaluate.evaluate],
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)  # type: ignore[type-var]
+app.add_typer(train, name="train", rich_help_panel="Train")
+train.command("reader")(train_reader.train_reader)
+train.command("extractor")(train_extractor.train_extractor)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    if version:
+        from importlib.metadata import version as installed
+
+        print(installed("tkr-search"))
+        raise typer.Exit
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def main() -> None:
+    for name in ("tkr", "indexing"):
+        logging.getLogger(name).addHandler(_Notes())
+        logging.getLogger(name).propagate = False
+    try:
+        try:
+            app(prog_name="tkr")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # as under `tkr export | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except TkrError as error:
+        note(f"Error: {error}", "red")
+        sys.exit(1)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        note(
+            f"Error: {error.strerror or error}{place}; check the path, its permissions and free space.", "red"
+        )
+        sys.exit(1)

@@ -1,0 +1,103 @@
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import orjson
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.output import counted, json_line, note
+
+if TYPE_CHECKING:
+    from tkr_search.answering.results import Answer
+
+
+def answer(
+    file: Annotated[Path, typer.Argument(help="Records with `question`, and perhaps `tweet` and `id`.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write here; an interrupted run resumes.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    submission: Annotated[
+        bool, typer.Option("--submission", help="Write TweetQA's submission format.")
+    ] = False,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
+    update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
+    posts: options.PostsRead = 10,
+    store: options.StoreOption = None,
+    reader: options.ReaderOption = None,
+    fast: options.Fast = False,
+    extractor: options.ExtractorOption = None,
+    device: options.DeviceOption = options.Device.auto,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+) -> None:
+    """Answer a file of questions, as JSON Lines in the same order."""
+    from tkr_search.answering.questions import read_questions
+    from tkr_search.output_files import check_output
+
+    name = options.reader_name(reader, fast)
+    output = None if str(output) == "-" else output
+    questions = read_questions(file, options.read_options(text_column, encoding))
+    questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
+    corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
+    if output:
+        check_output(output, [file, Path(store or options.DEFAULT_STORE)], overwrite)
+    from accelerate.utils import broadcast_object_list
+
+    from tkr_search.answering.answerer import Answerer
+    from tkr_search.output_files import PartialOutput, whole_or_nothing
+
+    answerer = Answerer(corpus, reader=name, extractor=extractor, device=device, posts_read=posts)
+
+    def answers_after(done: int) -> Iterator["Answer"]:
+        [done] = broadcast_object_list([done])  # only the main process has looked at the output
+        return answerer.answer_all(
+            islice(questions, done, None), min_score=min_score, update_pool=update_pool
+        )
+
+    write = _write_submission if submission else _write_lines
+    if not answerer.accelerator.is_main_process:
+        deque(answers_after(0), maxlen=0)
+    elif not output:
+        with whole_or_nothing(None) as stream:
+            write(stream, _lines(answers_after, 0))
+    else:
+        settings = [name, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
+        partial = PartialOutput(output, file, {"settings": settings})
+        with partial.open() as (unfinished, done):
+            if done:
+                note(f"Resuming after {counted(done, 'answer')}.")
+            _write_lines(unfinished, _lines(answers_after, done))
+            with whole_or_nothing(output) as stream:
+                write(stream, partial.lines())
+
+
+def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
+    from tkr_search.progress import progress_bar
+
+    errors = 0
+    with progress_bar("Answering", None) as advance:
+        for each in answers_after(done):
+            done, errors = done + 1, errors + bool(each.error)
+            advance(1, counted(done, "question"))
+            yield json_line(each.as_json())
+    note(f"Answered {counted(done - errors, 'question')}.", "dim")
+    if errors:
+        note(f"{counted(errors, 'line')} could not be answered; see `error` in the output.")
+
+
+def _write_lines(file: BinaryIO, lines: Iterable[bytes]) -> None:
+    for line in lines:
+        file.write(line)
+        file.flush()
+
+
+def _write_submission(file: BinaryIO, lines: Iterable[bytes]) -> None:
+    file.write(b"[")
+    for position, each in enumerate(map(orjson.loads, lines)):
+        file.write(b"," * bool(position) + json_line({"qid": each["qid"], "Answer": each["answer"] or ""}))
+    file.write(b"]\n")

@@ -1,0 +1,67 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.output import counted, note, out, plain, print_json, table
+
+if TYPE_CHECKING:
+    from indexing.pipeline import IndexReport
+
+
+def index(
+    files: Annotated[list[str], typer.Argument(help="Files or folders of posts; - is standard input.")],
+    store: options.StoreOption = None,
+    all_languages: Annotated[
+        bool, typer.Option("--all-languages", help="Keep posts not in English.")
+    ] = False,
+    workers: options.Workers = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = "utf-8",
+    include_private: options.IncludePrivate = False,
+    day_first: options.DayFirst = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add posts to the store. Indexing a file twice changes nothing."""
+    from indexing.pipeline import index_posts
+    from indexing.sources import read_posts, total_bytes
+    from indexing.workers import default_workers
+    from tkr_search.progress import progress_bar
+
+    reading = options.read_options(text_column, encoding, include_private, day_first)
+    with progress_bar("Indexing", total_bytes(files)) as advance:
+        posts = read_posts(files, reading, lambda size: advance(size, None))
+        with options.open_corpus(store, create=True) as corpus:
+            report = index_posts(
+                corpus.store,
+                posts,
+                all_languages=all_languages,
+                workers=workers or default_workers(),
+                progress=lambda read: advance(0, counted(read, "post")),
+            )
+            stats = corpus.stats()
+    for skip in report.skipped_at:
+        place = f"{skip['file']}, line {skip['line']}" if skip["line"] else skip["file"]
+        note(f"Skipped {place}: {skip['reason']}" + (f" ({skip['detail']})" if skip["detail"] else ""), "dim")
+    if as_json:
+        print_json(report)
+    else:
+        _print_account(report)
+        out.print(
+            plain(
+                f"{corpus.store.name} holds {counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}."
+            )
+        )
+    if "not_english" in report.skipped and not as_json:
+        note("--all-languages keeps posts that are not in English.", "dim")
+
+
+def _print_account(report: "IndexReport") -> None:
+    account = table("", "posts", numbers=("posts",))
+    account.show_header = False
+    counts = {"read": report.read, "indexed": report.indexed, "duplicates": report.duplicates}
+    counts |= {"replaced": report.replaced} if report.replaced else {}
+    counts |= {f"skipped: {reason.replace('_', ' ')}": count for reason, count in report.skipped.items()}
+    for name, count in counts.items():
+        account.add_row(name, f"{count:,}", style="bold green" if name == "indexed" else "")
+    out.print(account)

@@ -1,0 +1,141 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexing.errors import TkrError
+from tkr_search.commands.output import note
+
+if TYPE_CHECKING:
+    from indexing.sources import ReadOptions
+    from indexing.stores.protocol import Selection
+    from tkr_search.corpus import Corpus
+
+DEFAULT_STORE = "tkr.db"
+_INPUT, _MODELS = "Reading files", "Models"
+
+
+class Device(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+    mps = "mps"
+
+
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        envvar="TKR_STORE",
+        metavar="FILE|URL",
+        show_default=DEFAULT_STORE,
+        help="A SQLite file, or http(s)://HOST:PORT/NAME for Elasticsearch.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from this UTC date or time on.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts up to and including it.")]
+Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, help="How many to show.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace an existing output.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, show_default="one a core, up to 4", help="Processes that analyse posts.")
+]
+
+TextColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)
+]
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The files' text encoding.", rich_help_panel=_INPUT)
+]
+IncludePrivate = Annotated[
+    bool, typer.Option("--include-private", help="Take private and direct posts too.", rich_help_panel=_INPUT)
+]
+DayFirst = Annotated[
+    bool | None,
+    typer.Option(
+        "--day-first/--month-first",
+        help="How to read 01/02/2024.",
+        show_default=False,
+        rich_help_panel=_INPUT,
+    ),
+]
+
+DeviceOption = Annotated[
+    Device, typer.Option("--device", help="auto takes a GPU if any.", rich_help_panel=_MODELS)
+]
+ReaderOption = Annotated[
+    str | None,
+    typer.Option(
+        "--reader",
+        metavar="DIR|NAME",
+        help="A folder from `tkr train reader`, or a question-answering or seq2seq model on the hub.",
+        rich_help_panel=_MODELS,
+    ),
+]
+Fast = Annotated[
+    bool, typer.Option("--fast", help="Use the smaller, less accurate reader.", rich_help_panel=_MODELS)
+]
+ExtractorOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--extractor", metavar="DIR", help="A folder from `tkr train extractor`.", rich_help_panel=_MODELS
+    ),
+]
+PostsRead = Annotated[
+    int, typer.Option("--posts", min=1, max=200, help="Posts to read for a question without a tweet.")
+]
+
+
+def open_corpus(store: str | None, *, create: bool = False) -> "Corpus":
+    from tkr_search.corpus import Corpus
+
+    return Corpus(store or DEFAULT_STORE, create=create)
+
+
+def corpus_if_any(store: str | None) -> "Corpus | None":
+    """A store that the user named must exist; the default one need not."""
+    if store or Path(DEFAULT_STORE).exists():
+        return warned_if_unsettled(open_corpus(store))
+    note(f"There is no {DEFAULT_STORE} here, so no topic knowledge is used; `tkr index` makes one.")
+    return None
+
+
+def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
+    if not corpus.stats().settled:
+        note(
+            f"A write to {corpus.store.name} is under way or was cut short, so its counts may be wrong; "
+            "wait for it, or run that command again."
+        )
+    return corpus
+
+
+def reader_name(reader: str | None, fast: bool) -> str:
+    if reader and fast:
+        raise typer.BadParameter("give either --reader or --fast.")
+    return reader or ("fast" if fast else "default")
+
+
+def read_options(
+    text_column: str | None, encoding: str, include_private: bool = False, day_first: bool | None = None
+) -> "ReadOptions":
+    from indexing.sources import ReadOptions
+
+    return ReadOptions(text_column, encoding, include_private, day_first)
+
+
+def selection_of(hashtag: str | None, query: str | None, since: str | None, until: str | None) -> "Selection":
+    from tkr_search.knowledge.selections import select
+
+    try:
+        return select(hashtag, query, since, until)
+    except TkrError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise typer.BadParameter("give either --json or --csv.")

@@ -1,0 +1,1 @@
+"""What other posts say about a topic."""

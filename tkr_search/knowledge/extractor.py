@@ -1,0 +1,82 @@
+"""The hashtag extractor of section 3.1.1: the words that a post's author would have made a hashtag."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+from torch import Tensor, nn
+
+from indexing.text.cleaning import clean, fold
+from indexing.text.signature import without_signature
+from tkr_search.models import spans
+from tkr_search.models.batching import map_in_batches
+from tkr_search.models.device import accelerator_for
+from tkr_search.models.hub import load_tokenizer, longest_input
+from tkr_search.models.saved import SHIPPED, open_saved
+
+WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+_LONGEST_POST = 128
+_LONGEST_PHRASE = 12
+
+
+class InferredHashtag(NamedTuple):
+    words: str
+    probability: float
+
+
+class ExtractorNetwork(nn.Module):
+    def __init__(self, encoder_name: str) -> None:
+        super().__init__()
+        self.encoder, self.pointer = spans.load_encoder_and_pointer(encoder_name)
+
+    def forward(self, batch: dict[str, Tensor]) -> Tensor:
+        """Eq. 1."""
+        return spans.point(self.pointer, spans.encode(self.encoder, batch), batch)
+
+
+def extractor_input(post: str) -> str:
+    return without_signature(clean(post))
+
+
+class HashtagExtractor:
+    def __init__(self, network: ExtractorNetwork, tokenizer: Any, device: str = "auto") -> None:
+        self._accelerator = accelerator_for(device)
+        self.network = network.to(self._accelerator.device).eval()
+        self.tokenizer = tokenizer
+
+    @classmethod
+    def load(cls, folder: str | Path | None = None, device: str = "auto") -> "HashtagExtractor":
+        saved = open_saved(folder or SHIPPED / "extractor", "extractor")
+        network = ExtractorNetwork(saved.encoder)
+        saved.load_into(network)
+        return cls(network, load_tokenizer(saved.encoder), device)
+
+    def windows(self, texts: Sequence[str]) -> list[spans.Window]:
+        """A post states its topic early, so only its opening is read."""
+        limit = longest_input(self.network.encoder.config, _LONGEST_POST)
+        encodings = self.tokenizer(list(texts), truncation=True, max_length=limit).encodings if texts else []
+        words = ([match.span() for match in WORD.finditer(text)] for text in texts)
+        return [
+            spans.window_of(encoding, 0, {start for start, _ in bounds}, {end for _, end in bounds})
+            for encoding, bounds in zip(encodings, words, strict=True)
+        ]
+
+    def infer(self, posts: Sequence[str]) -> list[InferredHashtag | None]:
+        texts = list(map(extractor_input, posts))
+        found = map_in_batches(self._point, self.windows(texts), len, self._accelerator.device)
+        inferred: list[InferredHashtag | None] = []
+        for text, (candidates, _) in zip(texts, found, strict=True):
+            phrases: Counter[str] = Counter()
+            for start, end, probability in candidates:
+                phrases[fold(text[start:end])] += probability  # type: ignore[assignment]
+            inferred.append(InferredHashtag(*phrases.most_common(1)[0]) if phrases else None)
+        return inferred
+
+    def _point(self, windows: list[spans.Window]) -> list[tuple[list[spans.Span], float]]:
+        batch = {
+            name: t.to(self._accelerator.device) for name, t in spans.collate(windows, self.tokenizer).items()
+        }
+        with self._accelerator.autocast():
+            return spans.best_spans(self.network(batch), windows, _LONGEST_PHRASE, count=8)

@@ -1,0 +1,64 @@
+"""From what a user types to a selection of posts."""
+
+import re
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+
+from indexing.errors import TkrError
+from indexing.sources.values import as_text
+from indexing.stores.protocol import Selection, Store
+from indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
+from indexing.text.terms import query_terms
+from indexing.times import parse_time
+
+MOST_QUERY_WORDS = 200
+_TIME_OF_DAY = re.compile(r"\d:\d|\dT\d|\d ?[ap]m\b|^\d{9}", re.IGNORECASE)
+
+
+class UnknownHashtag(TkrError):
+    def __init__(self, hashtag: str, near: list[str]) -> None:
+        advice = (
+            f"Did you mean {', '.join(f'#{tag}' for tag in near)}?" if near else "`tkr hashtags` lists them."
+        )
+        super().__init__(f"No post has #{hashtag}. {advice}")
+        self.near = near
+
+
+def near_hashtags(store: Store, hashtag: str) -> list[str]:
+    longer = [tag for tag, _ in store.hashtags(Selection(), 2, hashtag)] if hashtag else []
+    candidates = {tag for prefix in {"", hashtag[:2]} for tag, _ in store.hashtags(Selection(), 5000, prefix)}
+    return list(dict.fromkeys(get_close_matches(hashtag, sorted(candidates), 3, cutoff=0.75) + longer))
+
+
+def shifted(time: str, by: timedelta) -> str:
+    return (datetime.fromisoformat(time) + by).isoformat()[:19] + "Z"
+
+
+def _time(value: object, is_end: bool) -> str | None:
+    try:
+        time = parse_time(value)
+    except ValueError as error:
+        raise TkrError(f"Bad period: {error}.") from error
+    if time and is_end and not _TIME_OF_DAY.search(str(value)):
+        return f"{time[:10]}T23:59:59Z"
+    return time
+
+
+def select(
+    hashtag: str | None = None, query: str | None = None, since: object = None, until: object = None
+) -> Selection:
+    """An `until` without a time of day includes that whole day."""
+    terms = query_terms(as_text(query) or "") if query is not None else ()
+    if query is not None and not 0 < len(terms) <= MOST_QUERY_WORDS:
+        raise TkrError(f"A query needs from 1 to {MOST_QUERY_WORDS} words or hashtags.")
+    key = hashtag_key(as_text(hashtag) or "") if hashtag is not None else None
+    if key is not None and not 0 < len(key) <= LONGEST_HASHTAG:
+        raise TkrError(
+            f"A hashtag has from 1 to {LONGEST_HASHTAG} characters; in a shell, quote it or leave out the #."
+        )
+    selection = Selection(key, terms, _time(since, False), _time(until, True))
+    if selection.since and selection.until and selection.since > selection.until:
+        raise TkrError(
+            f"The period ends ({selection.until}) before it starts ({selection.since}); swap them."
+        )
+    return selection

@@ -1,0 +1,50 @@
+"""Loading from the Hugging Face hub or a folder."""
+
+import logging
+from typing import Any
+
+import transformers
+from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError
+
+from indexing.errors import TkrError
+
+# Its reports of unused heads and fresh pointers describe what we do on purpose.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+_log = logging.getLogger("tkr")
+
+
+def from_hub(auto_class: Any, name: str, **options: Any) -> Any:
+    """Tries the local cache first: asking the hub whether it is current takes seconds on every start."""
+    try:
+        try:
+            return auto_class.from_pretrained(name, local_files_only=True, **options)
+        except OSError:
+            if "AutoModel" in auto_class.__name__:
+                _log.warning("Downloading %s; this happens once.", name)
+            return auto_class.from_pretrained(name, **options)
+    except (OSError, ValueError, HFValidationError, SafetensorError) as error:
+        cause = str(error).strip().splitlines()[0][:160]
+        raise TkrError(
+            f"Cannot load the model {name}; check its name and your connection to huggingface.co, "
+            f"or give a folder that holds it ({cause})"
+        ) from error
+
+
+def load_config(name: str) -> Any:
+    return from_hub(transformers.AutoConfig, name)
+
+
+def load_tokenizer(name: str) -> Any:
+    config = load_config(name)
+    tokenizer = from_hub(transformers.AutoTokenizer, name, config=config)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # made up from a cache that holds only the config
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    return tokenizer
+
+
+def longest_input(config: Any, wanted: int) -> int:
+    """RoBERTa spends two of its positions on padding."""
+    return min(wanted, getattr(config, "max_position_embeddings", wanted + 2) - 2)

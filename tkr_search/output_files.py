@@ -1,0 +1,90 @@
+"""Writing results so that an interrupted run resumes and no finished file is lost."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import file_digest
+from pathlib import Path
+from typing import BinaryIO
+
+import orjson
+from filelock import FileLock, Timeout
+
+from indexing.errors import TkrError
+
+FORMAT_VERSION = 1
+
+
+def check_output(output: Path, inputs: Sequence[Path], overwrite: bool) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise TkrError(f"{output} is an input of this command; name another output.")
+    if output.is_dir() or not output.parent.is_dir():
+        raise TkrError(f"Cannot write {output}; name a file in a folder that exists.")
+    if output.is_file() and output.stat().st_size and not overwrite:
+        raise TkrError(f"{output} exists; name another output, or replace it with --overwrite.")
+
+
+def _whole_lines(file: BinaryIO) -> int:
+    """Counts the answers, and drops one that was cut short."""
+    count, end = 0, file.tell()
+    for line in file:
+        if not line.endswith(b"}\n"):
+            break
+        count, end = count + 1, end + len(line)
+    file.truncate(end)
+    return count
+
+
+class PartialOutput:
+    """OUTPUT.partial opens with a line that identifies the run. Only the same run resumes from it."""
+
+    def __init__(self, output: Path, source: Path, settings: dict[str, object]) -> None:
+        self._path = output.with_name(f"{output.name}.partial")
+        content = None
+        if source.is_file():
+            with source.open("rb") as file:
+                content = file_digest(file, "sha256").hexdigest()
+        self._resumable = content is not None
+        self._header = orjson.dumps({"format_version": FORMAT_VERSION, "input": content, **settings}) + b"\n"
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[BinaryIO, int]]:
+        """The file to append to, and the number of answers in it. It is deleted if the block succeeds."""
+        lock = self._path.with_suffix(".lock")
+        try:
+            with FileLock(lock, blocking=False), self._path.open("a+b") as file:
+                file.seek(0)
+                if not (self._resumable and file.readline() == self._header):
+                    file.truncate(0)
+                    file.write(self._header)
+                    file.flush()
+                yield file, _whole_lines(file)
+        except Timeout as error:
+            raise TkrError(
+                f"Another run is writing {self._path}; wait for it, or name another output."
+            ) from error
+        self._path.unlink()
+        lock.unlink(missing_ok=True)
+
+    def lines(self) -> Iterator[bytes]:
+        with self._path.open("rb") as file:
+            file.readline()
+            yield from file
+
+
+@contextmanager
+def whole_or_nothing(output: Path | None) -> Iterator[BinaryIO]:
+    """`output` changes only once all is written. None is standard output."""
+    if output is None or str(output) == "-":
+        yield sys.stdout.buffer
+    elif output.exists() and not output.is_file():  # a device or a pipe
+        with output.open("wb") as file:
+            yield file
+    else:
+        unfinished = output.with_name(f"{output.name}.tmp")
+        try:
+            with unfinished.open("wb") as file:
+                yield file
+            unfinished.replace(output.resolve())
+        finally:
+            unfinished.unlink(missing_ok=True)

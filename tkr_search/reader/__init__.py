@@ -1,0 +1,1 @@
+"""Reading a post with its topic knowledge to answer a question."""

@@ -1,0 +1,68 @@
+"""The reader that answers with a span of the post."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tkr_search.models import spans
+from tkr_search.models.batching import map_in_batches
+from tkr_search.models.device import accelerator_for
+from tkr_search.reader.decoding import calibrated, choose_span
+from tkr_search.reader.inputs import InputBuilder, ReaderInput
+from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.protocol import NameOf, Query, Reading
+from tkr_search.reader.wording import say, wanted_as_written
+
+_LONGEST_ANSWER = 30
+_CANDIDATES = 20
+
+
+class _WindowResult(NamedTuple):
+    candidates: list[spans.Span]
+    answerable: float
+    attention: list[float]
+
+
+class ExtractiveReader:
+    def __init__(self, network: ReaderNetwork, tokenizer: Any, device: str = "auto") -> None:
+        self._accelerator = accelerator_for(device)
+        self.network = network.to(self._accelerator.device).eval()
+        self.settings = network.settings
+        self.tokenizer = tokenizer
+        self.inputs = InputBuilder(tokenizer, network.encoder.config, self.settings)
+
+    @property
+    def k(self) -> int:
+        return self.settings.concepts_read
+
+    def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
+        passages, inputs = self.inputs.build(queries)
+        results = map_in_batches(self._point, inputs, len, self._accelerator.device)
+        readings = [Reading()] * len(queries)
+        for each, (candidates, answerable, attention) in zip(inputs, results, strict=True):
+            query, passage, rival = queries[each.query], passages[each.query], readings[each.query]
+            if not candidates:
+                continue
+            span = choose_span(passage.text, candidates, self.settings.expected_overlap)
+            score = calibrated(span.weight, self.settings.calibration)
+            if not rival.answer or score * answerable > rival.score * rival.answerable:
+                place = passage.in_post(span.start, span.end)
+                answer, start, end = say(
+                    query.post, passage.tags, *place, wanted_as_written(query.question), name_of
+                )
+                shares = [0.0] * (max(each.concepts.owners, default=-1) + 1)
+                for owner, share in zip(each.concepts.owners, attention, strict=False):
+                    shares[owner] += share
+                readings[each.query] = Reading(answer, score, start, end, answerable, shares)
+        return readings
+
+    def _point(self, inputs: list[ReaderInput]) -> list[_WindowResult]:
+        batch = {
+            name: value.to(self._accelerator.device) for name, value in self.inputs.collate(inputs).items()
+        }
+        with self._accelerator.autocast():
+            pointed, attention = self.network(batch)
+        found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)
+        shares: list[list[float]] = [[]] * len(inputs)
+        if attention is not None:  # what the likely first tokens of the answer attended to
+            shares = (pointed[:, 1:, :1].softmax(dim=1) * attention[:, 1:]).sum(dim=1).tolist()
+        return [_WindowResult(*result, row) for result, row in zip(found, shares, strict=True)]

@@ -1,0 +1,102 @@
+"""The reader that writes its answer, for those that are no span of the post (section 4.7)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import transformers
+
+from tkr_search.evaluation.span_labels import overlapping_spans
+from tkr_search.models.batching import map_in_batches
+from tkr_search.models.device import accelerator_for
+from tkr_search.models.hub import from_hub, load_tokenizer
+from tkr_search.reader.passage import passage_of
+from tkr_search.reader.protocol import NameOf, Query, Reading
+from tkr_search.reader.wording import say, wanted_as_written
+
+_WINDOW_TOKENS, _OVERLAP_TOKENS = 320, 64
+_LONGEST_PROMPT = 512
+_LONGEST_ANSWER = 24
+
+
+class _Prompt(NamedTuple):
+    query: int
+    token_ids: list[int]
+
+
+def prompt_for(query: Query, text: str) -> str:
+    background = (
+        f"Background: {', '.join(concept for concept, _ in query.concepts)}\n" if query.concepts else ""
+    )
+    return f"Answer the question about the tweet.\n{background}Question: {query.question}\nTweet: {text}\nAnswer:"
+
+
+def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
+    """An answer that repeats a span is said as that span would be; any other points at its nearest one."""
+    passage = passage_of(query.post, True)
+
+    def wordings(start: int, end: int) -> list[str]:
+        return [say(query.post, passage.tags, *passage.in_post(start, end), signs)[0] for signs in ("", "#@")]
+
+    nearest = overlapping_spans(passage.text, passage.words, [answer], wordings)
+    if not nearest:
+        return Reading(answer, score, answerable=1.0)
+    place = passage.in_post(*nearest[0][:2])
+    said, start, end = say(query.post, passage.tags, *place, wanted_as_written(query.question), name_of)
+    return Reading(said if nearest[0][2] == 1 else answer, score, start, end, answerable=1.0)
+
+
+class GenerativeReader:
+    """Its score is the probability of the answer's tokens, and is not calibrated."""
+
+    k = 8
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        self._device = accelerator_for(device).device
+        # Not in mixed precision: T5 overflows in fp16.
+        self._model = (
+            from_hub(transformers.AutoModelForSeq2SeqLM, name, dtype=torch.float32).to(self._device).eval()
+        )
+        self._tokenizer = load_tokenizer(name)
+
+    def _windows(self, post: str) -> list[str]:
+        offsets = self._tokenizer(post, add_special_tokens=False).encodings[0].offsets
+        firsts = range(0, max(1, len(offsets) - _OVERLAP_TOKENS), _WINDOW_TOKENS - _OVERLAP_TOKENS)
+        windows = (offsets[first : first + _WINDOW_TOKENS] for first in firsts)
+        return [post[window[0][0] : window[-1][1]] for window in windows if window]
+
+    def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
+        prompts = [
+            _Prompt(
+                at,
+                self._tokenizer.encode(prompt_for(query, text), truncation=True, max_length=_LONGEST_PROMPT),
+            )
+            for at, query in enumerate(queries)
+            for text in self._windows(query.post)
+        ]
+        written = map_in_batches(self._write, prompts, lambda prompt: len(prompt.token_ids), self._device)
+        readings = [Reading()] * len(queries)
+        for prompt, (answer, score) in zip(prompts, written, strict=True):
+            if answer and score >= readings[prompt.query].score:
+                readings[prompt.query] = _located(queries[prompt.query], answer, score, name_of)
+        return readings
+
+    def _write(self, prompts: list[_Prompt]) -> list[tuple[str, float]]:
+        batch = self._tokenizer.pad(
+            {"input_ids": [prompt.token_ids for prompt in prompts]}, return_tensors="pt"
+        )
+        output = self._model.generate(
+            **batch.to(self._device),
+            max_new_tokens=_LONGEST_ANSWER,
+            min_length=0,
+            num_beams=1,
+            do_sample=False,
+            output_scores=True,
+            return_dict_in_generate=True,
+        )
+        steps = self._model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True)
+        scores = (
+            steps.masked_fill(output.sequences[:, 1:] == self._tokenizer.pad_token_id, 0).sum(dim=1).exp()
+        )
+        answers = self._tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
+        return list(zip(map(str.strip, answers), scores.tolist(), strict=True))

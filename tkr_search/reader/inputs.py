@@ -1,0 +1,119 @@
+"""From questions to tensors. Training and answering both go through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from tkr_search.models import spans
+from tkr_search.models.batching import padded
+from tkr_search.models.hub import longest_input
+from tkr_search.reader.passage import Passage, passage_of
+from tkr_search.reader.protocol import Query
+from tkr_search.reader.settings import ReaderSettings
+
+_WINDOW_TOKENS = 320
+_TOKENS_PER_CONCEPT = 8
+
+
+@dataclass
+class Concepts:
+    """Eq. 5's tokens, and for each row of Eq. 7 its tokens, its score and the concept that it stands for."""
+
+    token_ids: list[int]
+    members: list[range]
+    scores: list[float]
+    owners: list[int]
+
+
+@dataclass
+class ReaderInput:
+    query: int
+    window: spans.Window
+    concepts: Concepts
+
+    def __len__(self) -> int:
+        return len(self.window)
+
+
+class InputBuilder:
+    def __init__(self, tokenizer: Any, encoder_config: Any, settings: ReaderSettings) -> None:
+        self._tokenizer, self._settings = tokenizer, settings
+        self._window = longest_input(encoder_config, _WINDOW_TOKENS)
+        self._concept_tokens = lru_cache(maxsize=1 << 14)(self._tokenize_concept)
+
+    def _tokenize_concept(self, concept: str) -> list[int]:
+        return self._tokenizer.encode(f" {concept}", add_special_tokens=False)[:_TOKENS_PER_CONCEPT]
+
+    def _concepts(self, query: Query) -> Concepts:
+        built = Concepts([self._tokenizer.cls_token_id], [], [], [])
+        chosen = query.concepts[: self._settings.k] if self._settings.knowledge == "fusion" else ()
+        # Scores shrink as a topic grows, so they are taken relative to the topic's best.
+        best = max((abs(score) for _, score in chosen), default=0.0) or 1.0
+        for owner, (concept, score) in enumerate(chosen):
+            first = len(built.token_ids)
+            built.token_ids += self._concept_tokens(concept)[: self._window - first]
+            tokens = range(first, len(built.token_ids))
+            rows = (
+                [tokens] if self._settings.word_aggregation else [range(token, token + 1) for token in tokens]
+            )
+            built.members += rows
+            built.scores += [score / best] * len(rows)
+            built.owners += [owner] * len(rows)
+        return built
+
+    def _questions(self, queries: Sequence[Query]) -> list[str]:
+        """Cut, if need be, to leave most of a window to the post."""
+        texts = [query.question for query in queries]
+        if self._settings.knowledge == "concat":
+            lists = (
+                ", ".join(concept for concept, _ in query.concepts[: self._settings.k]) for query in queries
+            )
+            texts = [
+                f"{text} {self._tokenizer.sep_token} {listed}"
+                for text, listed in zip(texts, lists, strict=True)
+            ]
+        room = self._window // 3
+        encodings = self._tokenizer(texts, add_special_tokens=False).encodings
+        return [
+            text[: encoding.offsets[room][0]] if len(encoding) > room else text
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+
+    def build(self, queries: Sequence[Query]) -> tuple[list[Passage], list[ReaderInput]]:
+        """A passage for each query, and an input for each window of it. Windows overlap."""
+        if not queries:
+            return [], []
+        passages = [passage_of(query.post, self._settings.wording) for query in queries]
+        pair = [self._questions(queries), [passage.text for passage in passages]]
+        post_side = int(self._settings.question_first)
+        encoded = self._tokenizer(
+            *(pair if post_side else reversed(pair)),
+            truncation="only_second" if post_side else "only_first",
+            max_length=self._window,
+            stride=self._window // 5,
+            return_overflowing_tokens=True,
+        )
+        concepts = list(map(self._concepts, queries))
+        bounds = [
+            ({start for start, _ in passage.words}, {end for _, end in passage.words}) for passage in passages
+        ]
+        return passages, [
+            ReaderInput(query, spans.window_of(encoding, post_side, *bounds[query]), concepts[query])
+            for query, encoding in zip(encoded["overflow_to_sample_mapping"], encoded.encodings, strict=True)
+        ]
+
+    def collate(self, inputs: Sequence[ReaderInput]) -> dict[str, Tensor]:
+        batch = spans.collate([each.window for each in inputs], self._tokenizer)
+        concepts = [each.concepts for each in inputs]
+        batch["concept_ids"] = padded([each.token_ids for each in concepts], self._tokenizer.pad_token_id)
+        batch["concept_mask"] = padded([[1] * len(each.token_ids) for each in concepts])
+        batch["concept_scores"] = padded([each.scores or [0.0] for each in concepts], 0.0)
+        firsts = padded([[row.start for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
+        stops = padded([[row.stop for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
+        tokens = torch.arange(batch["concept_ids"].shape[1])
+        batch["concept_membership"] = ((tokens >= firsts) & (tokens < stops)).float()
+        return batch

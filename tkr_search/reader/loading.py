@@ -1,0 +1,36 @@
+"""From the name of a reader to the reader."""
+
+from pathlib import Path
+
+from indexing.errors import TkrError
+from tkr_search.models.hub import load_config, load_tokenizer
+from tkr_search.models.saved import SHIPPED, is_saved_model, open_saved
+from tkr_search.reader.extractive import ExtractiveReader
+from tkr_search.reader.generative import GenerativeReader
+from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.protocol import Reader
+from tkr_search.reader.settings import ReaderSettings
+
+SHIPPED_READERS = {"default": SHIPPED / "reader", "fast": SHIPPED / "fast-reader"}
+
+
+def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReader:
+    saved = open_saved(folder, "reader")
+    network = ReaderNetwork(saved.encoder, ReaderSettings(**saved.settings))
+    saved.load_into(network)
+    return ExtractiveReader(network, load_tokenizer(saved.encoder), device)
+
+
+def load_reader(name: str | Path, device: str = "auto") -> Reader:
+    name = str(SHIPPED_READERS.get(str(name), name))
+    if is_saved_model(name):
+        return load_extractive(name, device)
+    config = load_config(name)
+    if config.is_encoder_decoder:
+        return GenerativeReader(name, device)
+    if not any(architecture.endswith("ForQuestionAnswering") for architecture in config.architectures or ()):
+        raise TkrError(
+            f"{name} has not learned to answer; train it with `tkr train reader --encoder {name}`."
+        )
+    # The untrained fusion adds zero, so this answers as the model itself does, in people's wording.
+    return ExtractiveReader(ReaderNetwork(name, ReaderSettings()), load_tokenizer(name), device)

@@ -1,0 +1,34 @@
+"""What every reader takes and gives."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+NameOf = Callable[[str], str | None]  # from a handle, without "@", to its owner's name
+
+
+class Query(NamedTuple):
+    """`concepts` are pairs of a concept and its score, best first."""
+
+    question: str
+    post: str
+    concepts: Sequence[tuple[str, float]] = ()
+
+
+class Reading(NamedTuple):
+    """`score` estimates the answer's word overlap (F1) with a person's, given that the post holds an answer;
+    `answerable` is the probability that it does. `attention` has a share for each concept, or is empty."""
+
+    answer: str = ""
+    score: float = 0.0
+    start: int | None = None
+    end: int | None = None
+    answerable: float = 0.0
+    attention: Sequence[float] = ()
+
+
+class Reader(Protocol):
+    @property
+    def k(self) -> int:
+        """The number of concepts that it reads."""
+
+    def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]: ...

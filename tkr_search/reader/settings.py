@@ -1,0 +1,39 @@
+"""The shape of a Topic Knowledge Reader."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Knowledge = Literal["fusion", "concat", "none"]
+
+
+@dataclass(frozen=True)
+class ReaderSettings:
+    knowledge: Knowledge = "fusion"  # "concat" is the paper's Knowledge Concat, "none" its BERT Extraction
+    k: int = 8
+    question_first: bool = True  # as SQuAD models were trained; Eq. 3 has the tweet first
+    residual: bool = True  # add the fusion to the encoder's states, starting from zero
+    fusion_width: int | None = 128  # None for the encoder's width
+    contextual_concepts: bool = False  # Eq. 6 with the whole encoder, or with its word embeddings alone
+    word_aggregation: bool = True  # Eq. 7
+    self_attention: bool = True  # Eq. 8
+    score_scaling: bool = True  # Eq. 9
+    lstm: bool = True  # Eq. 11; a dense layer otherwise
+    wording: bool = True  # read and say hashtags and handles as words
+    expected_overlap: bool = (
+        True  # choose the span that overlaps most with the likely ones, not the likeliest
+    )
+    calibration: tuple[float, float] = (1.0, 0.0)  # slope and intercept on the score's logit
+
+    @property
+    def concepts_read(self) -> int:
+        return 0 if self.knowledge == "none" else self.k
+
+
+PAPER = ReaderSettings(
+    question_first=False,
+    residual=False,
+    fusion_width=None,
+    contextual_concepts=True,
+    wording=False,
+    expected_overlap=False,
+)

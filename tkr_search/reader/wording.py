@@ -1,0 +1,77 @@
+"""Saying a span of a post as a person would."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from indexing.text.signature import find_signature
+from tkr_search.reader.passage import Tag
+from tkr_search.reader.protocol import NameOf
+
+_ASKS_FOR = {
+    "#": re.compile(r"hash[ -]?tag|#(?!\w)|\b(?:what|which)\b(?: \w+){0,3} tags?\b", re.IGNORECASE),
+    "@": re.compile(
+        r"\b(?:user|screen|twitter|account)[ -]?(?:name|id)s?\b|@(?!\w)"
+        r"|(?:\bwh(?:at|ich|ose)|['’]s|\b(?:the|his|her|their|twitter)) (?:handles?)\b"
+        r"|\b(?:what|which) (?:twitter )?(?:account|user)\b",
+        re.IGNORECASE,
+    ),
+}
+# "What does the hashtag mean?" mentions one without asking for it.
+_ASKS_ABOUT = re.compile(
+    r"^\W*(?:who|whom|where|when|why|how)\b|\b(?:according to|based on|judging by) the hash"
+    r"|\b(?:mean|means|stand for|refer|refers|referring)\b",
+    re.IGNORECASE,
+)
+_SIGNS = {"#": "#", "＃": "#", "@": "@", "＠": "@"}
+_CLOSERS = {"(": ")", "“": "”", "[": "]"}
+
+
+def wanted_as_written(question: str) -> str:
+    """The signs, "#" or "@", of the tags that the question asks for."""
+    if _ASKS_ABOUT.search(question):
+        return ""
+    return "".join(sign for sign, pattern in _ASKS_FOR.items() if pattern.search(question))
+
+
+def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
+    """Spans run from word to word; "$5", "25%" and "Zoo (DC)" need a character more."""
+    if start and post[start - 1] in "$€£¥":
+        start -= 1
+    text, following = post[start:end], post[end : end + 1]
+    unclosed = any(text.count(a) > text.count(b) and following == b for a, b in _CLOSERS.items())
+    if following == "%" or unclosed or (following == '"' and text.count('"') % 2):
+        end += 1
+    return start, end
+
+
+def _name(post: str, tag: Tag, name_of: NameOf | None) -> str | None:
+    handle = post[tag.start + 1 : tag.end]
+    signature = find_signature(post)
+    if signature and signature.handle.lower() == handle.lower() and post[signature.start] == "—":
+        return signature.name if any(map(str.isalpha, signature.name)) and "@" not in signature.name else None
+    return name_of(handle) if name_of else None
+
+
+def say(
+    post: str, tags: Sequence[Tag], start: int, end: int, as_written: str = "", name_of: NameOf | None = None
+) -> tuple[str, int, int]:
+    """The answer, and the place of its evidence in the post."""
+    start, end = _with_symbols(post, start, end)
+    pieces, position = [], start
+    for tag in tags:
+        words = [post[first:last] for first, last in tag.words if first >= start and last <= end]
+        if not words:
+            continue
+        sign = _SIGNS[post[tag.start]]
+        said = post[tag.start : tag.end] if sign in as_written else " ".join(words)
+        if sign in as_written or len(words) == len(tag.words):
+            if sign == "@" and sign not in as_written and start >= tag.start and end <= tag.end:
+                said = _name(post, tag, name_of) or said
+            start, end = min(start, tag.start), max(end, tag.end)
+        before = post[position : tag.start]
+        is_glued = position <= tag.start and (before or "".join(pieces))[-1:].isalnum()
+        pieces += [before, " " if is_glued else "", said]
+        position = tag.end
+    answer = "".join(pieces) + post[position:end]
+    return " ".join(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), answer).split()), start, end

@@ -1,0 +1,91 @@
+"""Training the hashtag extractor."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from indexing.text.cleaning import fold
+from tkr_search.knowledge.extractor import WORD, ExtractorNetwork, HashtagExtractor, extractor_input
+from tkr_search.models import spans
+from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.saved import save_model
+from tkr_search.training.loop import fit, training_run
+from tkr_search.training.phrases import PhraseExample
+from tkr_search.training.schedule import Schedule, split_by_text
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SCHEDULE = Schedule(epochs=3, batch_size=32, learning_rate=1.5e-3, lora_rank=64)
+VALIDATION_SHARE = 0.05
+
+
+def phrase_words(phrase: str) -> list[str]:
+    return WORD.findall(fold(phrase))
+
+
+def _occurrences(text: str, phrases: Sequence[str]) -> list[spans.Span]:
+    matches = list(WORD.finditer(text))
+    words = [fold(match[0]) for match in matches]
+    return [
+        spans.Span(matches[index].start(), matches[index + len(wanted) - 1].end(), 1.0)
+        for wanted in filter(None, map(phrase_words, phrases))
+        for index in range(len(words))
+        if words[index : index + len(wanted)] == wanted
+    ]
+
+
+def exact_matches(extractor: HashtagExtractor, examples: Sequence[PhraseExample]) -> list[bool]:
+    """The same words in the same order; letter case and punctuation do not count."""
+    inferred = extractor.infer([example.post for example in examples])
+    return [
+        found is not None and phrase_words(found.words) in map(phrase_words, example.phrases)
+        for example, found in zip(examples, inferred, strict=True)
+    ]
+
+
+def train_extractor(
+    examples: Sequence[PhraseExample],
+    folder: Path,
+    encoder: str,
+    schedule: Schedule,
+    *,
+    validation_share: float = VALIDATION_SHARE,
+    device: str = "auto",
+) -> dict[str, Any]:
+    training, validation = split_by_text(examples, lambda example: example.post, validation_share)
+    with training_run(folder, schedule, device) as accelerator:
+        extractor = HashtagExtractor(ExtractorNetwork(encoder), load_tokenizer(encoder), device)
+        texts = [extractor_input(example.post) for example in training]
+        windows = [
+            window
+            for window, text, example in zip(extractor.windows(texts), texts, training, strict=True)
+            if window.aim_at(_occurrences(text, example.phrases))
+        ]
+        steps = fit(
+            extractor.network,
+            windows,
+            lambda some: spans.collate(some, extractor.tokenizer),
+            lambda network, batch: spans.span_loss(network(batch), batch),
+            schedule,
+            folder,
+            accelerator,
+            settings=encoder,
+        )
+        matches = exact_matches(extractor, validation)
+        report = {
+            "examples": len(windows),
+            "steps": steps,
+            "validation_examples": len(matches),
+            "exact_match": 100 * sum(matches) / len(matches) if matches else None,
+        }
+        if accelerator.is_main_process:
+            save_model(
+                folder,
+                "extractor",
+                extractor.network,
+                extractor.tokenizer,
+                encoder,
+                {},
+                asdict(schedule) | report,
+            )
+    return report

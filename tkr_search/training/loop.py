@@ -1,0 +1,122 @@
+"""The training loop."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence, Sized
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import set_seed
+from torch import Tensor, nn
+
+from indexing.batches import batched
+from indexing.errors import TkrError
+from indexing.post import digest
+from tkr_search.models.device import accelerator_for
+from tkr_search.models.saved import LORA_SCALE
+from tkr_search.progress import progress_bar
+from tkr_search.training.checkpoint import Checkpoint, discard_checkpoint
+from tkr_search.training.schedule import Schedule
+
+Example = TypeVar("Example", bound=Sized)
+Batch = dict[str, Tensor]
+_WARM_UP_SHARE = 0.1
+_BATCHES_SORTED_TOGETHER = 20
+
+
+def add_adapter(model: Any, rank: int) -> None:
+    """Freezes `model.encoder`, and gives each of its linear layers a LoRA adapter."""
+    from peft import LoraConfig, inject_adapter_in_model
+
+    layers = [name for name, module in model.encoder.named_modules() if isinstance(module, nn.Linear)]
+    config = LoraConfig(r=rank, lora_alpha=int(LORA_SCALE * rank), lora_dropout=0.05, target_modules=layers)
+    inject_adapter_in_model(config, model.encoder)
+
+
+def _endless_batches(examples: Sequence[Sized], schedule: Schedule) -> Iterator[list[int]]:
+    """Indices of examples of similar length, shuffled anew for each epoch."""
+    for epoch in count():
+        shuffler = random.Random(f"{schedule.seed} {epoch}")
+        order = shuffler.sample(range(len(examples)), len(examples))
+        for pool in batched(order, schedule.batch_size * _BATCHES_SORTED_TOGETHER):
+            batches = list(batched(sorted(pool, key=lambda index: len(examples[index])), schedule.batch_size))
+            yield from shuffler.sample(batches, len(batches))
+
+
+def _rate_share(step: int, steps: int) -> float:
+    warm_up = max(1, round(steps * _WARM_UP_SHARE))
+    return min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up), 1.0)
+
+
+def fit(
+    model: nn.Module,
+    examples: Sequence[Example],
+    collate: Callable[[list[Example]], Batch],
+    loss_of: Callable[[nn.Module, Batch], Tensor],
+    schedule: Schedule,
+    folder: Path,
+    accelerator: Accelerator,
+    settings: object = None,
+) -> int:
+    """Trains in place, and returns the number of steps. A killed run resumes from its checkpoint in `folder`.
+
+    Batches and random numbers follow from the seed and the step alone, so it ends as an unbroken run would.
+    `settings` are the task's own, which a resumed run must share.
+    """
+    if not len(examples):
+        raise TkrError("There is nothing to learn from: no example in the file is usable.")
+    if schedule.lora_rank:
+        add_adapter(model, schedule.lora_rank)
+    rank, processes = accelerator.process_index, accelerator.num_processes
+    per_step = schedule.accumulation * processes
+    steps = schedule.max_steps or math.ceil(
+        schedule.epochs * math.ceil(len(examples) / schedule.batch_size) / per_step
+    )
+    weights = [weight for weight in model.to(accelerator.device).parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, lr=schedule.learning_rate, weight_decay=0.01, fused=True)
+    sample = [examples[index] for index in range(0, len(examples), max(1, len(examples) // 100))]
+    run = digest(repr((replace(schedule, checkpoint_every=0), settings, processes, len(examples), sample)))
+    checkpoint = Checkpoint(folder, run, model, optimizer)
+    done = checkpoint.restore()
+    prepared, optimizer = accelerator.prepare(model.train(), optimizer)
+    batches = islice(_endless_batches(examples, schedule), done * per_step + rank, None, processes)
+    with progress_bar("Training", steps, done=done, hidden=not accelerator.is_main_process) as advance:
+        for step in range(done, steps):
+            set_seed(int(digest(f"{schedule.seed} {step} {rank}")[:8], 16))
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.learning_rate * _rate_share(step, steps)
+            for left in reversed(range(schedule.accumulation)):
+                batch = collate([examples[index] for index in next(batches)])
+                with accelerator.no_sync(prepared) if left else nullcontext():
+                    loss = loss_of(
+                        prepared, {name: value.to(accelerator.device) for name, value in batch.items()}
+                    )
+                    accelerator.backward(loss / schedule.accumulation)
+            accelerator.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            if not loss.isfinite():
+                raise TkrError(f"The loss stopped being a number at step {step + 1}; lower --learning-rate.")
+            advance(1, f"loss {loss.item():.3f}")
+            if (step + 1) % schedule.checkpoint_every == 0 and accelerator.is_main_process:
+                checkpoint.save(step + 1)
+    accelerator.wait_for_everyone()
+    accelerator.unwrap_model(prepared, keep_fp32_wrapper=False).eval()
+    accelerator.free_memory()
+    return steps
+
+
+@contextmanager
+def training_run(folder: Path, schedule: Schedule, device: str) -> Iterator[Accelerator]:
+    """Build, fit and save a model within this. The checkpoint goes only once all that has succeeded."""
+    accelerator = accelerator_for(device)
+    folder.mkdir(parents=True, exist_ok=True)
+    set_seed(schedule.seed)
+    yield accelerator
+    if accelerator.is_main_process:
+        discard_checkpoint(folder)
