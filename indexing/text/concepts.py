@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from indexing.text.lexicon import LONGEST_PHRASE, Lexicon
+from indexing.text.stop_words import VAGUE_WORDS
 from indexing.text.tokens import BREAK, Kind, Token
 
 _WORD, _STOP, _TAG, _INITIAL = Kind.WORD, Kind.STOP, Kind.TAG, Kind.INITIAL
 _LONGEST_NAME = 5
 _NAME_LINKS = frozenset(["of", "de", "del", "da", "van", "von", "bin", "al", "la"])
 _STOP_WORDS_IN_NAMES = frozenset(
-    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "first", "third", "last", "may", "will", "great", "good", "top", "front", "side", "well", "part", "show", "right", "way"]
+    "one two three four five six seven eight nine ten first last may will top front side well show".split()
 )
 # "Mayor Naheed Nenshi" and "Naheed Nenshi" must be one concept.
 TITLES = frozenset(
-    ["president", "pres", "senator", "sen", "governor", "gov", "mayor", "premier", "rep", "congressman", "congresswoman", "secretary", "sec", "councillor", "minister", "mr", "mrs", "ms", "dr", "prof", "professor", "coach", "chief", "sheriff", "officer", "judge", "dear", "former"]
+    """
+    president pres senator sen governor gov mayor premier rep congressman congresswoman secretary sec
+    councillor minister mr mrs ms dr prof professor coach chief sheriff officer judge dear former
+    """.split()
 )
 
 
@@ -76,7 +80,9 @@ def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
             if capitalised and (name_end := _name_end(tokens, start)) > end:
                 if headline is None:
                     headline = is_headline(tokens, lexicon)
-                if headline:
+                if (word, following.word) == ("secretary", "of"):
+                    end = name_end = start + 3  # "Secretary of State", without its holder's name
+                elif headline:
                     name_end = _before_ordinary_word(tokens, start, name_end, lexicon)
                 if name_end - start <= _LONGEST_NAME and (
                     end > start + 1 or _opens_name(tokens, start, lexicon)
@@ -84,6 +90,6 @@ def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
                     end = max(end, name_end)
         if end > start + 1:
             found.append(" ".join([token.word for token in tokens[start:end] if token.word]))
-        elif kind is not _STOP:
+        elif kind is not _STOP and word not in VAGUE_WORDS:
             found.append(word)
     return found

@@ -13,6 +13,7 @@ from indexing.text.segmentation_cuts import cut_kinds, lookup_key
 
 MODEL_FILE = Path(__file__).parent / "data" / "segmentation.json.gz"
 LONGEST_WORD = 24
+_SHORTEST_NAME = 3
 _BEAM = 1.0  # a path is dropped when it trails, by this much, one that has read further
 _IMPOSSIBLE = float("-inf")
 _CAPITALISED_WORD = re.compile(r"[A-Z][a-z]+")
@@ -41,14 +42,14 @@ class SegmentationModel:
         return self._evident_ends(run) or self._search(run)
 
     def _evident_ends(self, run: str) -> list[int] | None:
-        """CamelCase needs no search if its parts are words and no two of them form another."""
+        """CamelCase needs no search if its parts are words or could be names, and no two form a word."""
         parts = _CAPITALISED_WORD.findall(run)
         if len(parts) < 2 or "".join(parts) != run or "Mc" in parts:
             return None
         words = [part.lower() for part in parts]
-        if not all(map(self.words.__contains__, words)) or any(
-            a + b in self.words for a, b in pairwise(words)
-        ):
+        if any(len(word) < _SHORTEST_NAME and word not in self.words for word in words):
+            return None
+        if any(first + second in self.words for first, second in pairwise(words)):
             return None
         return list(accumulate(map(len, words)))
 

@@ -7,7 +7,7 @@ _HANDLE_AND_DATE = re.compile(
     r"\(@(\w{1,30})\)\s*(?:[A-Z][a-z]{2,8} \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8} \d{4})\s*$"
 )
 _LONGEST_NAME = 54
-_LAST_CAPITALISED_WORDS = re.compile(r"(?:(?<![\w#@])[A-Z](?:\.|[\w'’-]*) +){1,3}$")
+_LAST_CAPITALISED_WORDS = re.compile(r"(?:(?<![\w#@.])[A-Z](?:\.|[\w'’-]*) +){1,3}$")
 
 
 class Signature(NamedTuple):

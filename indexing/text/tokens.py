@@ -24,6 +24,9 @@ _NOISE = re.compile(
     r"|(?:a?h[aeh]){2,}h?|l(?:o+l)+z?|.*(?P<letter>[a-z])(?P=letter){2}.*(?<!iii)(?<!kkk)"  # laughter, "sooo"
     r"|.*\.(?:com|org|net|gov|ly|co)|(?:[a-z]\.?)"
 )
+# What the famous add when their name is taken: @realDonaldTrump, @IAmJohnOliver.
+_VANITY = re.compile(r"^(?:(?:the )?real|official|i ?am) (?=\S+ \S)|(?<=\S) official$")
+_DOTTED = re.compile(r"[a-z](?:\.[a-z])+")  # "u.s."
 _PLACEHOLDER = re.compile(r"<\w+>|\[(?:url|user|link)\]|\b(?:HTTP)?URL\b|@?USER\d*\b")
 
 
@@ -77,7 +80,7 @@ def tag_words(tag: str) -> str:
 def _tag_token(tag: str, is_handle: bool) -> Token:
     if not is_hashtag(tag):
         return BREAK
-    words = tag_words(tag)
+    words = _VANITY.sub("", tag_words(tag)) if is_handle else tag_words(tag)
     key = concept_key(words)
     is_placeholder = is_handle and key.rstrip("0123456789") in PLACEHOLDERS
     if len(key) < 2 or words in stop_words() or is_placeholder:
@@ -101,7 +104,8 @@ def _word_token(text: str) -> Token:
         return BREAK
     if word.isalpha() and len(words := split_run_together(text)) > 1:
         return Token(GUESSED + fold(" ".join(words)), Kind.TAG)
-    return Token(word if word.count(".") > 1 else word.rstrip("."), Kind.WORD, capitalised)
+    is_dotted = _DOTTED.fullmatch(word := word.rstrip("."))
+    return Token(f"{word}." if is_dotted else word, Kind.WORD, capitalised)
 
 
 def _prose_tokens(text: str) -> list[Token]:

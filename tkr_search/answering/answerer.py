@@ -1,7 +1,7 @@
 """Questions in, answers out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from tkr_search.answering.results import Answer, Evidence, SourcedAnswer
 from tkr_search.answering.retrieval import Retrieved, retrieve
 from tkr_search.answering.voting import LEAST_SCORE, support, vote
 from tkr_search.corpus import Corpus
-from tkr_search.knowledge.extractor import HashtagExtractor
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.selections import select
 from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
@@ -49,9 +48,7 @@ class Answerer:
         self.accelerator = accelerator_for(device)
         self.reader = load_reader(reader, device)
         self._posts_read = posts_read
-        self._extractor = cache(partial(HashtagExtractor.load, extractor, device))
-        if extractor:
-            self._extractor()
+        self._finder = KnowledgeFinder(corpus.store, extractor, device) if corpus else None
 
     def answer(self, question: str, tweet: str | None = None, *, min_score: float = 0.0) -> Answer:
         asked = _valid(question, tweet)
@@ -100,7 +97,7 @@ class Answerer:
             (question, each) for (question, _), found in zip(asked, sources, strict=True) for each in found
         ]
         texts = [each.post.text if each else question.tweet or "" for question, each in pairs]
-        knowledge = self._knowledge(texts)
+        knowledge = self._finder.find(texts, self.reader.k) if self._finder else [Knowledge()] * len(texts)
         queries = [
             Query(q.question, text, k.concepts)
             for (q, _), text, k in zip(pairs, texts, knowledge, strict=True)
@@ -128,11 +125,6 @@ class Answerer:
         if not self.corpus:
             raise TkrError(f"The question has {_NO_CORPUS}.")
         return retrieve(self.corpus.store, question.question, within, self._posts_read)
-
-    def _knowledge(self, posts: Sequence[str]) -> list[Knowledge]:
-        if not self.corpus:
-            return [Knowledge()] * len(posts)
-        return KnowledgeFinder(self.corpus.store, self._extractor).find(posts, self.reader.k)
 
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:

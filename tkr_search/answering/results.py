@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from tkr_search.knowledge.topics import Knowledge, Topic
+from tkr_search.knowledge.lookup import Topic
+from tkr_search.knowledge.topics import Knowledge
 from tkr_search.reader.protocol import Reading
 
 

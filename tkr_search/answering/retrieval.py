@@ -1,6 +1,7 @@
 """The posts worth reading for a question put to the whole corpus."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from indexing.post import Analysis, Post
@@ -35,7 +36,7 @@ def _content_terms(question: str) -> list[str]:
 def _topic_terms(store: Store, question: Analysis, within: Selection) -> set[str]:
     """The words of the top concepts of the hashtags that the question names, with or without "#"."""
     keys = list(map(concept_key, question.concepts))
-    pairs = [first + second for first, second in zip(keys, keys[1:], strict=False)]
+    pairs = [first + second for first, second in pairwise(keys)]
     named = dict.fromkeys([*filter(None, [within.hashtag]), *question.hashtags, *pairs, *keys])
     sizes = {tag: store.tally(Selection(tag), 1).texts for tag in list(named)[:_MOST_TERMS]}
     topics = [tag for tag, texts in sizes.items() if texts >= _FEWEST_TOPIC_TEXTS][:_MOST_TOPICS]

@@ -9,13 +9,15 @@ from indexing.text.lexicon import shipped_lexicon
 from indexing.text.spelling import concept_key, readable
 from indexing.text.terms import word_terms
 
-_SEARCH_TERMS = 8
+_SEARCH_TERMS = 10
 _CANDIDATES = 40
 _MOST_RELATED = 20
 # Rarity runs from 0, in every post, to 1, in a single post, whatever the size of the store.
 _COMMON = 0.25
-_SAME_STORY = 1.15
-_SAME_SUBJECT = 0.6
+_PHRASE_BONUS = 0.2
+_SAME_STORY = 0.9
+_SAME_STORY_UNNAMED = 1.5
+_SAME_SUBJECT = 0.45
 
 
 def keys_of(analysis: Analysis) -> set[str]:
@@ -41,34 +43,30 @@ def is_name(concept: str) -> bool:
     return len(words) > 1 or words[0] not in shipped_lexicon().ordinary_words
 
 
-def related_posts(store: Store, posts: int, post: Analysis, subject: str | None) -> list[Analysis]:
-    """Those that share more rare concepts with it than chance would give, one of them a name; or else
-    those that name its `subject`, the key of the extractor's phrase."""
+def related_posts(store: Store, posts: int, post: Analysis, subject: str | None) -> list[list[Analysis]]:
+    """Two sets, the closer first: posts that share more rare concepts with it than chance would give, and
+    posts that name its subject. That is the extractor's phrase, as a key, or else its rarest known name."""
     concepts = {concept_key(spelling): readable(spelling) for spelling in post.concepts}
     terms = {key: word_terms(concept) for key, concept in concepts.items()}
     rarity = term_rarities(store, posts, sorted({term for each in terms.values() for term in each}))
     weights = {
-        key: max(rarity.get(term, 0) for term in own) + 0.2 * (len(own) > 1)
+        key: max(rarity.get(term, 0) for term in own) + _PHRASE_BONUS * (len(own) > 1)
         for key, own in terms.items()
         if own
     }
     names = {key for key in weights if is_name(concepts[key])}
-    searched = {term for key in names for term in terms[key] if rarity.get(term, 0) > _COMMON}
-    searched |= set(sorted(rarity, key=rarity.__getitem__)[-_SEARCH_TERMS // 2 :])
-    if not names or not searched:
-        return []
-    any_of = sorted(searched, key=lambda term: (-rarity[term], term))[:_SEARCH_TERMS]
-    found = [
-        other
-        for _, other in store.search(Selection(), _CANDIDATES, any_of=any_of)
-        if not is_copy(post, other)
-    ]
-    sharing = [(keys_of(other) & weights.keys(), other) for other in found]
+    in_names = {term for key in names for term in terms[key]}
+    telling = (term for term in rarity if rarity[term] > _COMMON)
+    any_of = sorted(telling, key=lambda term: (term not in in_names, -rarity[term], term))[:_SEARCH_TERMS]
+    hits = store.search(Selection(), _CANDIDATES, any_of=any_of) if any_of else []
+    sharing = [(keys_of(other) & weights.keys(), other) for _, other in hits if not is_copy(post, other)]
     same_story = [
         other
         for shared, other in sharing
-        if len(shared) > 1 and shared & names and math.fsum(weights[key] for key in shared) >= _SAME_STORY
+        if len(shared) > 1
+        and math.fsum(weights[key] for key in shared) >= (_SAME_STORY if shared & names else _SAME_STORY_UNNAMED)
     ]
-    if same_story or subject not in names or weights[subject] < _SAME_SUBJECT:
-        return same_story[:_MOST_RELATED]
-    return [other for shared, other in sharing if subject in shared][:_MOST_RELATED]
+    known = [key for key in sorted(names) if weights[key] >= _SAME_SUBJECT and any(key in s for s, _ in sharing)]
+    named = max(known, key=lambda key: (key == subject, " " in concepts[key], weights[key]), default=None)
+    same_subject = [other for shared, other in sharing if named in shared]
+    return [same_story[:_MOST_RELATED], same_subject[:_MOST_RELATED]]

@@ -1,7 +1,8 @@
 """What a hashtag or a search is about, with the evidence."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any
 
 from indexing.post import Post
 from indexing.stores.protocol import Selection, Store, Tally
@@ -10,6 +11,8 @@ from indexing.text.spelling import concept_key
 from indexing.text.terms import word_terms
 from tkr_search.knowledge.ranking import Concept, ranking_for, top_concepts
 from tkr_search.knowledge.selections import UnknownHashtag, near_hashtags
+
+_RELATED_HASHTAGS = 6
 
 
 @dataclass(frozen=True)
@@ -70,3 +73,17 @@ def posts_with_concept(store: Store, selection: Selection, concept: str, limit: 
                 if key in map(concept_key, analysis.concepts):
                     posts.setdefault(analysis.fingerprint, post)
     return list(posts.values())[:limit]
+
+
+def conditions_of(selection: Selection, query: str | None) -> dict[str, Any]:
+    return {"hashtag": selection.hashtag, "query": query, "since": selection.since, "until": selection.until}
+
+
+def describe(store: Store, selection: Selection, query: str | None, k: int, examples: int) -> dict[str, Any]:
+    """The JSON of `tkr concepts` and of the HTTP API."""
+    result = conditions_of(selection, query) | asdict(summarize(store, selection, k))
+    result["related"] = list(map(asdict, related_hashtags(store, selection, _RELATED_HASHTAGS)))
+    for concept in result["concepts"] if examples else ():
+        posts = posts_with_concept(store, selection, concept["concept"], examples)
+        concept["examples"] = [post._asdict() for post in posts]
+    return result

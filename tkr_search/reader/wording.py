@@ -38,9 +38,10 @@ def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
     """Spans run from word to word; "$5", "25%" and "Zoo (DC)" need a character more."""
     if start and post[start - 1] in "$€£¥":
         start -= 1
+    end += post[end : end + 1] == "%"
     text, following = post[start:end], post[end : end + 1]
     unclosed = any(text.count(a) > text.count(b) and following == b for a, b in _CLOSERS.items())
-    if following == "%" or unclosed or (following == '"' and text.count('"') % 2):
+    if unclosed or (following == '"' and text.count('"') % 2):
         end += 1
     return start, end
 

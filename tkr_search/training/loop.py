@@ -34,7 +34,7 @@ def add_adapter(model: Any, rank: int) -> None:
     from peft import LoraConfig, inject_adapter_in_model
 
     layers = [name for name, module in model.encoder.named_modules() if isinstance(module, nn.Linear)]
-    config = LoraConfig(r=rank, lora_alpha=int(LORA_SCALE * rank), lora_dropout=0.05, target_modules=layers)
+    config = LoraConfig(r=rank, lora_alpha=int(LORA_SCALE * rank), target_modules=layers)
     inject_adapter_in_model(config, model.encoder)
 
 

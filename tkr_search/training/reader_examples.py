@@ -1,7 +1,6 @@
 """From a file's questions and a store to what the reader learns from."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 from pathlib import Path
 
 from indexing.batches import batched
@@ -11,7 +10,6 @@ from indexing.text.cleaning import clean
 from tkr_search.answering.questions import Question
 from tkr_search.answering.retrieval import retrieve
 from tkr_search.evaluation.metrics import normalize
-from tkr_search.knowledge.extractor import HashtagExtractor
 from tkr_search.knowledge.related import is_copy
 from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
 from tkr_search.progress import progress_bar
@@ -42,9 +40,7 @@ def gather_examples(
     device: str = "auto",
 ) -> list[ReaderExample]:
     k, decoys = recipe.settings.concepts_read, recipe.decoys
-    finder = (
-        KnowledgeFinder(store, cache(partial(HashtagExtractor.load, extractor, device))) if store else None
-    )
+    finder = KnowledgeFinder(store, extractor, device) if store else None
     examples = []
     with progress_bar("Looking up knowledge", len(questions)) as advance:
         for chunk in batched(questions, 256):

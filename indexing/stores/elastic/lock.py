@@ -30,6 +30,9 @@ class WriteLock:
     def _read(self) -> Json:
         return self._server.request("GET", self._path, allow=[404])
 
+    def _is_ours(self, lock: Json) -> bool:
+        return lock.get("_source") == self._claim
+
     def _write(self, over: Json) -> bool:
         condition = _version(over) if over else {"op_type": "create"}
         return bool(self._server.request("PUT", self._path, self._claim, allow=[409], **condition))
@@ -37,7 +40,7 @@ class WriteLock:
     def acquire(self) -> None:
         """Judges a lease by this machine's clock alone, so clocks need not agree."""
         watched, since = None, 0.0
-        while (found := self._read()).get("_source") != self._claim:
+        while not self._is_ours(found := self._read()):
             if not found or (_version(found) == watched and time.monotonic() - since > LEASE_SECONDS):
                 self._write(over=found)
                 continue
@@ -51,9 +54,10 @@ class WriteLock:
     def renew(self) -> None:
         """Call before each write."""
         with self._renewing:
-            while (found := self._read()).get("_source") == self._claim:
-                if self._write(over=found):
-                    return
+            found = self._read()
+            # A conflict can be with our own write, repeated because its reply was lost.
+            if self._is_ours(found) and (self._write(over=found) or self._is_ours(self._read())):
+                return
         raise TkrError(f"Another writer took over {self._server.name} while this one stalled; run it again.")
 
     def _beat(self) -> None:
@@ -64,5 +68,5 @@ class WriteLock:
     def release(self) -> None:
         self._released.set()
         with self._renewing, suppress(TkrError):  # an unreleased lock lapses
-            if (found := self._read()).get("_source") == self._claim:
+            if self._is_ours(found := self._read()):
                 self._server.request("DELETE", self._path, allow=[404, 409], **_version(found))

@@ -1,0 +1,183 @@
+"""What every store must do."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from indexing import pipeline
+from indexing.errors import TkrError
+from indexing.post import Post
+from indexing.stores import open_store
+from indexing.stores.protocol import Selection
+from indexing.text.terms import query_terms
+from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+
+POSTS = [
+    Post("1", "Sandbags at Larkfield School #Flood", "Ada", "2025-03-01T10:00:00Z"),
+    Post("2", "RT @Ada: Sandbags at Larkfield School #Flood https://t.co/x", "bo", "2025-03-02T10:00:00Z"),
+    Post("3", "Soup at #LarkfieldSchool #flood #Help", "bo", "2025-03-02T11:30:00Z"),
+    Post("4", "Soup and bread for the crews #help", lang="en"),
+    Post("5", "The bridge is closed", "cy", "2025-04-01T00:00:00Z", platform_id="twitter:5"),
+]
+
+
+@pytest.fixture(params=["sqlite", "elasticsearch", "opensearch"])
+def location(request, new_location):
+    return new_location(request.param)
+
+
+@pytest.fixture
+def store(location):
+    opened = open_store(location, create=True)
+    yield opened
+    opened.close()
+
+
+def add(store, posts):
+    with store.writer() as writer:
+        return writer.add(analyzed(posts))
+
+
+def ids(hits):
+    return [post.id for post, _ in hits]
+
+
+def test_a_missing_store_is_not_created_by_reading(location):
+    for _ in range(2):
+        with pytest.raises(TkrError, match="no store .* tkr index"):
+            open_store(location)
+
+
+def test_adding_counts_exactly_and_adding_again_changes_nothing(store):
+    assert_store_holds(store, [])
+    assert add(store, [*POSTS, POSTS[0]]) == {"indexed": 5, "duplicates": 1}
+    assert add(store, POSTS) == {"duplicates": 5}
+    periods = [Selection("flood", since="2025-03-02T00:00:00Z"), Selection(until="2025-03-02T10:00:00Z")]
+    assert_store_holds(store, POSTS, [*periods, Selection(terms=("soup",)), Selection("unknown")])
+    assert ("larkfieldschool", "larkfield school", 2) in store.tally(Selection("flood"), 8).concepts
+
+
+def test_only_a_platforms_id_identifies_a_post_alone(store):
+    add(store, POSTS)
+    same_row_number, edited = Post("1", "Another file's row #other"), POSTS[4]._replace(text="Open #roads")
+    assert add(store, [same_row_number, edited]) == {"indexed": 1, "replaced": 1}
+    assert_store_holds(store, [*POSTS[:4], same_row_number, edited])
+    assert not store.search(Selection(terms=query_terms("bridge")), 10)
+
+
+def test_removing_by_id_and_author(store):
+    add(store, POSTS)
+    with store.writer() as writer:
+        assert writer.remove(ids=["4", "no such id"], authors=["@ADA"]) == 2
+    assert_store_holds(store, [POSTS[1], POSTS[2], POSTS[4]], gone=POSTS)
+    assert store.term_counts(["bread", "soup"]) == [0, 1]
+
+
+def test_searching_and_listing(store):
+    add(store, POSTS)
+    school = Selection(terms=query_terms("larkfield SCHOOLS"))
+    assert sorted(ids(store.search(school, 10, copies=True))) == ["1", "2", "3"]
+    assert sorted(ids(store.search(school, 10))) == ["1", "3"]
+    assert sorted(ids(store.search(school._replace(since="2025-03-02T00:00:00Z"), 10))) == ["2", "3"]
+    assert ids(store.search(Selection("flood"), 2, copies=True)) == ["3", "2"]
+    assert sorted(ids(store.search(Selection(), 10, any_of=["bread", "bridg"]))) == ["4", "5"]
+    assert store.search(Selection(terms=query_terms("#help bread")), 10) == analyzed([POSTS[3]])
+    assert store.term_counts(["sandbag", "soup", "absent"]) == [1, 2, 0]
+    assert store.hashtags(Selection(), 2) == [("flood", 3), ("help", 2)]
+    assert store.hashtags(Selection(), 9, "l") == store.hashtags(Selection("flood"), 9, "l") == [("larkfieldschool", 1)]
+    assert store.timeline(Selection(), "month") == {"2025-03": 3, "2025-04": 1}
+    assert store.timeline(Selection("flood"), "day") == {"2025-03-01": 1, "2025-03-02": 2}
+    assert store.timeline(Selection("help"), "hour") == {"2025-03-02T11": 1}
+
+
+def test_search_syntax_is_only_text(store):
+    add(store, POSTS)
+    for query in ['soup OR "bridge', "soup NOT bread", "terms:soup", "sou*", "NEAR(soup bread)", "soup' --x"]:
+        assert not store.search(Selection(terms=query_terms(query)), 10), query
+    assert len(store.search(Selection(terms=query_terms('+("soup")~ ^')), 10)) == 2
+    assert not store.tally(Selection('a" OR "soup', since="2000-01-01T00:00:00Z"), 8).posts
+    assert not store.hashtags(Selection("flood"), 9, '".*')
+
+
+def test_a_hashtag_with_many_concepts(store, monkeypatch):
+    monkeypatch.setattr("indexing.stores.elastic.counting._MOST_BUCKETS", 100)
+    words = [f"word{a}{b}x" for a in "bcdfghjklmnpqrstvw" for b in "aeioubcdfghjklmnpq"]
+    posts = [Post(str(at), f"{word} {words[at // 3]} #big #side{at % 40}") for at, word in enumerate(words)]
+    add(store, posts)
+    whole, leading = store.tally(Selection("big"), 1000), store.tally(Selection("big"), 10)
+    assert whole.complete and not leading.complete
+    assert list(leading.concepts) == list(whole.concepts[: len(leading.concepts)])
+    assert_store_holds(store, posts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store, seed):
+    dice = random.Random(seed)
+    phrases = ["soup", "bread", "at Larkfield School", "@LarkfieldSchool", "#one", "#Two", "#three", "#TWO"]
+    texts = [" ".join(dice.sample(phrases, 3)) for _ in range(8)]
+    times = [None, *(f"2025-03-0{day}T00:00:00Z" for day in range(1, 6))]
+
+    def any_post():
+        number = str(dice.randrange(12))
+        platform_id = f"twitter:{number}" if int(number) % 2 else None
+        text = dice.choice(["", "RT @a: "]) + dice.choice(texts)
+        return Post(number, text, f"author{int(number) % 4}", times[int(number) % 6], None, platform_id)
+
+    expected, seen = {}, []
+    for _ in range(5):
+        with store.writer() as writer:
+            for _ in range(dice.randint(1, 3)):
+                if dice.random() < 0.7:
+                    batch = [any_post() for _ in range(dice.randint(1, 10))]
+                    writer.add(analyzed(batch))
+                    expected |= {post.key: post for post in batch}
+                    seen += batch
+                else:
+                    number, author = str(dice.randrange(12)), f"author{dice.randrange(8)}"
+                    kept = {key: post for key, post in expected.items() if post.id != number and post.author != author}
+                    assert writer.remove([number], [author]) == len(expected) - len(kept)
+                    expected = kept
+        periods = [Selection("two", (), times[2], times[4]), Selection(until=times[3]), Selection(since=times[3])]
+        assert_store_holds(store, list(expected.values()), periods, gone=seen)
+
+
+def test_two_analyses_never_mix(store, monkeypatch):
+    add(store, POSTS)
+    for module in ("protocol", "sqlite.writer", "elastic.writer"):
+        monkeypatch.setattr(f"indexing.stores.{module}.ANALYSIS_VERSION", 99)
+    with pytest.raises(TkrError, match="tkr reindex"):
+        add(store, [Post("6", "late #news")])
+    assert_store_holds(store, POSTS)
+    assert pipeline.reindex(store) == len(POSTS)
+    assert store.stats().analysis_version == 99
+    assert_store_holds(store, POSTS)
+
+
+def test_reindexing_drops_the_old_analysis(store):
+    with store.writer() as writer:
+        writer.add([(post, analysis._replace(hashtags=("old",))) for post, analysis in analyzed(POSTS)])
+    pipeline.reindex(store)
+    assert_store_holds(store, POSTS, [Selection("old")])
+
+
+def test_writers_at_once(location):
+    posts = [Post(str(at), f"soup number{at % 30}x #one #tag{at % 7}") for at in range(90)]
+
+    def write(some):
+        store = open_store(location, create=True)
+        return sum(add(store, some[start : start + 20])["indexed"] for start in range(0, len(some), 20))
+
+    with ThreadPoolExecutor() as threads:
+        assert sum(threads.map(write, [posts[:60], posts[30:], posts[::-2]])) == len(posts)
+    assert_store_holds(open_store(location), posts)
+
+
+def test_a_reader_during_a_write_sees_the_old_counts_or_is_told(store, location):
+    add(store, POSTS[:2])
+    reader = open_store(location)
+    with store.writer() as writer:
+        writer.add(analyzed(POSTS[2:]))
+        assert reader.stats().posts == reader.tally(Selection("flood"), 8).posts == 2
+        assert reader.stats().settled == (not location.startswith("http"))
+    assert_store_holds(reader, POSTS)
