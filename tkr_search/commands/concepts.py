@@ -9,8 +9,6 @@ from tkr_search.commands.output import print_csv, print_json
 if TYPE_CHECKING:
     from indexing.stores.protocol import Selection, Store
 
-_RELATED_HASHTAGS = 6
-
 
 def concepts(
     hashtags: Annotated[
@@ -35,6 +33,8 @@ def concepts(
     as_csv: options.Csv = False,
 ) -> None:
     """Show what a hashtag, or any search, is about."""
+    from tkr_search.knowledge.summary import describe
+
     options.one_format(as_json, as_csv)
     if not hashtags and query is None:
         raise typer.BadParameter("name a hashtag, or give --query.")
@@ -46,7 +46,7 @@ def concepts(
     if compare is not None:
         results = _compared(opened, selections, query, k)
     else:
-        results = [_described(opened, selection, query, k, examples) for selection in selections]
+        results = [describe(opened, selection, query, k, examples) for selection in selections]
     if as_json:
         for result in [{"compared": results}] if compare is not None else results:
             print_json(result)
@@ -67,31 +67,15 @@ def _other_side(
     return options.selection_of(selections[0].hashtag, query, start or None, end or None)
 
 
-def _conditions(selection: "Selection", query: str | None) -> dict[str, Any]:
-    return {"hashtag": selection.hashtag, "query": query, "since": selection.since, "until": selection.until}
-
-
-def _described(
-    store: "Store", selection: "Selection", query: str | None, k: int, examples: int
-) -> dict[str, Any]:
-    from tkr_search.knowledge.summary import posts_with_concept, related_hashtags, summarize
-
-    result = _conditions(selection, query) | asdict(summarize(store, selection, k))
-    result["related"] = list(map(asdict, related_hashtags(store, selection, _RELATED_HASHTAGS)))
-    for concept in result["concepts"] if examples else ():
-        posts = posts_with_concept(store, selection, concept["concept"], examples)
-        concept["examples"] = [post._asdict() for post in posts]
-    return result
-
-
 def _compared(
     store: "Store", selections: list["Selection"], query: str | None, k: int
 ) -> list[dict[str, Any]]:
     from tkr_search.knowledge.contrast import compare
+    from tkr_search.knowledge.summary import conditions_of
 
     sides = compare(store, selections[0], selections[1], k)
     return [
-        _conditions(selection, query)
+        conditions_of(selection, query)
         | {"posts": tally.posts, "texts": tally.texts, "concepts": list(map(asdict, found))}
         for selection, (tally, found) in zip(selections, sides, strict=True)
     ]
