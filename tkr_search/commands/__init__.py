@@ -19,6 +19,7 @@ from tkr_search.commands import (
     index,
     reindex,
     search,
+    serve,
     stats,
     train_extractor,
     train_reader,
@@ -36,7 +37,7 @@ train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True
 
 for panel, commands in {
     "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
-    "Explore": [concepts.concepts, hashtags.hashtags, search.search, analyze.analyze],
+    "Explore": [concepts.concepts, hashtags.hashtags, search.search, analyze.analyze, serve.serve],
     "Answer": [ask.ask, answer.answer, evaluate.evaluate],
 }.items():
     for command in commands:
@@ -62,8 +63,7 @@ class _Notes(logging.Handler):
 
 def main() -> None:
     for name in ("tkr", "indexing"):
-        logging.getLogger(name).addHandler(_Notes())
-        logging.getLogger(name).propagate = False
+        logging.getLogger(name).handlers = [_Notes()]
     try:
         try:
             app(prog_name="tkr")

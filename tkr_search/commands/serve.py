@@ -1,0 +1,51 @@
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from indexing.errors import TkrError
+from tkr_search.commands import options
+from tkr_search.commands.output import note
+
+if TYPE_CHECKING:
+    from tkr_search.answering.answerer import Answerer
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs a token in TKR_TOKEN.")
+    ] = "127.0.0.1",
+    store: options.StoreOption = None,
+    reader: options.ReaderOption = None,
+    fast: options.Fast = False,
+    extractor: options.ExtractorOption = None,
+    device: options.DeviceOption = options.Device.auto,
+) -> None:
+    """Serve the explorer and the HTTP API."""
+    name = options.reader_name(reader, fast)
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise TkrError("`tkr serve` needs the web extra; run `pip install 'tkr-search[web]'`.")
+    from tkr_search.web.question_queue import QuestionQueue
+    from tkr_search.web.server import Server, access_for, listen, url_of
+
+    access = access_for(host, os.environ.get("TKR_TOKEN"))
+    corpus = options.warned_if_unsettled(options.open_corpus(store))
+
+    def load() -> "Answerer":
+        from tkr_search.answering.answerer import Answerer
+
+        answerer = Answerer(corpus, reader=name, extractor=extractor, device=device)
+        note("The reader is ready.", "green")
+        return answerer
+
+    with corpus, listen(host, port) as listener:
+        guard = " Clients need the token." if access.token else ""
+        note(f"Serving on {url_of(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
+        queue = QuestionQueue(load)
+        with suppress(KeyboardInterrupt):
+            Server(corpus.store, queue, access).run([listener])
+    if queue.state == "loading":  # an orderly exit would wait for a download, or abort inside torch
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""The HTTP API and the explorer. They need the `web` extra."""

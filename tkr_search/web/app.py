@@ -1,0 +1,80 @@
+"""The routes, pages and guards, put together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from indexing.stores.protocol import Store
+from tkr_search.web import shapes
+from tkr_search.web.access import Access, AccessGuard
+from tkr_search.web.limits import RequestLimits
+from tkr_search.web.lookup_routes import lookup_routes
+from tkr_search.web.question_queue import QuestionQueue
+from tkr_search.web.question_routes import question_routes
+from tkr_search.web.replies import Reply, explain_errors
+
+STATIC = Path(__file__).with_name("static")
+_LOOKUP_THREADS = 8  # each keeps a SQLite connection and its cache
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    current_default_thread_limiter().total_tokens = _LOOKUP_THREADS
+    yield
+
+
+def _health_route(store: Store, queue: QuestionQueue) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/health", response_model=shapes.Health)
+    def health() -> Reply:
+        """The state of the reader and the size of the store. The status is 503 if either has failed."""
+        stats, state = store.stats(), queue.state
+        reader = (state, queue.error, queue.waiting)
+        sizes = (stats.posts, stats.hashtags, stats.settled)
+        if state == "failed":
+            return Reply(shapes.Health("failed", *reader, *sizes), 503)
+        return Reply(shapes.Health("ok", *reader, *sizes))
+
+    return routes
+
+
+def _add_pages(app: FastAPI) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def explorer() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> FileResponse:
+        return FileResponse(STATIC / "docs.html")
+
+
+def create_app(store: Store, queue: QuestionQueue, access: Access) -> ASGIApp:
+    app = FastAPI(
+        title="tkr-search",
+        version=version("tkr-search"),
+        description="See what a hashtag is about, and get answers with their source posts.",
+        docs_url=None,  # FastAPI's own pages load their scripts from other sites
+        redoc_url=None,
+        lifespan=_lifespan,
+    )
+    # This only describes the token. AccessGuard checks it, before any body is read.
+    bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
+    failed = {"model": shapes.Failure, "description": "A failure"}
+    for routes in (lookup_routes(store), question_routes(store, queue), _health_route(store, queue)):
+        app.include_router(routes, prefix="/api", dependencies=bearer, responses={"default": failed})
+    _add_pages(app)
+    explain_errors(app)
+    return AccessGuard(RequestLimits(app), access)

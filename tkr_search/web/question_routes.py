@@ -1,0 +1,97 @@
+"""The routes that need the reader. They wait on the event loop, so they hold no thread."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from indexing.stores.protocol import Selection, Store
+from tkr_search.answering.questions import Question, question_from
+from tkr_search.answering.results import Answer, SourcedAnswer
+from tkr_search.web import shapes
+from tkr_search.web.filters import HASHTAG_HELP, LONGEST_TIME, SINCE_HELP, UNTIL_HELP, selected
+from tkr_search.web.question_queue import QuestionQueue
+from tkr_search.web.replies import Reply
+
+_TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
+
+
+class AnswerRequest(BaseModel, extra="allow"):
+    """Further fields are read as `tkr answer` reads them in a line of its input."""
+
+    question: str
+    tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    qid: str | int | None = Field(default=None, description="Comes back with the answer.")
+    min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
+
+
+class AskRequest(BaseModel, extra="forbid"):
+    question: str
+    tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    hashtag: str | None = Field(default=None, description=HASHTAG_HELP)
+    since: str | None = Field(default=None, max_length=LONGEST_TIME, description=SINCE_HELP)
+    until: str | None = Field(default=None, max_length=LONGEST_TIME, description=UNTIL_HELP)
+    limit: int = Field(default=3, ge=1, le=200, description="How many answers at most.")
+    min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
+
+
+async def _require_json(request: Request) -> None:
+    """A browser lets any site post a form here, but not JSON."""
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send the body with `Content-Type: application/json`.")
+
+
+def _question(fields: Mapping[str, Any]) -> Question:
+    question = question_from({name: value for name, value in fields.items() if value is not None}, 1)
+    if question.error:
+        raise HTTPException(422, f"Cannot answer: {question.error}.")
+    return question
+
+
+def question_routes(store: Store, queue: QuestionQueue) -> APIRouter:
+    routes = APIRouter(dependencies=[Depends(_require_json)])
+
+    async def consider(request: Request, question: Question, within: Selection) -> list[SourcedAnswer]:
+        """A client that hangs up gives up its place in the queue."""
+        answers = asyncio.wrap_future(queue.submit(question, within))
+        hung_up = asyncio.ensure_future(request.receive())
+        either: list[asyncio.Future[Any]] = [answers, hung_up]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not answers.done():
+                raise HTTPException(400, "The client left before its answer.")
+            return answers.result()
+        finally:
+            for each in either:
+                each.cancel()
+
+    @routes.post("/answer", response_model=Answer)
+    async def answer(body: AnswerRequest, request: Request) -> Reply:
+        """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
+        question = _question(dict(body))
+        answers = await consider(request, question, Selection())
+        from tkr_search.answering.answerer import best_answer  # only now has the worker loaded torch
+
+        return Reply(best_answer(question, answers, body.min_score).as_json())
+
+    @routes.post("/ask", response_model=shapes.Answers)
+    async def ask(body: AskRequest, request: Request) -> Reply:
+        """Answers with their source posts, as `tkr ask --json` prints them."""
+        question = _question({"question": body.question, "tweet": body.tweet})
+        if body.tweet is not None and not question.tweet:
+            raise HTTPException(422, "`tweet` is empty; leave it out to ask the whole store.")
+        if question.tweet and (body.hashtag or body.since or body.until):
+            raise HTTPException(
+                422, "`hashtag`, `since` and `until` narrow a search; leave them or `tweet` out."
+            )
+        within = await run_in_threadpool(selected, store, body.hashtag, None, body.since, body.until)
+        answers = await consider(request, question, within)
+        from tkr_search.answering.answerer import confident
+
+        sure = confident(question, answers, body.min_score)
+        return Reply(shapes.Answers(question.question, sure[: body.limit]))
+
+    return routes

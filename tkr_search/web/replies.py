@@ -1,0 +1,72 @@
+"""Every reply of the API is JSON. A failure has its cause in `error`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+
+from indexing.errors import TkrError
+from tkr_search.knowledge.selections import UnknownHashtag
+from tkr_search.web.question_queue import Overloaded
+
+_RETRY_AFTER_SECONDS = 2
+_PROBLEMS_NAMED = 5
+
+
+class Reply(JSONResponse):
+    """orjson spells the library's dataclasses as the commands do."""
+
+    def render(self, content: Any) -> bytes:
+        return orjson.dumps(content)
+
+
+def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Reply:
+    # A message may quote half an emoji from the request, which JSON cannot carry.
+    return Reply({"error": message.encode(errors="replace").decode(), **details}, status, headers)
+
+
+def overloaded(message: str) -> Reply:
+    return failure(503, message, {"Retry-After": str(_RETRY_AFTER_SECONDS)})
+
+
+@contextmanager
+def blaming_the_request() -> Iterator[None]:
+    """Elsewhere, a TkrError means that the store or the model is out of order."""
+    try:
+        yield
+    except TkrError as error:
+        raise HTTPException(422, str(error)) from error
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    if error["type"] == "json_invalid":
+        return "The body is not valid JSON"
+    place = ".".join(map(str, error["loc"][1:] or error["loc"]))
+    return f"`{place[:60]}`: {error['msg']}"
+
+
+async def _explain(request: Request, error: Exception) -> Reply:
+    match error:
+        case UnknownHashtag():
+            return failure(404, str(error), near=error.near)
+        case Overloaded():
+            return overloaded(str(error))
+        case TkrError():
+            return failure(503, str(error))
+        case RequestValidationError():
+            return failure(422, "; ".join(map(_problem, error.errors()[:_PROBLEMS_NAMED])) + ".")
+        case HTTPException(status_code=404 | 405):
+            return failure(error.status_code, f"{error.detail}; /docs lists the routes.", error.headers)
+        case HTTPException():
+            return failure(error.status_code, error.detail, error.headers)
+    return failure(500, "The server failed; its log has the cause.")
+
+
+def explain_errors(app: FastAPI) -> None:
+    for kind in (TkrError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _explain)

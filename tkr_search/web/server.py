@@ -1,0 +1,72 @@
+"""Listening on an address, and serving there until stopped."""
+
+import asyncio
+import errno
+import os
+import re
+import socket
+
+import uvicorn
+
+from indexing.errors import TkrError
+from indexing.stores.protocol import Store
+from tkr_search.web.access import Access, is_loopback
+from tkr_search.web.app import create_app
+from tkr_search.web.question_queue import QuestionQueue
+
+_SECONDS_TO_FINISH = 5
+
+
+def access_for(host: str, token: str | None) -> Access:
+    token = (token or "").strip() or None
+    if token and not re.fullmatch("[!-~]+", token):
+        raise TkrError("TKR_TOKEN must be printable ASCII without spaces, as it travels in a header.")
+    if not token and not is_loopback(host):
+        raise TkrError(
+            f"Other machines could reach {host or 'this server'}, so it needs a token; "
+            "set TKR_TOKEN to a long random string, or leave out --host."
+        )
+    return Access(token, local_only=is_loopback(host))
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # Unless the protocol is named, asyncio leaves Nagle's algorithm on, which delays each reply by 40 ms.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        if error.errno == errno.EADDRINUSE:
+            raise TkrError(f"Port {port} is taken; choose another with --port.") from error
+        raise TkrError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}; check --host and --port."
+        ) from error
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class Server(uvicorn.Server):
+    def __init__(self, store: Store, queue: QuestionQueue, access: Access) -> None:
+        config = uvicorn.Config(
+            create_app(store, queue, access),
+            ws="none",
+            log_level="warning",
+            access_log=False,  # URLs tell what an analyst is looking into
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        super().__init__(config)
+        self._queue = queue
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Waiting questions get their 503 first, as uvicorn waits for every open request."""
+        await asyncio.to_thread(self._queue.close)
+        await super().shutdown(sockets)

@@ -1,0 +1,45 @@
+// Text enters the page only through textContent. The server's policy makes innerHTML throw.
+
+function nodeOf(child) {
+  if (child instanceof Node) return child;
+  const text = new Text();
+  text.textContent = child;
+  return text;
+}
+
+const isAbsent = (value) => value === false || value === null || value === undefined;
+
+/** Children may be text, nodes or lists of them. False and null are left out. */
+export function fill(parent, ...children) {
+  parent.replaceChildren(...children.flat(Infinity).filter((child) => !isAbsent(child)).map(nodeOf));
+  return parent;
+}
+
+/** el("a.chip", { href, onclick }, "text") */
+export function el(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.replace(/^on/, ""), value);
+    else if (!isAbsent(value)) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+export function card(title, ...children) {
+  return el("section.card", { "aria-label": title }, el("h2", {}, title), children);
+}
+
+export function field(label, control) {
+  return el("label.field", {}, el("span", {}, label), control);
+}
+
+/** `submit` gets the values of the named controls. */
+export function form(selector, submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit(Object.fromEntries(new FormData(event.target)));
+  };
+  return el(selector, { onsubmit }, children);
+}

@@ -1,0 +1,30 @@
+"""Numbers of posts over time, in periods that suit a chart."""
+
+from collections import Counter
+from datetime import date
+
+from indexing.stores.protocol import Interval, Selection, Store
+from tkr_search.web.shapes import Period, Timeline
+
+_MOST_DAYS_BY_HOUR = 7
+_MOST_DAYS_BY_DAY = 200
+
+
+def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, int]]:
+    by_day = store.timeline(selection, "day")
+    if not by_day:
+        return "day", {}
+    days = (date.fromisoformat(max(by_day)) - date.fromisoformat(min(by_day))).days + 1
+    if days <= _MOST_DAYS_BY_HOUR:
+        return "hour", store.timeline(selection, "hour")
+    if days <= _MOST_DAYS_BY_DAY:
+        return "day", by_day
+    by_month: Counter[str] = Counter()
+    for day, posts in by_day.items():
+        by_month[day[:7]] += posts
+    return "month", by_month
+
+
+def timeline_of(store: Store, selection: Selection, interval: Interval | None) -> Timeline:
+    used, counts = (interval, store.timeline(selection, interval)) if interval else _fitting(store, selection)
+    return Timeline(used, [Period(period, posts) for period, posts in counts.items()])
