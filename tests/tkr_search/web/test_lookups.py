@@ -1,0 +1,106 @@
+import pytest
+
+from tkr_search import Answerer, Corpus
+
+POSTS = [
+    {"id": "1", "text": "Sandbags at the library #RiverWatch", "created_at": "2025-03-01T09:10:00Z"},
+    {"id": "2", "text": "More sandbags needed #RiverWatch #Rain", "created_at": "2025-03-01T11:00:00Z"},
+    {"id": "3", "text": "The bridge is closed #RiverWatch", "created_at": "2025-03-20T08:00:00Z"},
+    {"id": "4", "text": "Rowing again at last #RiverClub", "created_at": "2026-01-05T08:00:00Z"},
+]
+
+
+def ids(response):
+    return [post["id"] for post in response.json()["posts"]]
+
+
+def test_every_route_on_each_store(serve, location, tiny_encoder):
+    with Corpus(location, create=True) as corpus:
+        corpus.add(POSTS)
+        api = serve(corpus, lambda: Answerer(corpus, reader=tiny_encoder, device="cpu"))
+
+        def timeline(**parameters):
+            reply = api.get("/api/timeline", params=parameters).json()
+            return reply["interval"], {each["period"]: each["posts"] for each in reply["periods"]}
+
+        summary = api.get("/api/concepts/RiverWatch").json()
+        assert (summary["posts"], summary["related"]) == (3, [{"hashtag": "rain", "posts": 1}])
+        assert sorted(ids(api.get("/api/concepts/riverwatch/posts?concept=sandbags"))) == ["1", "2"]
+        assert api.get("/api/hashtags", params={"prefix": "#RIV"}).json()["hashtags"] == [
+            {"hashtag": "riverwatch", "posts": 3},
+            {"hashtag": "riverclub", "posts": 1},
+        ]
+        assert ids(api.get("/api/search?query=bridges")) == ["3"]
+        assert ids(api.get("/api/search?hashtag=riverwatch&until=2025-03-01")) == ["2", "1"]
+        assert timeline() == ("month", {"2025-03": 3, "2026-01": 1})
+        assert timeline(hashtag="riverwatch") == ("day", {"2025-03-01": 2, "2025-03-20": 1})
+        assert timeline(query="sandbags") == ("hour", {"2025-03-01T09": 1, "2025-03-01T11": 1})
+        assert timeline(query="sandbags", interval="month") == ("month", {"2025-03": 2})
+        assert timeline(query="zebra") == ("day", {})
+        asked = api.post("/api/ask", json={"question": "Which bridge, #RiverWatch?", "min_score": 0}).json()
+        assert "3" in {post["id"] for answer in asked["answers"] for post in answer["posts"]}
+        assert api.get("/api/health").json()["posts"] == 4
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{}, {"top": 3, "examples": 2, "since": "2025-03-04", "query": "the"}],
+    ids=["plain", "narrow"],
+)
+def test_concepts_match_the_command(api, tkr, example_store, parameters):
+    options = [f"--{name}={value}" for name, value in parameters.items()]
+    printed = tkr("concepts", "OsselbyFlood", "--store", example_store, "--json", *options).json
+    named = {"k" if name == "top" else name: value for name, value in parameters.items()}
+    assert printed["concepts"]
+    assert api.get("/api/concepts/%23OsselbyFlood", params=named).json() == printed
+
+
+@pytest.mark.parametrize(
+    "path", ["concepts/{}", "concepts/{}/posts?concept=x", "search?hashtag={}", "timeline?hashtag={}"]
+)
+def test_unknown_hashtag_gets_near_matches(api, path):
+    response = api.get("/api/" + path.format("oselbyflood"))
+    assert (response.status_code, response.json()["near"][0]) == (404, "osselbyflood")
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "cause"),
+    [
+        ("/api/concepts/osselbyflood?k=0", 422, "`k`"),
+        ("/api/concepts/osselbyflood?since=soon", 422, "Bad period"),
+        ("/api/concepts/osselbyflood/posts", 422, "`concept`"),
+        ("/api/concepts/%00%22", 404, "No post"),
+        ("/api/hashtags?limit=100000", 422, "`limit`"),
+        ("/api/search", 422, "Give `query`"),
+        ("/api/search?query=%3F", 422, "words or hashtags"),
+        ("/api/timeline?interval=week", 422, "`interval`"),
+        ("/api/answer", 405, "/docs"),
+        ("/nowhere", 404, "/docs"),
+        ("/static/%2e%2e/app.py", 404, "/docs"),
+    ],
+)
+def test_failures_are_json(api, path, status, cause):
+    response = api.get(path)
+    assert response.status_code == status
+    assert cause in response.json()["error"]
+
+
+def test_replies_have_the_fields_that_openapi_describes(api):
+    described = api.get("/openapi.json").json()
+
+    def check(value, schema):
+        if "$ref" in schema:
+            fields = described["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
+            assert set(fields["required"]) <= set(value) <= set(fields["properties"])
+            for name, each in value.items():
+                check(each, fields["properties"][name])
+        for item in value if "items" in schema else ():
+            check(item, schema["items"])
+
+    assert len(described["paths"]) == 8
+    for path, methods in described["paths"].items():
+        [(method, operation)] = methods.items()
+        parameters = {"query": "river", "concept": "river tarrow"}
+        body = {"question": "Which river rose?", "min_score": 0} if method == "post" else None
+        response = api.request(method, path.format(hashtag="osselbyflood"), params=parameters, json=body)
+        check(response.json(), operation["responses"]["200"]["content"]["application/json"]["schema"])
