@@ -17,8 +17,8 @@ from indexing.text.analysis import analyze
 from indexing.text.cleaning import clean
 from indexing.text.language import is_english
 
-# One process writes to the store, and more workers than this only wait for it.
-MOST_WORKERS = 4
+# Each worker takes about 300 MB, and with more than this the command would pass 1 GB.
+MOST_WORKERS = 2
 
 Verdict = Analysis | None  # None for a post in another language
 

@@ -46,7 +46,9 @@ def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
     """Runs of words that are mostly written as a name, or that cling together and serve as a hashtag."""
     runs = Counter(run for tokens in posts for run in set(word_runs(tokens)))
     tags = Counter(concept_key(token.word) for tokens in posts for token in tokens if token.kind is Kind.TAG)
-    content_words = {token.word for tokens in posts for token in tokens if token.kind is Kind.WORD} - VAGUE_WORDS
+    content_words = {
+        token.word for tokens in posts for token in tokens if token.kind is Kind.WORD
+    } - VAGUE_WORDS
     names = Counter(
         name
         for tokens in posts
@@ -83,7 +85,9 @@ def main(paths: list[str]) -> None:
     ordinary = {word for word, share in capitalised_shares(posts, False).items() if share < 0.25}
     opening = capitalised_shares(posts, True)
     # Without evidence, a verb or adverb is taken to stand before a name, and any other word to open it.
-    before_names = {word for word in ordinary if opening.get(word, not word.endswith(("ed", "ing", "ly"))) < 0.6}
+    before_names = {
+        word for word in ordinary if opening.get(word, not word.endswith(("ed", "ing", "ly"))) < 0.6
+    }
     lexicon = Lexicon(ordinary, before_names, phrases(posts, Lexicon(ordinary, before_names, ())))
     lexicon.save(LEXICON_FILE)
     print(f"{len(lexicon.ordinary_words)} ordinary words, {len(lexicon.phrases)} phrases")

@@ -104,7 +104,9 @@ def tiny_encoder(tmp_path_factory):
     text = "".join(path.read_text().lower() for path in sorted(EXAMPLES.glob("*.jsonl")))
     characters = sorted(set(text) - set(" \n"))
     pieces = [*characters, *(f"##{each}" for each in characters), *sorted(set(re.findall("[a-z]{2,}", text)))]
-    vocabulary = {piece: at for at, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])}
+    vocabulary = {
+        piece: at for at, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])
+    }
     folder = tmp_path_factory.mktemp("tiny-encoder")
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}

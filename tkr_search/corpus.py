@@ -29,7 +29,7 @@ def _listed(values: str | int | Iterable[str | int]) -> list[str]:
 
 
 class Corpus:
-    """`store` is a SQLite file or http(s)://HOST:PORT/NAME. `since` and `until` take dates or their spellings."""
+    """`store` is a SQLite file or http(s)://HOST:PORT/NAME. `since` and `until` take dates or text."""
 
     def __init__(self, store: str | Path = "tkr.db", *, create: bool = False) -> None:
         self.store = open_store(store, create=create)

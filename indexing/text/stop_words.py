@@ -21,7 +21,8 @@ VAGUE_WORDS = frozenset(
     like let know think want need going getting gets goes went come comes coming came said says asks look
     looks looking thing things way lot right sure good great best new thanks thank guys people actually
     literally having today tonight tonite tomorrow yesterday earlier later time day days night week year
-    years breaking update updates video photo photos watch read check st congrats congratulations kindly ave rd blvd mr mrs ms dr jr
+    years breaking update updates video photo photos watch read check congrats congratulations kindly
+    st ave rd blvd mr mrs ms dr jr
     """.split()
 )
 

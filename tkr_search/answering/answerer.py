@@ -24,6 +24,7 @@ from tkr_search.reader.loading import load_reader
 from tkr_search.reader.protocol import Query
 
 POSTS_READ = 10
+_CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 _QUESTIONS_PER_CHUNK = {"cpu": 256, "cuda": 2048}
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
 
@@ -31,7 +32,7 @@ _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts
 class Answerer:
     """Without a `corpus`, it answers from each question's tweet alone.
 
-    `reader` is "default", "fast", a folder from `tkr train reader`, or a model on the hub. `extractor` is a
+    `reader` is "default", a folder from `tkr train reader`, or a model on the hub. `extractor` is a
     folder from `tkr train extractor`. A question without a tweet is put to the best `posts_read` posts.
     """
 
@@ -97,7 +98,11 @@ class Answerer:
             (question, each) for (question, _), found in zip(asked, sources, strict=True) for each in found
         ]
         texts = [each.post.text if each else question.tweet or "" for question, each in pairs]
-        knowledge = self._finder.find(texts, self.reader.k) if self._finder else [Knowledge()] * len(texts)
+        knowledge = (
+            self._finder.find(texts, self.reader.k or _CONCEPTS_SHOWN)
+            if self._finder
+            else [Knowledge()] * len(texts)
+        )
         queries = [
             Query(q.question, text, k.concepts)
             for (q, _), text, k in zip(pairs, texts, knowledge, strict=True)

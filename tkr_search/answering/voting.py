@@ -1,7 +1,6 @@
 """Merging the answers that several posts give."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from tkr_search.answering.results import Evidence, SourcedAnswer
@@ -21,14 +20,23 @@ def support(question: str, reading: Reading, relevance: float) -> float:
     return echo * reading.answerable * reading.score * relevance**_RELEVANCE_POWER
 
 
+def _same_answer(one: str, other: str) -> bool:
+    """Equal but for case, articles and spacing, or the end of the other, as "Nenshi" of "Mayor Nenshi"."""
+    short, long = sorted((normalize(one).split(), normalize(other).split()), key=len)
+    is_ending = 0 < len(short) >= len(long) - 2 and long[-len(short) :] == short
+    # "5 dead" and "9 dead" must not merge through "dead".
+    return "".join(short) == "".join(long) or (is_ending and not any(map(str.isdigit, "".join(long))))
+
+
 def vote(answers: Sequence[tuple[str, Evidence]]) -> list[SourcedAnswer]:
-    groups = defaultdict(list)
+    """Each answer joins the first group whose best answer it matches, and is worded as that one."""
+    groups: dict[str, list[Evidence]] = {}
     for answer, evidence in sorted(answers, key=lambda entry: -entry[1].score):
         if answer:
-            groups[normalize(answer).replace(" ", "")].append((answer, evidence))
+            leader = next((each for each in groups if _same_answer(each, answer)), answer)
+            groups.setdefault(leader, []).append(evidence)
     merged = []
-    for group in groups.values():
-        posts = [evidence for _, evidence in group]
+    for answer, posts in groups.items():
         doubt = math.prod(1 - post.score * _DISCOUNT**rank for rank, post in enumerate(posts))
-        merged.append(SourcedAnswer(group[0][0], round(1 - doubt, 4), posts))
+        merged.append(SourcedAnswer(answer, round(1 - doubt, 4), posts))
     return sorted(merged, key=lambda answer: -answer.score)

@@ -27,8 +27,7 @@ def answer(
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
     posts: options.PostsRead = 10,
     store: options.StoreOption = None,
-    reader: options.ReaderOption = None,
-    fast: options.Fast = False,
+    reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
     text_column: options.TextColumn = None,
@@ -39,7 +38,6 @@ def answer(
     from tkr_search.answering.questions import read_questions
     from tkr_search.output_files import check_output
 
-    name = options.reader_name(reader, fast)
     output = None if str(output) == "-" else output
     questions = read_questions(file, options.read_options(text_column, encoding))
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
@@ -51,7 +49,7 @@ def answer(
     from tkr_search.answering.answerer import Answerer
     from tkr_search.output_files import PartialOutput, whole_or_nothing
 
-    answerer = Answerer(corpus, reader=name, extractor=extractor, device=device, posts_read=posts)
+    answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, posts_read=posts)
 
     def answers_after(done: int) -> Iterator["Answer"]:
         [done] = broadcast_object_list([done])  # only the main process has looked at the output
@@ -66,7 +64,7 @@ def answer(
         with whole_or_nothing(None) as stream:
             write(stream, _lines(answers_after, 0))
     else:
-        settings = [name, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
+        settings = [reader, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
         partial = PartialOutput(output, file, {"settings": settings})
         with partial.open() as (unfinished, done):
             if done:

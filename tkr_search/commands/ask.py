@@ -23,8 +23,7 @@ def ask(
         float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
     ] = None,
     store: options.StoreOption = None,
-    reader: options.ReaderOption = None,
-    fast: options.Fast = False,
+    reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
     as_json: options.Json = False,
@@ -35,13 +34,12 @@ def ask(
     if tweet and (hashtag or since or until):
         raise typer.BadParameter("--hashtag, --since and --until narrow a search; leave them or --tweet out.")
     options.selection_of(hashtag, None, since, until)
-    name = options.reader_name(reader, fast)
     corpus = (
         options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
     )
     from tkr_search.answering.answerer import Answerer
 
-    answerer = Answerer(corpus, reader=name, extractor=extractor, device=device, posts_read=posts)
+    answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, posts_read=posts)
     answers = answerer.ask(question, tweet, hashtag=hashtag, since=since, until=until, min_score=min_score)[
         :limit
     ]

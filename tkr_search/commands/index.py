@@ -47,11 +47,8 @@ def index(
         print_json(report)
     else:
         _print_account(report)
-        out.print(
-            plain(
-                f"{corpus.store.name} holds {counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}."
-            )
-        )
+        size = f"{counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}"
+        out.print(plain(f"{corpus.store.name} holds {size}."))
     if "not_english" in report.skipped and not as_json:
         note("--all-languages keeps posts that are not in English.", "dim")
 

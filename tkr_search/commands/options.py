@@ -42,7 +42,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts up t
 Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, help="How many to show.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace an existing output.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, show_default="one a core, up to 4", help="Processes that analyse posts.")
+    int | None, typer.Option(min=1, show_default="2", help="Processes that analyse posts; 300 MB each.")
 ]
 
 TextColumn = Annotated[
@@ -68,16 +68,13 @@ DeviceOption = Annotated[
     Device, typer.Option("--device", help="auto takes a GPU if any.", rich_help_panel=_MODELS)
 ]
 ReaderOption = Annotated[
-    str | None,
+    str,
     typer.Option(
         "--reader",
         metavar="DIR|NAME",
         help="A folder from `tkr train reader`, or a question-answering or seq2seq model on the hub.",
         rich_help_panel=_MODELS,
     ),
-]
-Fast = Annotated[
-    bool, typer.Option("--fast", help="Use the smaller, less accurate reader.", rich_help_panel=_MODELS)
 ]
 ExtractorOption = Annotated[
     Path | None,
@@ -111,12 +108,6 @@ def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
             "wait for it, or run that command again."
         )
     return corpus
-
-
-def reader_name(reader: str | None, fast: bool) -> str:
-    if reader and fast:
-        raise typer.BadParameter("give either --reader or --fast.")
-    return reader or ("fast" if fast else "default")
 
 
 def read_options(

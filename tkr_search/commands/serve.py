@@ -19,13 +19,11 @@ def serve(
         str, typer.Option(help="The address to listen on. Any but loopback needs a token in TKR_TOKEN.")
     ] = "127.0.0.1",
     store: options.StoreOption = None,
-    reader: options.ReaderOption = None,
-    fast: options.Fast = False,
+    reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
 ) -> None:
     """Serve the explorer and the HTTP API."""
-    name = options.reader_name(reader, fast)
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise TkrError("`tkr serve` needs the web extra; run `pip install 'tkr-search[web]'`.")
     from tkr_search.web.question_queue import QuestionQueue
@@ -37,7 +35,7 @@ def serve(
     def load() -> "Answerer":
         from tkr_search.answering.answerer import Answerer
 
-        answerer = Answerer(corpus, reader=name, extractor=extractor, device=device)
+        answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device)
         note("The reader is ready.", "green")
         return answerer
 

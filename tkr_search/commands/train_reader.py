@@ -9,7 +9,7 @@ from tkr_search.commands import options
 from tkr_search.commands import training_options as training
 from tkr_search.commands.output import counted, note
 
-Preset = StrEnum("Preset", ["default", "fast", "paper"])
+Preset = StrEnum("Preset", ["default", "paper"])
 Knowledge = StrEnum("Knowledge", ["fusion", "concat", "none"])
 
 
@@ -34,7 +34,9 @@ def train_reader(
     lstm: Annotated[bool | None, _option("Eq. 11, or a dense layer.")] = None,
     contextual_concepts: Annotated[bool | None, _option("Eq. 6, or word embeddings alone.")] = None,
     wording: Annotated[bool | None, _option("Read and say hashtags and handles as words.")] = None,
-    decoys: Annotated[int | None, _option("Posts without the answer to learn, per question.", min=0)] = None,
+    decoy_share: Annotated[
+        float | None, _option("The share of questions also put to a post without the answer.", min=0, max=1)
+    ] = None,
     encoder: training.Encoder = None,
     epochs: training.Epochs = None,
     max_steps: training.MaxSteps = None,
@@ -66,9 +68,7 @@ def train_reader(
     if not questions:
         raise TkrError(f"No record in {file} has a `question`, a `tweet` and an `answer`; give all three.")
     if len(questions) < len(records):
-        note(
-            f"Left out {counted(len(records) - len(questions), 'record')} without a question, tweet or answer."
-        )
+        note(f"Left out {counted(len(records) - len(questions), 'record')} lacking a tweet or answer.")
     corpus = options.corpus_if_any(store)
     from tkr_search.training import reader
     from tkr_search.training.reader_examples import gather_examples

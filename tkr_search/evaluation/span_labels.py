@@ -1,4 +1,4 @@
-"""Weak supervision, as in section 4.2: people's answers are free text, so the spans nearest to them stand in."""
+"""Weak supervision, as in section 4.2: answers are free text, so the spans nearest to them stand in."""
 
 from collections.abc import Callable, Sequence
 

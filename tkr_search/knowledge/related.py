@@ -64,9 +64,12 @@ def related_posts(store: Store, posts: int, post: Analysis, subject: str | None)
         other
         for shared, other in sharing
         if len(shared) > 1
-        and math.fsum(weights[key] for key in shared) >= (_SAME_STORY if shared & names else _SAME_STORY_UNNAMED)
+        and math.fsum(weights[key] for key in shared)
+        >= (_SAME_STORY if shared & names else _SAME_STORY_UNNAMED)
     ]
-    known = [key for key in sorted(names) if weights[key] >= _SAME_SUBJECT and any(key in s for s, _ in sharing)]
+    known = [
+        key for key in sorted(names) if weights[key] >= _SAME_SUBJECT and any(key in s for s, _ in sharing)
+    ]
     named = max(known, key=lambda key: (key == subject, " " in concepts[key], weights[key]), default=None)
     same_subject = [other for shared, other in sharing if named in shared]
     return [same_story[:_MOST_RELATED], same_subject[:_MOST_RELATED]]

@@ -22,7 +22,11 @@ class Similarity:
 
     def embed(self, texts: Sequence[str]) -> list[Tensor]:
         """Unit vectors, so that a dot product is a cosine."""
-        rows = self._tokenizer(list(texts), truncation=True, max_length=_LONGEST_TEXT)["input_ids"] if texts else []
+        rows = (
+            self._tokenizer(list(texts), truncation=True, max_length=_LONGEST_TEXT)["input_ids"]
+            if texts
+            else []
+        )
         return map_in_batches(self._mean_states, rows, len, self._device)
 
     def _mean_states(self, rows: list[list[int]]) -> list[Tensor]:

@@ -64,7 +64,9 @@ class KnowledgeFinder:
             lookup = Lookup(self._store, stats, max(k, _CONCEPTS_VETTED))
             analyses = {post: analyze(clean(post)) for post in dict.fromkeys(posts)}
             found = {post: lookup.by_hashtags(analysis) for post, analysis in analyses.items()}
-            if rest := {post: analysis for post, analysis in analyses.items() if analysis.concepts and not found[post]}:
+            if rest := {
+                post: analysis for post, analysis in analyses.items() if analysis.concepts and not found[post]
+            }:
                 found |= self._inferred(rest, [lookup.by_phrase, lookup.by_search])
         return [_merged(found[post], k) for post in posts]
 
@@ -72,11 +74,19 @@ class KnowledgeFinder:
         self, posts: dict[str, Analysis], ways: list[Callable[[Analysis, str | None], list[Found]]]
     ) -> dict[str, list[Found]]:
         """For each post, the topic nearest in meaning from the first way that gives one near enough."""
-        phrases = {post: guess and guess.words for post, guess in zip(posts, self._extractor.infer(list(posts)), strict=True)}
+        phrases = {
+            post: guess and guess.words
+            for post, guess in zip(posts, self._extractor.infer(list(posts)), strict=True)
+        }
         meanings = dict(zip(posts, self._similarity.embed(list(map(extractor_input, posts))), strict=True))
         accepted: dict[str, list[Found]] = {}
         for way in ways:
-            offers = [(post, each) for post in posts if post not in accepted for each in way(posts[post], phrases[post])]
+            offers = [
+                (post, each)
+                for post in posts
+                if post not in accepted
+                for each in way(posts[post], phrases[post])
+            ]
             lists = [", ".join(c.concept for c in each.concepts[:_CONCEPTS_VETTED]) for _, each in offers]
             vectors = zip(offers, self._similarity.embed(lists), strict=True)
             nearness = [(float(meanings[post] @ vector), post, each) for (post, each), vector in vectors]

@@ -43,7 +43,7 @@ class SavedModel:
                 raise KeyError("other layers")
         except (OSError, SafetensorError, KeyError, AttributeError, RuntimeError) as error:
             raise TkrError(
-                f"{self.folder / WEIGHTS} is damaged or does not fit {self.encoder}; copy or train the model again."
+                f"{self.folder / WEIGHTS} is damaged or does not fit {self.encoder}; copy or train it again."
             ) from error
 
 

@@ -55,7 +55,7 @@ def load_encoder_and_pointer(name: str) -> tuple[Any, nn.Linear]:
 
 
 def window_of(encoding: Any, sequence: int, starts: set[int], ends: set[int]) -> Window:
-    """`encoding` comes from the tokenizers library; spans lie in its `sequence`, between the offsets given."""
+    """`encoding` comes from the tokenizers library; spans lie in its `sequence`, at the offsets given."""
     first: dict[int, int] = {}
     last: dict[int, int] = {}
     for token, (part, (start, end)) in enumerate(zip(encoding.sequence_ids, encoding.offsets, strict=True)):

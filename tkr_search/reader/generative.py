@@ -15,6 +15,7 @@ from tkr_search.reader.protocol import NameOf, Query, Reading
 from tkr_search.reader.wording import say, wanted_as_written
 
 _WINDOW_TOKENS, _OVERLAP_TOKENS = 320, 64
+_INSTRUCTION = "Answer the question about the tweet."
 _LONGEST_PROMPT = 512
 _LONGEST_ANSWER = 24
 
@@ -28,7 +29,7 @@ def prompt_for(query: Query, text: str) -> str:
     background = (
         f"Background: {', '.join(concept for concept, _ in query.concepts)}\n" if query.concepts else ""
     )
-    return f"Answer the question about the tweet.\n{background}Question: {query.question}\nTweet: {text}\nAnswer:"
+    return f"{_INSTRUCTION}\n{background}Question: {query.question}\nTweet: {text}\nAnswer:"
 
 
 def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:

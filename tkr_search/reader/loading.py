@@ -11,7 +11,7 @@ from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Reader
 from tkr_search.reader.settings import ReaderSettings
 
-SHIPPED_READERS = {"default": SHIPPED / "reader", "fast": SHIPPED / "fast-reader"}
+DEFAULT_READER = SHIPPED / "reader"
 
 
 def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReader:
@@ -22,7 +22,7 @@ def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReade
 
 
 def load_reader(name: str | Path, device: str = "auto") -> Reader:
-    name = str(SHIPPED_READERS.get(str(name), name))
+    name = str(DEFAULT_READER if name == "default" else name)
     if is_saved_model(name):
         return load_extractive(name, device)
     config = load_config(name)
@@ -32,5 +32,7 @@ def load_reader(name: str | Path, device: str = "auto") -> Reader:
         raise TkrError(
             f"{name} has not learned to answer; train it with `tkr train reader --encoder {name}`."
         )
-    # The untrained fusion adds zero, so this answers as the model itself does, in people's wording.
-    return ExtractiveReader(ReaderNetwork(name, ReaderSettings()), load_tokenizer(name), device)
+    # It has no trained fusion, so it answers as the model itself does, in people's wording.
+    return ExtractiveReader(
+        ReaderNetwork(name, ReaderSettings(knowledge="none")), load_tokenizer(name), device
+    )

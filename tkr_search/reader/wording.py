@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
+from indexing.text.segmentation import probability
 from indexing.text.signature import find_signature
 from tkr_search.reader.passage import Tag
 from tkr_search.reader.protocol import NameOf
@@ -48,6 +49,8 @@ def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
 
 def _name(post: str, tag: Tag, name_of: NameOf | None) -> str | None:
     handle = post[tag.start + 1 : tag.end]
+    if len(tag.words) == 1 and probability(handle.lower()):  # "@Marvel" says it already
+        return None
     signature = find_signature(post)
     if signature and signature.handle.lower() == handle.lower() and post[signature.start] == "—":
         return signature.name if any(map(str.isalpha, signature.name)) and "@" not in signature.name else None

@@ -26,7 +26,7 @@ class Checkpoint:
         state = torch.load(self._path, map_location="cpu", weights_only=True)
         if (state.get("format_version"), state.get("run")) != (FORMAT_VERSION, self._run):
             raise TkrError(
-                f"{self._path} is from a run with other data or settings; delete it, or choose another folder."
+                f"{self._path} is from a run with other data or settings; delete it, or use another folder."
             )
         self._model.load_state_dict(state["weights"], strict=False)
         self._optimizer.load_state_dict(state["optimizer"])

@@ -19,7 +19,6 @@ from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.passage import Passage
-from tkr_search.reader.protocol import Query
 from tkr_search.reader.wording import say
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
@@ -52,7 +51,7 @@ def labelled_inputs(
     ]
     found = {each.query for each in inputs if each.window.aim_at(targets[each.query])}
     positives = [each for each in inputs if each.query in found]
-    decoys: list[Query] = [decoy for example in examples for decoy in example.decoys[: recipe.decoys]]
+    decoys = [example.decoy for example in examples if example.decoy]
     _, negatives = reader.inputs.build(decoys if positives else [])
     for each in negatives:
         each.window.aim_at([])

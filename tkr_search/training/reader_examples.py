@@ -11,25 +11,27 @@ from tkr_search.answering.questions import Question
 from tkr_search.answering.retrieval import retrieve
 from tkr_search.evaluation.metrics import normalize
 from tkr_search.knowledge.related import is_copy
-from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
+from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.progress import progress_bar
 from tkr_search.reader.protocol import Query
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
+from tkr_search.training.schedule import split_by_text
+
+_POSTS_TRIED = 5
 
 
-def _decoys(store: Store, question: Question, count: int) -> list[str]:
+def _decoy(store: Store, question: Question) -> str | None:
     """A post that holds half an answer may well answer the question, and is no decoy."""
     own = analyze(clean(question.tweet or ""))
     answers = [normalize(answer).split() for answer in question.answers]
 
     def may_answer(text: str) -> bool:
         held = normalize(text)
-        return any(2 * sum(word in held for word in answer) >= len(answer) for answer in answers)
+        holds_half = any(2 * sum(word in held for word in answer) >= len(answer) for answer in answers)
+        return holds_half or is_copy(own, analyze(clean(text)))
 
-    found = (
-        each.post.text for each in retrieve(store, question.question, Selection(), count + 4, widen=False)
-    )
-    return [text for text in found if not may_answer(text) and not is_copy(own, analyze(clean(text)))][:count]
+    found = retrieve(store, question.question, Selection(), _POSTS_TRIED, widen=False)
+    return next((each.post.text for each in found if not may_answer(each.post.text)), None)
 
 
 def gather_examples(
@@ -39,18 +41,30 @@ def gather_examples(
     extractor: Path | None = None,
     device: str = "auto",
 ) -> list[ReaderExample]:
-    k, decoys = recipe.settings.concepts_read, recipe.decoys
-    finder = KnowledgeFinder(store, extractor, device) if store else None
-    examples = []
-    with progress_bar("Looking up knowledge", len(questions)) as advance:
-        for chunk in batched(questions, 256):
-            posts = [[q.tweet or "", *(_decoys(store, q, decoys) if store and decoys else ())] for q in chunk]
-            texts = [text for some in posts for text in some]
-            known = dict(
-                zip(texts, finder.find(texts, k) if finder else [Knowledge()] * len(texts), strict=True)
-            )
-            for question, some in zip(chunk, posts, strict=True):
-                own, *others = (Query(question.question, text, known[text].concepts) for text in some)
-                examples.append(ReaderExample(own, question.answers, others))
-            advance(len(chunk), None)
-    return examples
+    if not store:
+        return [ReaderExample(Query(each.question, each.tweet or ""), each.answers) for each in questions]
+    _, misled = split_by_text(questions, lambda each: each.question, recipe.decoy_share)
+    finder = KnowledgeFinder(store, extractor, device)
+    decoys: dict[Question, str | None] = {}
+    concepts: dict[str, Sequence[tuple[str, float]]] = {}
+    with progress_bar("Finding decoys", len(misled)) as advance:
+        for question in misled:
+            decoys[question] = _decoy(store, question)
+            advance(1, None)
+    posts = list(dict.fromkeys(filter(None, [*(each.tweet for each in questions), *decoys.values()])))
+    with progress_bar("Looking up knowledge", len(posts)) as advance:
+        for some in batched(posts, 256):
+            found = finder.find(some, recipe.settings.concepts_read)
+            concepts.update(zip(some, (knowledge.concepts for knowledge in found), strict=True))
+            advance(len(some), None)
+
+    def query(question: Question, post: str) -> Query:
+        return Query(question.question, post, concepts[post])
+
+    return [
+        ReaderExample(
+            query(each, each.tweet), each.answers, query(each, decoy) if (decoy := decoys.get(each)) else None
+        )
+        for each in questions
+        if each.tweet
+    ]

@@ -27,9 +27,7 @@ class Address:
 
 def parse_address(url: str) -> Address:
     if not (parts := _URL.fullmatch(url)):  # not echoed, since it may hold a password
-        raise TkrError(
-            "Write a server's store as http(s)://HOST:PORT/NAME, with NAME in lower-case letters, digits, - and _."
-        )
+        raise TkrError("Write a server's store as http(s)://HOST:PORT/NAME, with NAME of a-z, 0-9, - and _.")
     scheme, path = parts["scheme"], parts["path"]
     default_port = 443 if scheme == "https" else 80
     hosts = [

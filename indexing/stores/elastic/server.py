@@ -29,8 +29,8 @@ class Server:
     def _explained(self, failure: RequestFailed) -> TkrError:
         messages: dict[int | str, str] = {
             "unreachable": "does not answer; check that the server is running, and its host, port and http(s)",
-            "tls": "has a certificate that is not trusted, or no TLS; set TKR_ES_CA_CERT to its CA's PEM file",
-            "partial": "gave a partial result (failed shards or a time-out); check its health and try again",
+            "tls": "has an untrusted certificate, or no TLS; set TKR_ES_CA_CERT to its CA's PEM file",
+            "partial": "gave a partial result (failed shards or a time-out); check its health and retry",
             401: "refused the credentials; set TKR_ES_API_KEY, or TKR_ES_USER and TKR_ES_PASSWORD",
             403: f"denied access; the user needs all index privileges on its indices ({failure.cause})",
             429: f"is overloaded or out of disk; run the command again later ({failure.cause or 429})",

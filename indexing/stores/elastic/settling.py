@@ -1,4 +1,4 @@
-"""Bringing what is derived from posts up to date. It recounts from the posts, so repeating it does no harm."""
+"""Bringing what is derived from posts up to date. It recounts, so repeating it does no harm."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby

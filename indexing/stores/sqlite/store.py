@@ -88,8 +88,7 @@ class SqliteStore:
 
     def stats(self) -> Stats:
         [(posts, hashtags, largest, analysis_version)] = self._rows(
-            """SELECT posts, hashtags, (SELECT posts FROM hashtags ORDER BY posts DESC LIMIT 1), analysis_version
-            FROM totals"""
+            "SELECT posts, hashtags, (SELECT max(posts) FROM hashtags), analysis_version FROM totals"
         )
         return Stats(posts, hashtags, largest or 0, FORMAT_VERSION, analysis_version)
 

@@ -14,7 +14,7 @@ from indexing.text.spelling import concept_key
 
 # A commit rewrites index pages all over the file, so few large ones keep big stores fast.
 POSTS_PER_COMMIT = 200_000
-_MOST_PENDING_COUNTS = 1_500_000
+_MOST_PENDING_COUNTS = 700_000
 
 
 class SqliteWriter:
@@ -24,7 +24,7 @@ class SqliteWriter:
         self._rebuild = rebuild
         self._uncommitted = 0
         self._forget_changes()
-        db.execute("PRAGMA cache_size = -200000")
+        db.execute("PRAGMA cache_size = -100000")
         db.create_function("author_key", 1, author_key, deterministic=True)
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:

@@ -34,13 +34,17 @@ def hashtags(posts):
 
 
 def pool(posts):
-    pairs = {(tag, concept_key(c)) for _, each in analyzed(posts) for tag in each.hashtags for c in each.concepts}
+    pairs = {
+        (tag, concept_key(c)) for _, each in analyzed(posts) for tag in each.hashtags for c in each.concepts
+    }
     return Counter(key for _, key in pairs)
 
 
 def top(posts, selection, k):
     own, pooled, size = counts(posts, selection), pool(posts), len(hashtags(posts))
-    scored = [(key, n / own.total() * math.log(size / (pooled[key] + 1)), n, pooled[key]) for key, n in own.items()]
+    scored = [
+        (key, n / own.total() * math.log(size / (pooled[key] + 1)), n, pooled[key]) for key, n in own.items()
+    ]
     return sorted(scored, key=lambda entry: (-entry[1], -entry[2], entry[0]))[:k]
 
 

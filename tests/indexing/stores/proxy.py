@@ -20,7 +20,11 @@ class Proxy:
             def relay(self):
                 def forward(body):
                     connection = HTTPConnection(target.hostname, target.port)
-                    headers = {name: value for name, value in self.headers.items() if name.lower() != "content-length"}
+                    headers = {
+                        name: value
+                        for name, value in self.headers.items()
+                        if name.lower() != "content-length"
+                    }
                     connection.request(self.command, self.path, body, headers)
                     reply = connection.getresponse()
                     return reply.status, json.loads(reply.read())

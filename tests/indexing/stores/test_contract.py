@@ -45,7 +45,7 @@ def ids(hits):
 
 def test_a_missing_store_is_not_created_by_reading(location):
     for _ in range(2):
-        with pytest.raises(TkrError, match="no store .* tkr index"):
+        with pytest.raises(TkrError, match=r"no store .* tkr index"):
             open_store(location)
 
 
@@ -85,7 +85,11 @@ def test_searching_and_listing(store):
     assert store.search(Selection(terms=query_terms("#help bread")), 10) == analyzed([POSTS[3]])
     assert store.term_counts(["sandbag", "soup", "absent"]) == [1, 2, 0]
     assert store.hashtags(Selection(), 2) == [("flood", 3), ("help", 2)]
-    assert store.hashtags(Selection(), 9, "l") == store.hashtags(Selection("flood"), 9, "l") == [("larkfieldschool", 1)]
+    assert (
+        store.hashtags(Selection(), 9, "l")
+        == store.hashtags(Selection("flood"), 9, "l")
+        == [("larkfieldschool", 1)]
+    )
     assert store.timeline(Selection(), "month") == {"2025-03": 3, "2025-04": 1}
     assert store.timeline(Selection("flood"), "day") == {"2025-03-01": 1, "2025-03-02": 2}
     assert store.timeline(Selection("help"), "hour") == {"2025-03-02T11": 1}
@@ -135,10 +139,18 @@ def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store,
                     seen += batch
                 else:
                     number, author = str(dice.randrange(12)), f"author{dice.randrange(8)}"
-                    kept = {key: post for key, post in expected.items() if post.id != number and post.author != author}
+                    kept = {
+                        key: post
+                        for key, post in expected.items()
+                        if post.id != number and post.author != author
+                    }
                     assert writer.remove([number], [author]) == len(expected) - len(kept)
                     expected = kept
-        periods = [Selection("two", (), times[2], times[4]), Selection(until=times[3]), Selection(since=times[3])]
+        periods = [
+            Selection("two", (), times[2], times[4]),
+            Selection(until=times[3]),
+            Selection(since=times[3]),
+        ]
         assert_store_holds(store, list(expected.values()), periods, gone=seen)
 
 

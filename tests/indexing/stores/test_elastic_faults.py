@@ -15,7 +15,9 @@ from indexing.stores.protocol import Selection
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
 from tests.indexing.stores.proxy import Proxy
 
-POSTS = [Post(str(at), f"soup bread{at % 5}x #all #tag{at % 3}", platform_id=f"twitter:{at}") for at in range(20)]
+POSTS = [
+    Post(str(at), f"soup bread{at % 5}x #all #tag{at % 3}", platform_id=f"twitter:{at}") for at in range(20)
+]
 EDITED = [post._replace(text=f"cake{post.id}x #edited") if int(post.id) % 3 == 0 else post for post in POSTS]
 REJECTED = {"error": {"type": "es_rejected_execution_exception", "reason": "queue is full"}, "status": 429}
 
@@ -113,7 +115,11 @@ def test_a_full_disk_stops_the_run_and_a_rerun_finishes_it(proxy, monkeypatch):
 
     def blocked(path, body, forward):  # as the server answers once its disk passes the flood stage
         is_to_pool = path.endswith("_bulk") and b"-pool" in body
-        return (429, {"error": {"type": "cluster_block_exception", "reason": "disk"}}) if is_to_pool else forward(body)
+        return (
+            (429, {"error": {"type": "cluster_block_exception", "reason": "disk"}})
+            if is_to_pool
+            else forward(body)
+        )
 
     healthy, proxy.fault = proxy.fault, blocked
     with pytest.raises(TkrError, match="out of disk"):
@@ -135,7 +141,9 @@ def test_an_unfinished_rebuild_serves_no_counts(proxy):
     assert_store_holds(opened, POSTS)
 
 
-@pytest.mark.parametrize("damage", [{"timed_out": True}, {"_shards": {"total": 3, "successful": 2, "failed": 1}}])
+@pytest.mark.parametrize(
+    "damage", [{"timed_out": True}, {"_shards": {"total": 3, "successful": 2, "failed": 1}}]
+)
 def test_partial_results_are_errors(proxy, monkeypatch, damage):
     monkeypatch.setattr(server, "READ_PATIENCE_SECONDS", 0)
     write(proxy.location, POSTS)
@@ -166,7 +174,7 @@ def test_a_newer_format_and_a_strangers_index_are_refused(new_location):
     location = new_location("elasticsearch")
     api = open_store(location, create=True)._server
     api.request("PUT", f"{api.meta}/_doc/state", {"format_version": 2, "shape": "unknown"})
-    with pytest.raises(TkrError, match="format 2.*upgrade"):
+    with pytest.raises(TkrError, match=r"format 2.*upgrade"):
         open_store(location)
     other = new_location("elasticsearch")
     api.request("PUT", f"{other.rpartition('/')[2]}-posts")
@@ -196,7 +204,9 @@ def logged_in(secure, monkeypatch):
         ("TKR_ES_CA_CERT", "", "TKR_ES_CA_CERT"),
     ],
 )
-def test_bad_credentials_get_advice_and_are_not_shown(secure, logged_in, monkeypatch, tkr, variable, value, advice):
+def test_bad_credentials_get_advice_and_are_not_shown(
+    secure, logged_in, monkeypatch, tkr, variable, value, advice
+):
     monkeypatch.setenv(variable, value)
     run = tkr("stats", "--store", f"{secure.url}/posts")
     assert advice in run.error

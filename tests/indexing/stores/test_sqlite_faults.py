@@ -46,7 +46,12 @@ def write(path, posts):
 
 @pytest.mark.parametrize(
     ("statement", "occurrence", "survivors"),
-    [("INSERT INTO totals", 1, None), ("INSERT INTO posts", 150, 0), ("COMMIT", 3, 200), ("UPDATE totals SET posts", 3, 400)],
+    [
+        ("INSERT INTO totals", 1, None),
+        ("INSERT INTO posts", 150, 0),
+        ("COMMIT", 3, 200),
+        ("UPDATE totals SET posts", 3, 400),
+    ],
 )
 def test_kill_9_leaves_a_whole_store_and_a_rerun_finishes_it(tmp_path, statement, occurrence, survivors):
     path = tmp_path / "s.db"
@@ -80,7 +85,9 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch):
 
 def test_the_command_reports_a_disk_that_refuses_writes(tmp_path, spawn_tkr):
     (tmp_path / "p.jsonl").write_text("".join(json.dumps(post._asdict()) + "\n" for post in POSTS))
-    process = spawn_tkr("index", "p.jsonl", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2))
+    process = spawn_tkr(
+        "index", "p.jsonl", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2)
+    )
     _, errors = process.communicate()
     assert process.returncode == 1 and "disk" in errors and "Traceback" not in errors
     assert_store_holds(open_store(tmp_path / "tkr.db"), [])
@@ -98,11 +105,18 @@ def test_forgotten_text_is_gone_from_the_file(tmp_path):
 
 def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):
     write(newer := tmp_path / "newer.db", [])
-    for path, statement in ((newer, "PRAGMA user_version = 2"), (tmp_path / "other.db", "CREATE TABLE t (x)")):
+    for path, statement in (
+        (newer, "PRAGMA user_version = 2"),
+        (tmp_path / "other.db", "CREATE TABLE t (x)"),
+    ):
         with closing(sqlite3.connect(path)) as db:
             db.execute(statement)
     (tmp_path / "posts.csv").write_text("text\n" + "a post\n" * 100)
-    for name, cause in (("newer.db", "upgrade"), ("other.db", "another program"), ("posts.csv", "not a database")):
+    for name, cause in (
+        ("newer.db", "upgrade"),
+        ("other.db", "another program"),
+        ("posts.csv", "not a database"),
+    ):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(TkrError, match=cause):
             open_store(tmp_path / name, create=True)

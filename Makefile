@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := --store .venv/demo.db
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/tkr index examples/posts.jsonl $(DEMO)
+	$(BIN)/tkr concepts OsselbyFlood PetrelLaunch $(DEMO)
+	$(BIN)/tkr ask "Who is the mayor of Osselby?" -n 1 $(DEMO)
+	$(BIN)/tkr answer examples/questions.jsonl -o .venv/demo-answers.jsonl --overwrite $(DEMO)
+	$(BIN)/tkr evaluate .venv/demo-answers.jsonl examples/questions.jsonl
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[web]"
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,38 @@
+"""Running a command as a user would, and measuring it."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+import psutil
+
+
+class Measured(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float
+
+
+def measure(*command: object) -> Measured:
+    """`megabytes` is the peak of the resident memory of the process and all its children together."""
+    with TemporaryFile("w+") as output:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), stdout=output)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, str(command))
+        output.seek(0)
+        return Measured(output.read(), seconds, peak / 1e6)
+
+
+def tkr(*arguments: object) -> Measured:
+    return measure(sys.executable, "-m", "tkr_search", *arguments)

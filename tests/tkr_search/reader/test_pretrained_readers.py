@@ -1,0 +1,78 @@
+"""The shipped reader and models from the hub, on invented posts."""
+
+import json
+
+import pytest
+
+from tests.conftest import EXAMPLES
+from tkr_search import Answerer, Corpus
+from tkr_search.evaluation.metrics import f1
+from tkr_search.reader.loading import load_reader
+from tkr_search.reader.protocol import Query
+
+QUESTIONS = [json.loads(line) for line in (EXAMPLES / "questions.jsonl").read_text().splitlines()]
+FILLER = "The committee met and went through the minutes at some length. "
+
+
+@pytest.fixture(scope="module")
+def answerer(example_store):
+    return Answerer(Corpus(example_store))
+
+
+@pytest.mark.parametrize("has_store", [True, False])
+def test_the_default_reader_answers_the_examples(answerer, monkeypatch, has_store):
+    if not has_store:
+        monkeypatch.setattr(answerer, "_finder", None)
+    for answer, asked in zip(answerer.answer_all(QUESTIONS), QUESTIONS, strict=True):
+        assert f1(answer.answer, [asked["answer"]]) > 0.6, asked
+        assert answer.answer.replace(" ", "") in asked["tweet"][answer.start : answer.end].replace(" ", "")
+        assert bool(answer.concepts) == has_store
+
+
+def test_the_default_reader_consumes_its_concepts(answerer):
+    query = Query("Which river?", "The Tarrow is over the bridge")
+    plain, informed = answerer.reader.read(
+        [query, query._replace(concepts=[("river tarrow", 1), ("bridge", 0.5)])]
+    )
+    assert abs(plain.score - informed.score) > 1e-5
+    assert sum(informed.attention) == pytest.approx(1, abs=0.01)
+
+
+def test_a_long_post_is_read_to_its_end(answerer):
+    post = FILLER * 70 + "The key to the boathouse is kept by Ada Quill."
+    answer = answerer.answer("Who keeps the key to the boathouse?", post)
+    assert post[answer.start : answer.end] == answer.answer == "Ada Quill"
+
+
+def test_a_question_for_the_hashtag_gets_it_as_written(answerer):
+    post = "Cannot wait for the new #FantasticFour film"
+    assert answerer.answer("Which film is awaited?", post).answer == "Fantastic Four"
+    assert answerer.answer("What hashtag is used?", post).answer == "#FantasticFour"
+
+
+def test_the_corpus_answers_with_its_sources(answerer):
+    best, *_ = answerer.ask("Who is the mayor of Osselby?")
+    assert best.answer == "Ilsa Brandwick" and len(best.posts) > 1
+    assert best.score > max(post.score for post in best.posts)
+    assert all("Brandwick" in post.text[post.start : post.end] for post in best.posts)
+
+
+@pytest.mark.parametrize(
+    ("question", "within"),
+    [
+        ("What is the boiling point of tungsten?", {}),
+        ("Who won the chess championship in Lisbon?", {}),
+        ("Who is the mayor of Osselby?", {"hashtag": "PetrelLaunch"}),
+        ("Who is the mayor of Osselby?", {"until": "2020-01-01"}),
+    ],
+)
+def test_the_corpus_may_have_no_answer(answerer, question, within):
+    assert answerer.ask(question, **within) == []
+
+
+def test_a_generative_reader_has_the_same_interface():
+    reader = load_reader("google/flan-t5-small")
+    short = Query("Who opened the bridge?", "Today Ada Quill opened the bridge", [("river tarrow", 1.0)])
+    first, empty = reader.read([short, Query("Who?", " ")])
+    assert first.answer == short.post[first.start : first.end] == "Ada Quill" and 0 < first.score <= 1
+    assert empty.answer == ""

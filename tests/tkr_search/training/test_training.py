@@ -1,0 +1,151 @@
+import json
+import shutil
+import socket
+import time
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from tests.conftest import EXAMPLES
+from tkr_search.training.phrases import from_hashtagged_post
+from tkr_search.training.reader import fit_calibration
+from tkr_search.training.schedule import split_by_text
+
+QUESTIONS = EXAMPLES / "questions.jsonl"
+LEARN_BY_HEART = ("--max-steps", 60, "--learning-rate", 0.01, "--validation-share", 0)
+
+
+@pytest.mark.parametrize(
+    "how", [("--lora-rank", 4), ("--preset", "paper"), ("--knowledge", "concat", "--lora-rank", 0)]
+)
+def test_a_trained_reader_is_saved_and_answers_as_it_learned(tkr, tiny_encoder, example_store, how):
+    store = ("--store", example_store)
+    report = tkr(
+        "train",
+        "reader",
+        QUESTIONS,
+        "-o",
+        "r",
+        "--encoder",
+        tiny_encoder,
+        *store,
+        *LEARN_BY_HEART,
+        *how,
+        "--json",
+    ).json
+    assert report["steps"] == 60
+    tkr("answer", QUESTIONS, "--reader", "r", "-o", "a.jsonl", *store)
+    assert tkr("evaluate", "a.jsonl", QUESTIONS, "--json").json["f1"] > 70
+
+
+def test_the_options_reach_the_saved_reader_and_a_newer_format_is_refused(tkr, tiny_encoder, tmp_path):
+    ablations = ["--no-score-scaling", "--no-self-attention", "--no-word-aggregation", "--no-lstm"]
+    command = ["train", "reader", QUESTIONS, "-o", "r", "--encoder", tiny_encoder, "--max-steps", 1]
+    assert tkr(*command, *ablations, "-k", 3, "--span-threshold", 0.9).status == 0
+    manifest = json.loads((path := tmp_path / "r" / "tkr.json").read_text())
+    assert (manifest["settings"]["k"], manifest["training"]["span_threshold"]) == (3, 0.9)
+    assert not any(manifest["settings"][name[5:].replace("-", "_")] for name in ablations)
+    assert "--overwrite" in tkr(*command).error
+    assert "kind reader" in tkr("analyze", QUESTIONS, "--extractor", "r").error
+    (tmp_path / "r" / "weights.safetensors").write_bytes(b"cut short")
+    assert "damaged" in tkr("answer", QUESTIONS, "--reader", "r").error
+    path.write_text(json.dumps(manifest | {"format_version": 2}))
+    assert "upgrade" in tkr("answer", QUESTIONS, "--reader", "r").error
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tkr, spawn_tkr, tiny_encoder, tmp_path):
+    command = ["train", "reader", QUESTIONS, "--encoder", tiny_encoder, "--max-steps", 120, "--batch-size", 2]
+    command += ["--accumulation", 2, "--checkpoint-every", 7, "--device", "cpu"]
+    process = spawn_tkr(*command, "-o", "killed")
+    while not (tmp_path / "killed" / "checkpoint.pt").exists():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    shutil.copytree(tmp_path / "killed", tmp_path / "other")
+    assert "other data or settings" in tkr(*command, "-o", "other", "--seed", 1).error
+    assert "Resuming from step" in tkr(*command, "-o", "killed").err
+    assert tkr(*command, "-o", "unbroken").status == 0
+    resumed, unbroken = (
+        load_file(tmp_path / name / "weights.safetensors") for name in ("killed", "unbroken")
+    )
+    torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
+    assert not (tmp_path / "killed" / "checkpoint.pt").exists()
+
+
+def test_two_processes_train_and_answer_with_no_question_lost_or_doubled(
+    tkr, spawn_tkr, tiny_encoder, tmp_path
+):
+    def launch(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        launcher = [
+            "-m",
+            "accelerate.commands.launch",
+            "--multi_gpu",
+            "--num_processes",
+            2,
+            "--main_process_port",
+            port,
+        ]
+        process = spawn_tkr(*arguments, "--device", "cpu", before=launcher)
+        output, errors = process.communicate(timeout=300)
+        assert process.returncode == 0, errors
+        return output
+
+    options = ("--encoder", tiny_encoder, "--batch-size", 1, "--epochs", 2, "--validation-share", 0, "--json")
+    assert json.loads(launch("train", "reader", QUESTIONS, "-o", "r", *options))["steps"] == 10
+    lines = QUESTIONS.read_text().splitlines()
+    (tmp_path / "q.jsonl").write_text("\n".join([*lines[:3], "{broken", *lines[3:]]))
+    launch("answer", "q.jsonl", "--reader", "r", "-o", "a.jsonl")
+    shared = [json.loads(line) for line in (tmp_path / "a.jsonl").read_text().splitlines()]
+    alone = tkr("answer", "q.jsonl", "--reader", "r").lines
+    assert len(alone) == 11
+    assert [(each["qid"], each["answer"]) for each in shared] == [
+        (each["qid"], each["answer"]) for each in alone
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("p.tsv", "the {0} is {1} today\t{0}"), ("p.jsonl", '{{"text": "the #{0} is {1} today"}}')],
+)
+def test_the_extractor_learns_from_phrases_or_from_hashtagged_posts(tkr, tiny_encoder, tmp_path, name, line):
+    pairs = [
+        (thing, state) for thing in ("river", "bridge", "school") for state in ("closed", "open", "high")
+    ]
+    (tmp_path / name).write_text("\n".join(line.format(*pair) for pair in pairs))
+    assert (
+        tkr("train", "extractor", name, "-o", "e", "--encoder", tiny_encoder, *LEARN_BY_HEART, "--json").json[
+            "examples"
+        ]
+        == 9
+    )
+    (tmp_path / "new.txt").write_text("the bridge is open today")
+    assert (
+        tkr("analyze", "new.txt", "--infer", "--extractor", "e", "--json").json["inferred_hashtag"]
+        == "bridge"
+    )
+
+
+def test_closing_hashtags_teach_only_where_the_post_has_their_words():
+    assert from_hashtagged_post("The #RiverTarrow is over the bridge #bridge #news") == (
+        "The River Tarrow is over the bridge",
+        ("river tarrow", "bridge"),
+    )
+    assert from_hashtagged_post("What a day #news") is None
+
+
+def test_a_tweets_questions_stay_on_one_side_of_the_split():
+    training, validation = split_by_text(
+        [(f"tweet {at % 200}", at) for at in range(600)], lambda item: item[0], 0.2
+    )
+    assert 60 < len(validation) < 180
+    assert {text for text, _ in training}.isdisjoint(text for text, _ in validation)
+
+
+def test_calibration_recovers_a_known_line():
+    logits = torch.linspace(-4, 4, 50)
+    line = fit_calibration(logits.sigmoid().tolist(), (0.5 * logits - 1).sigmoid().tolist())
+    assert line == pytest.approx((0.5, -1), abs=0.01)
