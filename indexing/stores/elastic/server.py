@@ -28,7 +28,7 @@ class Server:
 
     def _explained(self, failure: RequestFailed) -> TkrError:
         messages: dict[int | str, str] = {
-            "unreachable": "does not answer; check that the server is running, and its host, port and http(s)",
+            "unreachable": "does not answer; check that it is running, and its host, port and http(s)",
             "tls": "has an untrusted certificate, or no TLS; set TKR_ES_CA_CERT to its CA's PEM file",
             "partial": "gave a partial result (failed shards or a time-out); check its health and retry",
             401: "refused the credentials; set TKR_ES_API_KEY, or TKR_ES_USER and TKR_ES_PASSWORD",

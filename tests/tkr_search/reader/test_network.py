@@ -14,7 +14,7 @@ from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 
 CONCEPTS = [("river tarrow", 0.4), ("bridge", 0.2), ("larkfield school shelter", 0.1)]
-QUERY = Query("what is closed?", "the bridge is closed", CONCEPTS)
+QUERY = Query("what is open?", "the bridge is open", CONCEPTS)
 QUERIES = [
     QUERY,
     Query("who?", "Ilsa opened the shelter at Larkfield School #OsselbyFlood"),
@@ -60,7 +60,7 @@ def test_equations_3_to_12(tiny_encoder):
     network, fusion, tokenizer = reader.network.cpu(), reader.network.fusion, reader.tokenizer
     batch, (pointed, _) = run(reader, [QUERY])
 
-    passage = ["[CLS]", "the", "bridge", "is", "closed", "[SEP]", "what", "is", "closed", "?", "[SEP]"]
+    passage = ["[CLS]", "the", "bridge", "is", "open", "[SEP]", "what", "is", "open", "?", "[SEP]"]
     assert tokenizer.convert_ids_to_tokens(batch["input_ids"][0]) == passage  # Eq. 3
     p0 = network.encoder(batch["input_ids"], token_type_ids=batch["token_type_ids"])[0][0]  # Eq. 4
     words = ["[CLS]", "river", "tarrow", "bridge", "larkfield", "school", "shelter"]  # Eq. 5
