@@ -1,0 +1,29 @@
+"""Factual questions on the corpus's events. A model wrote and labelled them before any was run.
+The top answer is right if it holds one of the accepted answers.
+
+python -m benchmarks.events STORE
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from benchmarks.reporting import load_questions
+from tkr_search import Answerer, Corpus
+
+
+def main(location: str) -> None:
+    questions = load_questions(str(Path(__file__).with_name("event_questions.jsonl")))
+    answerer, right = Answerer(Corpus(location)), 0
+    for asked in questions:
+        top = next((each.answer for each in answerer.ask(asked.question)), "")
+        is_right = any(
+            re.search(rf"(?<![^\W\d]){accepted}", top, re.IGNORECASE) for accepted in asked.answers
+        )
+        right += is_right
+        print(f"{'right' if is_right else 'WRONG'}  {asked.question}  {top}", flush=True)
+    print(f"{right} of {len(questions)}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
