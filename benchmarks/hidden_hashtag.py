@@ -92,6 +92,9 @@ def main(path: str, server: str | None = None) -> None:
         "tkr-search": ours,
         "the paper's recipe, literally": rival_concepts.literal_recipe,
         "c-TF-IDF": rival_concepts.class_tf_idf,
+        "c-TF-IDF, told the candidates": lambda posts, tags: rival_concepts.class_tf_idf(
+            [(text, own.intersection(tags)) for text, own in posts], tags
+        ),
     }
     if server:
         methods["significant_terms"] = lambda posts, tags: rival_concepts.significant_terms(

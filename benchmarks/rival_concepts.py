@@ -42,10 +42,9 @@ def literal_recipe(posts: list[Tagged], hashtags: list[str]) -> dict[str, list[s
 
 
 def class_tf_idf(posts: list[Tagged], hashtags: list[str]) -> dict[str, list[str]]:
-    """BERTopic's tf × ln(1 + A / f) without stop words, each candidate hashtag being a class: A is the
-    mean number of words in a class, and f a word's frequency in all classes."""
-    words = CountVectorizer(stop_words="english").build_analyzer()
-    counts = _counts([(text, tags.intersection(hashtags)) for text, tags in posts], words)
+    """BERTopic's tf × ln(1 + A / f) without stop words, each hashtag being a class: A is the mean number of
+    words in a class, and f a word's frequency in all classes."""
+    counts = _counts(posts, CountVectorizer(stop_words="english").build_analyzer())
     overall: Counter[str] = Counter()
     for own in counts.values():
         overall.update(own)

@@ -32,6 +32,14 @@ class IndexReport:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
 
 
+class BadInput(TkrError):
+    """Some input could not be read. `report` accounts for the rest, which is stored."""
+
+    def __init__(self, cause: TkrError, report: IndexReport) -> None:
+        super().__init__(f"{cause} (What could be read is indexed.)" if report.indexed else str(cause))
+        self.report = report
+
+
 def _add(writer: Writer, judged: Iterable[tuple[Post, Analysis | None]], report: IndexReport) -> None:
     kept = []
     for post, analysis in judged:
@@ -56,7 +64,6 @@ def index_posts(
     workers: int = 0,
     progress: Callable[[int], None] = lambda posts: None,
 ) -> IndexReport:
-    """If the input turns out to be bad, the posts before the fault are stored, and then it is raised."""
     report = IndexReport()
     faults: list[TkrError] = []
 
@@ -77,8 +84,7 @@ def index_posts(
             _add(writer, zip(batch, analyses, strict=True), report)
             progress(report.read)
     if faults:
-        kept = report.indexed + report.replaced
-        raise TkrError(f"{faults[0]} (The {kept:,} posts read besides are indexed.)") if kept else faults[0]
+        raise BadInput(faults[0], report)
     return report
 
 

@@ -32,6 +32,24 @@ def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
     return digest(text, author, created_at)
 
 
+def reconciled(stored: Post, new: Post) -> Post:
+    """What to keep of two posts with one key. Unless `new` is an edit, their order does not matter."""
+    if stored == new or (new.text != stored.text and _is_cut_from(new.text, stored.text)):
+        return stored
+    if new.text != stored.text:
+        return new
+    return Post._make(
+        min(filter(None, values), default=values[0]) for values in zip(stored, new, strict=True)
+    )
+
+
+def _is_cut_from(cut: str, whole: str) -> bool:
+    """APIs give a long post's opening, an ellipsis, and perhaps a link to the rest."""
+    opening, ellipsis, rest = cut.rpartition("…")
+    is_cut = bool(ellipsis and opening) and (not rest or rest.startswith(" https://t.co/"))
+    return is_cut and whole.startswith(opening) and whole[len(opening) :][:1] not in ("", "…")
+
+
 class Analysis(NamedTuple):
     """Copies of a text share a `fingerprint` and count once. `concepts` holds one spelling of each."""
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from indexing.errors import TkrError
 from indexing.post import Post
+from indexing.sources.values import as_text
 from indexing.stores import open_store
 from indexing.stores.protocol import Stats
 from tkr_search.knowledge.selections import select
@@ -25,7 +26,7 @@ def _checked(name: str, count: int) -> int:
 
 
 def _listed(values: str | int | Iterable[str | int]) -> list[str]:
-    return [str(values)] if isinstance(values, str | int) else list(map(str, values))
+    return [as_text(str(value)) or "" for value in ([values] if isinstance(values, str | int) else values)]
 
 
 class Corpus:

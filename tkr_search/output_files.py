@@ -1,6 +1,7 @@
 """Writing results so that an interrupted run resumes and no finished file is lost."""
 
 import sys
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import file_digest
@@ -38,7 +39,8 @@ def _whole_lines(file: BinaryIO) -> int:
 class PartialOutput:
     """OUTPUT.partial opens with a line that identifies the run. Only the same run resumes from it."""
 
-    def __init__(self, output: Path, source: Path, settings: dict[str, object]) -> None:
+    def __init__(self, output: Path, source: Path, settings: dict[str, object], overwrite: bool) -> None:
+        self._overwrite = overwrite
         self._path = output.with_name(f"{output.name}.partial")
         content = None
         if source.is_file():
@@ -50,11 +52,17 @@ class PartialOutput:
     @contextmanager
     def open(self) -> Iterator[tuple[BinaryIO, int]]:
         """The file to append to, and the number of answers in it. It is deleted if the block succeeds."""
-        lock = self._path.with_suffix(".lock")
+        lock = Path(f"{self._path}.lock")
         try:
             with FileLock(lock, blocking=False), self._path.open("a+b") as file:
                 file.seek(0)
-                if not (self._resumable and file.readline() == self._header):
+                header = file.readline()
+                if not (self._resumable and header == self._header):
+                    holds_nothing = not header or (
+                        header.startswith(b'{"format_version"') and not file.read(1)
+                    )
+                    if not (holds_nothing or self._overwrite):
+                        raise TkrError(f"{self._path} is from another run; delete it, or add --overwrite.")
                     file.truncate(0)
                     file.write(self._header)
                     file.flush()
@@ -81,7 +89,7 @@ def whole_or_nothing(output: Path | None) -> Iterator[BinaryIO]:
         with output.open("wb") as file:
             yield file
     else:
-        unfinished = output.with_name(f"{output.name}.tmp")
+        unfinished = output.with_name(f".{output.name}.{uuid.uuid4().hex}")
         try:
             with unfinished.open("wb") as file:
                 yield file

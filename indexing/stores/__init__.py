@@ -1,13 +1,17 @@
 """Where posts and their counts are kept."""
 
+import re
 from pathlib import Path
 
 from indexing.stores.protocol import Store
 
+# Also a URL that lacks its scheme, which as a path would be echoed with its password.
+_SERVER = re.compile(r"://|^https?:|^[^/\\:]+:[^\\]*@|^[\w.-]+:\d+/")
+
 
 def open_store(location: str | Path, *, create: bool = False) -> Store:
     """`location` is a file path for SQLite, or http(s)://host:port/NAME for Elasticsearch."""
-    if "://" in str(location):
+    if _SERVER.search(str(location)):
         from indexing.stores.elastic import ElasticStore
 
         return ElasticStore(str(location), create=create)

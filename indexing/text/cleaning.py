@@ -3,8 +3,15 @@
 import html
 import re
 import unicodedata
+from typing import Literal
 
-_ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
+import regex
+
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
+# UTF-8 punctuation that was once read as Latin-1, as in many scraped data sets.
+_GARBLED_PUNCTUATION = re.compile("â(?:[€\x80][^ ]|\\?[?¦\ufffd])")
+# Normalising takes time by the square of a run of marks. Unicode's stream-safe form allows 30.
+_PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
@@ -18,11 +25,20 @@ _CUT_MARKS = ("…", " ...")
 _SHORTEST_CUT_POST = 135
 
 
+def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    return unicodedata.normalize(form, _PILE_OF_MARKS.sub(r"\1", text) if len(text) > 1000 else text)
+
+
+def decode_entities(text: str) -> str:
+    """Only those with their semicolon, so that "this&copy" stays."""
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text) if "&" in text else text
+
+
 def fold(text: str) -> str:
     """One spelling for all Unicode forms and letter cases."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    return _normalized("NFKC", _normalized("NFKC", text).casefold())
 
 
 def without_links(text: str) -> str:
@@ -39,10 +55,10 @@ def _without_cut_word(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    text = _without_cut_word(text)
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    text = decode_entities(_without_cut_word(text))
+    if "â" in text:
+        text = _GARBLED_PUNCTUATION.sub(lambda match: "'" if match[0].endswith(("™", "\x99")) else " ", text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
-    text = _RETWEET_MARKERS.sub("", unicodedata.normalize("NFC", text))
+    text = _RETWEET_MARKERS.sub("", _normalized("NFC", text))
     return without_links(text)

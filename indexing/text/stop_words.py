@@ -22,7 +22,8 @@ VAGUE_WORDS = frozenset(
     looks looking thing things way lot right sure good great best new thanks thank guys people actually
     literally having today tonight tonite tomorrow yesterday earlier later time day days night week year
     years breaking update updates video photo photos watch read check congrats congratulations kindly
-    st ave rd blvd mr mrs ms dr jr
+    little big better real long making away ready wait find found tell use feel believe start set times
+    amazing watching happy beautiful morning st ave rd blvd mr mrs ms dr jr
     """.split()
 )
 

@@ -1,12 +1,13 @@
 """Search terms. Both stores index exactly these, so a search matches the same posts in each."""
 
 import threading
+from itertools import filterfalse
 
 import regex
 import Stemmer
 
-from indexing.text.cleaning import fold
-from indexing.text.hashtags import GLUED_HASHTAGS, LONGEST_HASHTAG, hashtag_key
+from indexing.text.cleaning import fold, without_links
+from indexing.text.hashtags import GLUED_HASHTAGS, LONGEST_HASHTAG, find_hashtags, hashtag_key, is_hashtag
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
@@ -27,6 +28,9 @@ def hashtag_term(key: str) -> str:
 
 def query_terms(query: str) -> tuple[str, ...]:
     """A query has no operators: it is words, and hashtags written with "#"."""
-    tags = [hashtag_key(tag) for run in GLUED_HASHTAGS.finditer(query) for tag in run.captures("tag")]
-    words = word_terms(GLUED_HASHTAGS.sub(" ", query))
+    tags = map(hashtag_key, find_hashtags(query))
+    not_hashtags = GLUED_HASHTAGS.sub(
+        lambda run: " ".join(filterfalse(is_hashtag, run.captures("tag"))), query
+    )
+    words = word_terms(without_links(not_hashtags))
     return tuple(dict.fromkeys([*map(hashtag_term, tags), *words]))

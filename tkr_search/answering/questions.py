@@ -10,7 +10,7 @@ from indexing.sources.limits import MAX_POST_CHARS
 from tkr_search.evaluation.answer_files import answer_texts
 
 LONGEST_QUESTION = 2000
-_POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text")
+_POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text", "content", "body", "message")
 _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 
@@ -30,6 +30,8 @@ def question_from(fields: Mapping[str, Any], position: int, text_column: str | N
     question, tweet = pick(fields, "question"), pick(fields, *([text_column] if text_column else _POST_NAMES))
     if not isinstance(question, str) or not question.strip():
         return Question(qid, error="no question; put its text in `question`")
+    if text_column and tweet is None:
+        return Question(qid, error=f"no text in `{text_column}`; check --text-column")
     if tweet is not None and (isinstance(tweet, bool) or not isinstance(tweet, str | int | float)):
         return Question(qid, error="`tweet` is not text")
     question, tweet = as_text(question) or "", as_text(tweet)

@@ -43,7 +43,9 @@ def answer(
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
     corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
     if output:
-        check_output(output, [file, Path(store or options.DEFAULT_STORE)], overwrite)
+        inputs = [file, Path(store or options.DEFAULT_STORE)]
+        check_output(output, inputs, overwrite)
+        check_output(Path(f"{output}.partial"), inputs, overwrite=True)
     from accelerate.utils import broadcast_object_list
 
     from tkr_search.answering.answerer import Answerer
@@ -65,7 +67,8 @@ def answer(
             write(stream, _lines(answers_after, 0))
     else:
         settings = [reader, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
-        partial = PartialOutput(output, file, {"settings": settings})
+        settings += [text_column, encoding, update_pool]
+        partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):
             if done:
                 note(f"Resuming after {counted(done, 'answer')}.")

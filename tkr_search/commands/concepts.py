@@ -36,6 +36,7 @@ def concepts(
     from tkr_search.knowledge.summary import describe
 
     options.one_format(as_json, as_csv)
+    query = query and query.encode(errors="replace").decode()  # a shell can pass bytes that JSON cannot hold
     if not hashtags and query is None:
         raise typer.BadParameter("name a hashtag, or give --query.")
     named: list[str | None] = [*hashtags] if hashtags else [None]

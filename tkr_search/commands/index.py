@@ -23,23 +23,29 @@ def index(
     as_json: options.Json = False,
 ) -> None:
     """Add posts to the store. Indexing a file twice changes nothing."""
-    from indexing.pipeline import index_posts
+    from indexing.pipeline import BadInput, index_posts
     from indexing.sources import read_posts, total_bytes
     from indexing.workers import default_workers
     from tkr_search.progress import progress_bar
 
     reading = options.read_options(text_column, encoding, include_private, day_first)
+    failure = None
     with progress_bar("Indexing", total_bytes(files)) as advance:
         posts = read_posts(files, reading, lambda size: advance(size, None))
         with options.open_corpus(store, create=True) as corpus:
-            report = index_posts(
-                corpus.store,
-                posts,
-                all_languages=all_languages,
-                workers=workers or default_workers(),
-                progress=lambda read: advance(0, counted(read, "post")),
-            )
+            try:
+                report = index_posts(
+                    corpus.store,
+                    posts,
+                    all_languages=all_languages,
+                    workers=workers or default_workers(),
+                    progress=lambda read: advance(0, counted(read, "post")),
+                )
+            except BadInput as error:
+                report, failure = error.report, error
             stats = corpus.stats()
+    if failure and not (report.indexed or report.duplicates or report.replaced):
+        raise failure
     for skip in report.skipped_at:
         place = f"{skip['file']}, line {skip['line']}" if skip["line"] else skip["file"]
         note(f"Skipped {place}: {skip['reason']}" + (f" ({skip['detail']})" if skip["detail"] else ""), "dim")
@@ -51,6 +57,8 @@ def index(
         out.print(plain(f"{corpus.store.name} holds {size}."))
     if "not_english" in report.skipped and not as_json:
         note("--all-languages keeps posts that are not in English.", "dim")
+    if failure:
+        raise failure
 
 
 def _print_account(report: "IndexReport") -> None:

@@ -1,5 +1,6 @@
 """Weak supervision, as in section 4.2: answers are free text, so the spans nearest to them stand in."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from tkr_search.evaluation.metrics import f1, normalize
@@ -21,7 +22,9 @@ def overlapping_spans(
     closings = [at for at, word in enumerate(normalized) if word and any(w.endswith(word) for w in wanted)]
     found = []
     for first in openings:
-        for last in (last for last in closings if 0 <= last - first < _LONGEST_SPAN_WORDS):
+        for last in closings[
+            bisect_left(closings, first) : bisect_left(closings, first + _LONGEST_SPAN_WORDS)
+        ]:
             start, end = words[first][0], words[last][1]
             said = wordings(start, end) if wordings else [text[start:end]]
             if score := max(f1(wording, answers) for wording in set(said)):

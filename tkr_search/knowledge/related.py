@@ -24,12 +24,19 @@ def keys_of(analysis: Analysis) -> set[str]:
     return set(map(concept_key, analysis.concepts))
 
 
+def _same_body(post: Analysis, other: Analysis) -> bool:
+    """Of two texts with the same concepts: they have several, or one text only adds an author line."""
+    return len(post.concepts) >= 3 or post.terms.startswith(other.terms) or other.terms.startswith(post.terms)
+
+
 def is_copy(post: Analysis, other: Analysis) -> bool:
     """The same text, or the same but for an author line, a cut-off end or a few words of comment."""
     own, theirs = keys_of(post), keys_of(other)
     shared = len(own & theirs)
     is_contained = shared >= 5 and shared >= 0.9 * min(len(own), len(theirs)) and shared >= 0.7 * len(own)
-    return post.fingerprint == other.fingerprint or is_contained or (own == theirs and shared >= 3)
+    return (
+        post.fingerprint == other.fingerprint or is_contained or (own == theirs and _same_body(post, other))
+    )
 
 
 def term_rarities(store: Store, posts: int, terms: Sequence[str]) -> dict[str, float]:

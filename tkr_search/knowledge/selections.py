@@ -1,6 +1,8 @@
 """From what a user types to a selection of posts."""
 
 import re
+import string
+from calendar import monthrange
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
@@ -13,6 +15,8 @@ from indexing.times import parse_time
 
 MOST_QUERY_WORDS = 200
 _TIME_OF_DAY = re.compile(r"\d:\d|\dT\d|\d ?[ap]m\b|^\d{9}", re.IGNORECASE)
+_MONTH_ALONE = re.compile(r"\d{4}\W+(?:\d\d?|[A-Za-z]+)|(?:\d\d?|[A-Za-z]+)\W+\d{4}")
+_AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 
 
 class UnknownHashtag(TkrError):
@@ -31,7 +35,9 @@ def near_hashtags(store: Store, hashtag: str) -> list[str]:
 
 
 def shifted(time: str, by: timedelta) -> str:
-    return (datetime.fromisoformat(time) + by).isoformat()[:19] + "Z"
+    """It stops at the year 1."""
+    moment = datetime.fromisoformat(time).replace(tzinfo=None)
+    return (moment + max(by, datetime.min - moment)).isoformat()[:19] + "Z"
 
 
 def _time(value: object, is_end: bool) -> str | None:
@@ -39,19 +45,25 @@ def _time(value: object, is_end: bool) -> str | None:
         time = parse_time(value)
     except ValueError as error:
         raise TkrError(f"Bad period: {error}.") from error
-    if time and is_end and not _TIME_OF_DAY.search(str(value)):
-        return f"{time[:10]}T23:59:59Z"
-    return time
+    spelling = str(value).strip()
+    if not (time and is_end) or _TIME_OF_DAY.search(spelling):
+        return time
+    year, month, day = map(int, time[:10].split("-"))
+    if len(spelling) == 4:
+        month, day = 12, 31
+    elif _MONTH_ALONE.fullmatch(spelling):
+        day = monthrange(year, month)[1]
+    return f"{year:04}-{month:02}-{day:02}T23:59:59Z"
 
 
 def select(
     hashtag: str | None = None, query: str | None = None, since: object = None, until: object = None
 ) -> Selection:
-    """An `until` without a time of day includes that whole day."""
+    """An `until` without a time of day includes that whole day, month or year."""
     terms = query_terms(as_text(query) or "") if query is not None else ()
     if query is not None and not 0 < len(terms) <= MOST_QUERY_WORDS:
         raise TkrError(f"A query needs from 1 to {MOST_QUERY_WORDS} words or hashtags.")
-    key = hashtag_key(as_text(hashtag) or "") if hashtag is not None else None
+    key = hashtag_key(as_text(hashtag) or "").strip(_AROUND_A_HASHTAG) if hashtag is not None else None
     if key is not None and not 0 < len(key) <= LONGEST_HASHTAG:
         raise TkrError(
             f"A hashtag has from 1 to {LONGEST_HASHTAG} characters; in a shell, quote it or leave out the #."

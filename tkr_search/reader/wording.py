@@ -1,9 +1,9 @@
 """Saying a span of a post as a person would."""
 
-import html
 import re
 from collections.abc import Sequence
 
+from indexing.text.cleaning import decode_entities
 from indexing.text.segmentation import probability
 from indexing.text.signature import find_signature
 from tkr_search.reader.passage import Tag
@@ -24,13 +24,14 @@ _ASKS_ABOUT = re.compile(
     r"|\b(?:mean|means|stand for|refer|refers|referring)\b",
     re.IGNORECASE,
 )
+_ASKS_WHICH = re.compile(r"\b(?:what|which) (?:twitter )?(?:hash[ -]?tag|handle)|\bspel[lt]", re.IGNORECASE)
 _SIGNS = {"#": "#", "＃": "#", "@": "@", "＠": "@"}
 _CLOSERS = {"(": ")", "“": "”", "[": "]"}
 
 
 def wanted_as_written(question: str) -> str:
     """The signs, "#" or "@", of the tags that the question asks for."""
-    if _ASKS_ABOUT.search(question):
+    if _ASKS_ABOUT.search(question) and not _ASKS_WHICH.search(question):
         return ""
     return "".join(sign for sign, pattern in _ASKS_FOR.items() if pattern.search(question))
 
@@ -78,4 +79,4 @@ def say(
         pieces += [before, " " if is_glued else "", said]
         position = tag.end
     answer = "".join(pieces) + post[position:end]
-    return " ".join(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), answer).split()), start, end
+    return " ".join(decode_entities(answer).split()), start, end

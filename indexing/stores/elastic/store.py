@@ -122,7 +122,8 @@ class ElasticStore:
             "should": [{"term": {"terms": term}} for term in selection.terms],
             "must": [{"bool": {"should": [{"term": {"terms": term}} for term in any_of]}}] if any_of else [],
         }
-        order = [{"_score": "desc"} if selection.terms or any_of else {"created_at": "desc"}, {"key": "asc"}]
+        first = {"_score": "desc"} if selection.terms or any_of else {"created_at": "desc"}
+        order = [first, {"fingerprint": "asc"}, {"key": "asc"}]
         reply = self._server.search(self._server.posts, size=limit, query={"bool": query}, sort=order)
         return [schema.to_analyzed_post(hit["_source"]) for hit in reply["hits"]["hits"]]
 

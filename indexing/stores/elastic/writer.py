@@ -9,11 +9,18 @@ from collections.abc import Collection, Sequence
 
 from indexing.batches import batched
 from indexing.errors import TkrError
-from indexing.post import AnalyzedPost
+from indexing.post import AnalyzedPost, reconciled
 from indexing.stores.elastic import settling
 from indexing.stores.elastic.clients import Json
 from indexing.stores.elastic.lock import WriteLock
-from indexing.stores.elastic.schema import REBUILDING, create_index, document_id, read_state, to_document
+from indexing.stores.elastic.schema import (
+    REBUILDING,
+    create_index,
+    document_id,
+    read_state,
+    to_document,
+    to_post,
+)
 from indexing.stores.elastic.server import Server
 from indexing.stores.protocol import Outcome, author_key, require_same_analysis
 from indexing.text import ANALYSIS_VERSION
@@ -48,16 +55,16 @@ class ElasticWriter:
         keys = [document_id(post) for post, _ in batch]
         stored: dict[str, Json] = {}
         if keys and not self._rebuild:
-            stored = self._server.documents(self._server.posts, keys, _source="text,fingerprint,hashtags")
+            stored = self._server.documents(self._server.posts, keys, _source_excludes="terms,concepts")
         written: dict[str, Json] = {}
         outcomes: Counter[Outcome] = Counter()
         for key, (post, analysis) in zip(keys, batch, strict=True):
-            known = written.get(key) or stored.get(key)
-            if known and known["text"] == post.text:
-                outcomes["duplicates"] += 1
-            else:
-                outcomes["replaced" if known else "indexed"] += 1
-                written[key] = to_document(key, post, analysis)
+            document = written.get(key) or stored.get(key)
+            known = to_post(document) if document else None
+            kept = reconciled(known, post) if known else post
+            outcomes["indexed" if not known else "duplicates" if kept.text == known.text else "replaced"] += 1
+            if kept != known:
+                written[key] = to_document(key, kept, analysis)
         self._change(
             [
                 {"_index": self._server.posts, "_id": key, "_source": source}

@@ -1,5 +1,6 @@
 """The store that needs no server: one SQLite file."""
 
+import re
 import sqlite3
 import threading
 from collections import Counter
@@ -24,16 +25,25 @@ from indexing.stores.protocol import (
 from indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
 from indexing.stores.sqlite.writer import SqliteWriter
 from indexing.text.spelling import best_spelling
+from indexing.text.terms import hashtag_term
 
 _POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
+
+
+def _hashtag_term(hashtag: str) -> str:
+    """FTS5 would split a mistyped "a-b" into a phrase of real terms."""
+    return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
 
 
 def _match(selection: Selection, any_of: Sequence[str] = ()) -> str:
     def quoted(term: str) -> str:
         return '"' + term.replace('"', '""').replace("\0", " ") + '"'
 
-    required = [*selection.terms, *([f"#{selection.hashtag}"] if selection.hashtag is not None else [])]
+    required = [
+        *selection.terms,
+        *([_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []),
+    ]
     either = [f"({' OR '.join(map(quoted, any_of))})"] if any_of else []
     return " AND ".join([*map(quoted, required), *either])
 
@@ -77,6 +87,8 @@ class SqliteStore:
             writer = SqliteWriter(db, self.name, rebuild)
             yield writer
             writer.commit()
+            # Otherwise removed text stays in the file and its log for as long as any reader is open.
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -164,18 +176,21 @@ class SqliteStore:
         self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
     ) -> list[AnalyzedPost]:
         clauses, parameters = _selected(selection)
-        order = "created_at DESC"
+        order = "created_at DESC, fingerprint, key"
         if selection.terms or any_of:
             dated = (
                 f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = search.rowid AND {_period(selection)})"
             )
             clauses = f"""FROM (
                 SELECT rowid AS hit, bm25(search) AS score FROM search(:match)
-                {dated if selection.since or selection.until else ""} ORDER BY score LIMIT :limit
+                {dated if selection.since or selection.until else ""}
+                ORDER BY score, (SELECT fingerprint FROM texts WHERE id = search.rowid) LIMIT :limit
             ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {_period(selection)}"""
-            order = "score, hit, created_at"
+            order = "score, fingerprint, created_at, key"
         # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
-        earliest, grouping = ("", "") if copies else (", min(coalesce(created_at, ''))", "GROUP BY text_id")
+        earliest, grouping = (
+            ("", "") if copies else (", min(coalesce(created_at, '') || ' ' || key)", "GROUP BY text_id")
+        )
         rows = self._rows(
             f"""SELECT {_POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms {earliest}
             {clauses} {grouping} ORDER BY {order} LIMIT :limit""",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import orjson
 
-from indexing.post import Analysis, AnalyzedPost, Post
+from indexing.post import Analysis, AnalyzedPost, Post, reconciled
 from indexing.stores.protocol import Outcome, author_key, require_same_analysis
 from indexing.stores.sqlite.database import execute_when_free, split_list
 from indexing.text import ANALYSIS_VERSION
@@ -25,6 +25,7 @@ class SqliteWriter:
         self._uncommitted = 0
         self._forget_changes()
         db.execute("PRAGMA cache_size = -100000")
+        db.execute("PRAGMA secure_delete = ON")
         db.create_function("author_key", 1, author_key, deterministic=True)
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:
@@ -45,7 +46,6 @@ class SqliteWriter:
         return outcomes
 
     def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
-        self._db.execute("PRAGMA secure_delete = ON")
         rows = self._db.execute(
             """SELECT key, text_id FROM posts
             WHERE id IN (SELECT value FROM json_each(:ids)) OR key IN (SELECT value FROM json_each(:ids))
@@ -68,15 +68,19 @@ class SqliteWriter:
 
     def _add(self, post: Post, analysis: Analysis) -> Outcome:
         execute, key = self._db.execute, post.key
-        if stored := execute("SELECT text, text_id FROM posts WHERE key = ?", [key]).fetchone():
-            if stored[0] == post.text:
+        if row := execute("SELECT * FROM posts WHERE key = ?", [key]).fetchone():
+            stored = Post._make(row[2:])
+            post = reconciled(stored, post)
+            if post.text == stored.text:
+                if post != stored:
+                    execute("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row[:2], *post))
                 return "duplicates"
-            self._remove(key, stored[1])
+            self._remove(key, row[1])
         execute("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (key, self._text_id(analysis), *post))
         self._posts += 1
         for hashtag in analysis.hashtags:
             self._posts_of[hashtag] += 1
-        return "replaced" if stored else "indexed"
+        return "replaced" if row else "indexed"
 
     def _text_id(self, analysis: Analysis) -> int:
         execute, fingerprint = self._db.execute, bytes.fromhex(analysis.fingerprint)

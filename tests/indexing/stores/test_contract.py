@@ -66,6 +66,20 @@ def test_only_a_platforms_id_identifies_a_post_alone(store):
     assert not store.search(Selection(terms=query_terms("bridge")), 10)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, step):
+    full = POSTS[4]
+    versions = [full._replace(text="The bri…"), full._replace(author=None), full._replace(created_at=None)]
+    tied = [Post(word, f"soup {word}") for word in ("leek", "pea", "bean", "miso")]
+    for post in [*versions, *tied][::step]:
+        add(store, [post])
+    assert_store_holds(store, [full, *tied])
+    by_fingerprint = sorted(analyzed(tied), key=lambda hit: hit[1].fingerprint)
+    assert store.search(Selection(), 3) == [*analyzed([full]), *by_fingerprint[:2]]
+    if not store.name.startswith("http"):  # on a server, each shard has its own idea of a word's rarity
+        assert store.search(Selection(terms=("soup",)), 2) == by_fingerprint[:2]
+
+
 def test_removing_by_id_and_author(store):
     add(store, POSTS)
     with store.writer() as writer:
@@ -101,6 +115,7 @@ def test_search_syntax_is_only_text(store):
         assert not store.search(Selection(terms=query_terms(query)), 10), query
     assert len(store.search(Selection(terms=query_terms('+("soup")~ ^')), 10)) == 2
     assert not store.tally(Selection('a" OR "soup', since="2000-01-01T00:00:00Z"), 8).posts
+    assert not store.search(Selection("flood!"), 10)
     assert not store.hashtags(Selection("flood"), 9, '".*')
 
 

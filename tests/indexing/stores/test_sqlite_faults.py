@@ -100,7 +100,7 @@ def test_forgotten_text_is_gone_from_the_file(tmp_path):
             writer.add(analyzed([*POSTS[:50], Post("x", "zzyqvort #zzyqvort #all")]))
         with store.writer() as writer:
             writer.remove(["x"])
-    assert all(b"zzyqvort" not in file.read_bytes() for file in tmp_path.iterdir())
+        assert all(b"zzyqvort" not in file.read_bytes() for file in tmp_path.iterdir())
 
 
 def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):

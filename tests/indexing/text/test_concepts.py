@@ -23,8 +23,9 @@ def concepts(text):
         pytest.param("&amp; &gt; &amp;amp; &#39;", id="entities"),
         pytest.param("@user @USER <user> [URL] HTTPURL @user123", id="placeholders"),
         pytest.param("https://t.co/x www.example.com example.com/a pic.twitter.com/b", id="links"),
+        pytest.param("â€¦ â?¦ &#" + "1" * 5000 + ";", id="garbled text"),
         pytest.param("lol hahaha omg sooo", id="chat"),
-        pytest.param("today night new people breaking video st", id="vague words"),
+        pytest.param("today night new people happy breaking video st", id="vague words"),
         pytest.param("🌊🌊 *** :-)", id="emoji"),
         pytest.param("— Ada Quill (@quill) March 3, 2025", id="author line"),
     ],
@@ -82,6 +83,7 @@ def test_copies_share_a_fingerprint():
         ("El río se ha desbordado esta mañana y el puente está cerrado al tráfico", "en-GB", True),
         ("The river has burst its banks and the bridge is closed", "fr", False),
         ("The river has burst its banks and the bridge is closed", "und", True),
+        ("The river has burst its banks", "English (US)", True),
         ("ok #go \ufffe", None, True),
     ],
 )

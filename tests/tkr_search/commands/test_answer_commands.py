@@ -45,6 +45,11 @@ def test_questions_come_as_tables_too(answer, tmp_path):
     assert answer("q.csv").lines == answer("q.parquet").lines == answer(QUESTIONS).lines
 
 
+def test_a_misspelt_text_column_is_an_error_not_a_search(answer, example_store):
+    lines = answer(QUESTIONS, "--text-column", "twet", "--store", example_store).lines
+    assert all("--text-column" in line["error"] for line in lines)
+
+
 def test_min_score_abstains_and_a_submission_can_be_scored(answer, tkr):
     assert {each["answer"] for each in answer(QUESTIONS, "--min-score", 1).lines} == {None}
     assert (
@@ -81,6 +86,8 @@ def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monke
     assert output.read_text() == "earlier work"
     with (tmp_path / "a.jsonl.partial").open("a") as partial:
         partial.write('{"qid": "q5", "ans')
+    output.unlink()
+    assert "another run" in answer(QUESTIONS, "-o", output, "--min-score", 0.5).error
     assert "Resuming after 4" in answer(QUESTIONS, "-o", output, "--overwrite").err
     assert seen == [4, 4, 4, 2] and output.read_text() == whole
     assert list(tmp_path.iterdir()) == [output]

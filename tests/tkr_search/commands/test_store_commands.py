@@ -82,10 +82,10 @@ def test_a_bad_file_among_good_ones_loses_nothing(tkr, tmp_path):
     crowded = " ".join(f"#tag{at}" for at in range(101))
     (tmp_path / "a.jsonl").write_text(f'{{"text": "soup #one"}}\n{{broken\n{{"text": "{crowded}"}}\n')
     (tmp_path / "b.jsonl").write_text('{"likes": 3}\n')
-    assert "b.jsonl" in tkr("index", "b.jsonl", "a.jsonl", "--workers", 1).error
-    run = tkr("index", "a.jsonl", "--workers", 1, "--json")
-    assert (run.json["duplicates"], run.json["skipped"]) == (1, {"broken_line": 1, "too_many_hashtags": 1})
-    assert "a.jsonl, line 2" in run.err
+    run = tkr("index", "b.jsonl", "a.jsonl", "--workers", 1, "--json")
+    assert "b.jsonl" in run.error and "a.jsonl, line 2" in run.err
+    assert json.loads(run.out)["skipped"] == {"not_a_post": 1, "broken_line": 1, "too_many_hashtags": 1}
+    assert tkr("export").json["text"] == "soup #one"
 
 
 def test_posts_stay_text_wherever_they_are_written(tkr, tmp_path):
@@ -108,6 +108,10 @@ def test_failures_get_one_line_that_says_what_to_do(tkr, tmp_path, example_store
     assert "is an input" in tkr("export", "--store", example_store, "-o", example_store, "--overwrite").error
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
+        assert (
+            "hunter2"
+            not in tkr("stats", "--store", f"me:hunter2@127.0.0.1:{reserved.getsockname()[1]}/a").error
+        )
         for name, advice in (("posts", "is running"), ("Bad Name", "HOST:PORT/NAME")):
             run = tkr("stats", "--store", f"http://me:hunter2@127.0.0.1:{reserved.getsockname()[1]}/{name}")
             assert advice in run.error and "hunter2" not in run.err and run.err.count("\n") == 1

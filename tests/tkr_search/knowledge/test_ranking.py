@@ -78,3 +78,6 @@ def test_until_includes_its_whole_day_unless_it_has_a_time(example_store):
         "2025-03-03"
     }
     assert len(corpus.search(until="2025-03-03T07:48")) == 1
+    march = corpus.search(limit=200, until="2025-03-31")
+    assert corpus.search(limit=200, until="2025-03") == corpus.search(limit=200, until="March 2025") == march
+    assert len(corpus.search(limit=200, until="2025")) == corpus.stats().posts

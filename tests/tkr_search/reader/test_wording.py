@@ -25,6 +25,7 @@ def said(read, question="Who?", name_of=None):
         ("Fantastic Four", "Which film?", "Fantastic Four", "#FantasticFour"),
         ("Fantastic Four# Fans", "To whom?", "Fantastic Four Fans", "#FantasticFour#Fans"),
         ("Four", "What hashtag is used?", "#FantasticFour", "#FantasticFour"),
+        ("Four", "Which hashtag refers to the film?", "#FantasticFour", "#FantasticFour"),
         ("Fantastic Four", "Who does the hashtag name?", "Fantastic Four", "#FantasticFour"),
         ("Ada Quill", "What is her Twitter handle?", "@SenAdaQuill", "@SenAdaQuill"),
         ("Ada Quill", "Which senator will handle it?", "Ada Quill", "AdaQuill"),
