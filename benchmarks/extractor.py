@@ -8,19 +8,17 @@ from pathlib import Path
 from statistics import fmean
 
 from indexing.sources import ReadOptions
-from tkr_search.knowledge.extractor import HashtagExtractor
-from tkr_search.training.extractor import exact_matches, phrase_words
+from tkr_search.knowledge.extractor import HashtagExtractor, phrase_words
+from tkr_search.training.extractor import exact_matches
 from tkr_search.training.phrases import read_phrase_examples
 
 
 def main(train: str, test: str, folder: str | None = None) -> None:
     learned, examples = (list(read_phrase_examples([Path(path)], ReadOptions())) for path in (train, test))
-    seen = {tuple(phrase_words(example.phrases[0])) for example in learned}
+    seen = {phrase_words(example.phrases[0]) for example in learned}
     matches = exact_matches(HashtagExtractor.load(folder), examples)
     unseen = [
-        hit
-        for hit, each in zip(matches, examples, strict=True)
-        if tuple(phrase_words(each.phrases[0])) not in seen
+        hit for hit, each in zip(matches, examples, strict=True) if phrase_words(each.phrases[0]) not in seen
     ]
     for name, hits in (("all", matches), ("unseen phrases", unseen)):
         print(f"{name:15} {100 * fmean(hits):.1f}% of {len(hits)}")

@@ -37,7 +37,7 @@ def analyze(
         for line, guess in zip(
             lines, model.infer([post.text for post in posts]) if model else (), strict=False
         ):
-            line["inferred_hashtag"] = guess.words if guess else None
+            line["inferred_hashtag"] = guess
         for line in lines:
             (print_json if as_json else _print)(line)
 

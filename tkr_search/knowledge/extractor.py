@@ -1,15 +1,16 @@
 """The hashtag extractor of section 3.1.1: the words that a post's author would have made a hashtag."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
 from torch import Tensor, nn
 
 from indexing.text.cleaning import clean, fold
 from indexing.text.signature import without_signature
+from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.models import spans
 from tkr_search.models.batching import map_in_batches
 from tkr_search.models.device import accelerator_for
@@ -19,11 +20,7 @@ from tkr_search.models.saved import SHIPPED, open_saved
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _LONGEST_POST = 128
 _LONGEST_PHRASE = 12
-
-
-class InferredHashtag(NamedTuple):
-    words: str
-    probability: float
+_CANDIDATES = 40
 
 
 class ExtractorNetwork(nn.Module):
@@ -36,22 +33,28 @@ class ExtractorNetwork(nn.Module):
         return spans.point(self.pointer, spans.encode(self.encoder, batch), batch)
 
 
+def phrase_words(phrase: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(fold(phrase)))
+
+
 def extractor_input(post: str) -> str:
     return without_signature(clean(post))
 
 
 class HashtagExtractor:
-    def __init__(self, network: ExtractorNetwork, tokenizer: Any, device: str = "auto") -> None:
+    def __init__(
+        self, network: ExtractorNetwork, tokenizer: Any, prior: PhrasePrior, device: str = "auto"
+    ) -> None:
         self._accelerator = accelerator_for(device)
         self.network = network.to(self._accelerator.device).eval()
-        self.tokenizer = tokenizer
+        self.tokenizer, self.prior = tokenizer, prior
 
     @classmethod
     def load(cls, folder: str | Path | None = None, device: str = "auto") -> "HashtagExtractor":
         saved = open_saved(folder or SHIPPED / "extractor", "extractor")
         network = ExtractorNetwork(saved.encoder)
         saved.load_into(network)
-        return cls(network, load_tokenizer(saved.encoder), device)
+        return cls(network, load_tokenizer(saved.encoder), PhrasePrior.load(saved.folder), device)
 
     def windows(self, texts: Sequence[str]) -> list[spans.Window]:
         """A post states its topic early, so only its opening is read."""
@@ -63,20 +66,22 @@ class HashtagExtractor:
             for encoding, bounds in zip(encodings, words, strict=True)
         ]
 
-    def infer(self, posts: Sequence[str]) -> list[InferredHashtag | None]:
+    def infer(self, posts: Sequence[str]) -> list[str | None]:
+        """The likeliest phrase of each post, in lower case; None for a post without words."""
         texts = list(map(extractor_input, posts))
         found = map_in_batches(self._point, self.windows(texts), len, self._accelerator.device)
-        inferred: list[InferredHashtag | None] = []
-        for text, (candidates, _) in zip(texts, found, strict=True):
-            phrases: Counter[str] = Counter()
-            for start, end, probability in candidates:
-                phrases[fold(text[start:end])] += probability  # type: ignore[assignment]
-            inferred.append(InferredHashtag(*phrases.most_common(1)[0]) if phrases else None)
-        return inferred
+        return [self._best(text, candidates) for text, (candidates, _) in zip(texts, found, strict=True)]
+
+    def _best(self, text: str, candidates: list[spans.Span]) -> str | None:
+        scores: defaultdict[str, float] = defaultdict(float)
+        for start, end, probability in candidates:
+            phrase = " ".join(fold(text[start:end]).replace("#", " ").split())
+            scores[phrase] += probability * self.prior.weight(phrase_words(phrase))
+        return max(scores, key=scores.__getitem__, default=None)
 
     def _point(self, windows: list[spans.Window]) -> list[tuple[list[spans.Span], float]]:
         batch = {
             name: t.to(self._accelerator.device) for name, t in spans.collate(windows, self.tokenizer).items()
         }
         with self._accelerator.autocast():
-            return spans.best_spans(self.network(batch), windows, _LONGEST_PHRASE, count=8)
+            return spans.best_spans(self.network(batch), windows, _LONGEST_PHRASE, _CANDIDATES)

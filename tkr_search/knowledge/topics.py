@@ -74,10 +74,7 @@ class KnowledgeFinder:
         self, posts: dict[str, Analysis], ways: list[Callable[[Analysis, str | None], list[Found]]]
     ) -> dict[str, list[Found]]:
         """For each post, the topic nearest in meaning from the first way that gives one near enough."""
-        phrases = {
-            post: guess and guess.words
-            for post, guess in zip(posts, self._extractor.infer(list(posts)), strict=True)
-        }
+        phrases = dict(zip(posts, self._extractor.infer(list(posts)), strict=True))
         meanings = dict(zip(posts, self._similarity.embed(list(map(extractor_input, posts))), strict=True))
         accepted: dict[str, list[Found]] = {}
         for way in ways:

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from indexing.text.cleaning import fold
-from tkr_search.knowledge.extractor import WORD, ExtractorNetwork, HashtagExtractor, extractor_input
+from tkr_search.knowledge.extractor import (
+    WORD,
+    ExtractorNetwork,
+    HashtagExtractor,
+    extractor_input,
+    phrase_words,
+)
+from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
 from tkr_search.models.saved import save_model
@@ -19,13 +26,16 @@ SCHEDULE = Schedule(epochs=3, batch_size=32, learning_rate=1.5e-3, lora_rank=64)
 VALIDATION_SHARE = 0.05
 
 
-def phrase_words(phrase: str) -> list[str]:
-    return WORD.findall(fold(phrase))
+def learn_prior(examples: Sequence[PhraseExample]) -> PhrasePrior:
+    posts = (phrase_words(extractor_input(example.post)) for example in examples)
+    return PhrasePrior.learn(
+        posts, (phrase_words(phrase) for example in examples for phrase in example.phrases)
+    )
 
 
 def _occurrences(text: str, phrases: Sequence[str]) -> list[spans.Span]:
     matches = list(WORD.finditer(text))
-    words = [fold(match[0]) for match in matches]
+    words = tuple(fold(match[0]) for match in matches)
     return [
         spans.Span(matches[index].start(), matches[index + len(wanted) - 1].end(), 1.0)
         for wanted in filter(None, map(phrase_words, phrases))
@@ -38,7 +48,7 @@ def exact_matches(extractor: HashtagExtractor, examples: Sequence[PhraseExample]
     """The same words in the same order; letter case and punctuation do not count."""
     inferred = extractor.infer([example.post for example in examples])
     return [
-        found is not None and phrase_words(found.words) in map(phrase_words, example.phrases)
+        found is not None and phrase_words(found) in map(phrase_words, example.phrases)
         for example, found in zip(examples, inferred, strict=True)
     ]
 
@@ -54,7 +64,9 @@ def train_extractor(
 ) -> dict[str, Any]:
     training, validation = split_by_text(examples, lambda example: example.post, validation_share)
     with training_run(folder, schedule, device) as accelerator:
-        extractor = HashtagExtractor(ExtractorNetwork(encoder), load_tokenizer(encoder), device)
+        extractor = HashtagExtractor(
+            ExtractorNetwork(encoder), load_tokenizer(encoder), learn_prior(training), device
+        )
         texts = [extractor_input(example.post) for example in training]
         windows = [
             window
@@ -79,6 +91,7 @@ def train_extractor(
             "exact_match": 100 * sum(matches) / len(matches) if matches else None,
         }
         if accelerator.is_main_process:
+            extractor.prior.save(folder)
             save_model(
                 folder,
                 "extractor",

@@ -45,7 +45,7 @@ def ids(hits):
 
 def test_a_missing_store_is_not_created_by_reading(location):
     for _ in range(2):
-        with pytest.raises(TkrError, match=r"no store .* tkr index"):
+        with pytest.raises(TkrError, match=r"no store .*tkr index"):
             open_store(location)
 
 

@@ -50,15 +50,13 @@ def test_a_misspelt_text_column_is_an_error_not_a_search(answer, example_store):
     assert all("--text-column" in line["error"] for line in lines)
 
 
-def test_min_score_abstains_and_a_submission_can_be_scored(answer, tkr):
+def test_min_score_abstains(answer):
     assert {each["answer"] for each in answer(QUESTIONS, "--min-score", 1).lines} == {None}
-    assert (
-        answer(QUESTIONS, "--submission", "-o", "s.json").status
-        == answer(QUESTIONS, "-o", "a.jsonl").status
-        == 0
-    )
-    submitted, ours = (tkr("evaluate", name, QUESTIONS, "--json").json for name in ("s.json", "a.jsonl"))
-    assert submitted["missing"] == 0 and submitted["bleu_1"] == ours["bleu_1"]
+
+
+def test_a_submission_holds_the_same_answers(answer):
+    expected = [{"qid": line["qid"], "Answer": line["answer"]} for line in answer(QUESTIONS).lines]
+    assert json.loads(answer(QUESTIONS, "--submission").out) == expected
 
 
 def test_update_pool_adds_the_tweets(answer, tmp_path):

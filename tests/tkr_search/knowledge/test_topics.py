@@ -7,6 +7,7 @@ from tkr_search import Corpus
 from tkr_search.knowledge.contrast import log_likelihood_ratio
 from tkr_search.knowledge.extractor import HashtagExtractor
 from tkr_search.knowledge.names import name_of_handle
+from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
 
 
@@ -23,7 +24,13 @@ def find(corpus, post):
 def test_the_shipped_extractor_finds_a_posts_topic():
     posts = ["Stuck at the airport again, so much for a weekend in Barcelona", "", "🌊"]
     found, *nothing = HashtagExtractor.load().infer(posts)
-    assert found.words == "barcelona" and nothing == [None, None]
+    assert found == "barcelona" and nothing == [None, None]
+
+
+def test_the_prior_favours_phrases_that_were_topics_and_ignores_the_unseen():
+    posts = [("big", "flood", "today"), ("flood", "today"), ("lunch", "today")]
+    prior = PhrasePrior.learn(posts, [("flood",), ("flood",), ("today",)])
+    assert prior.weight(("flood",)) > prior.weight(("today",)) > prior.weight(("lunch",)) == 1
 
 
 def test_a_posts_hashtags_are_merged(corpus):

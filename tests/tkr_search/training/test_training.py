@@ -8,16 +8,18 @@ import torch
 from safetensors.torch import load_file
 
 from tests.conftest import EXAMPLES
+from tkr_search.evaluation.metrics import f1
 from tkr_search.training.phrases import from_hashtagged_post
 from tkr_search.training.reader import fit_calibration
 from tkr_search.training.schedule import split_by_text
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
-LEARN_BY_HEART = ("--max-steps", 60, "--learning-rate", 0.01, "--validation-share", 0)
+LEARN_BY_HEART = ("--max-steps", 60, "--learning-rate", 0.005, "--validation-share", 0)
 
 
 @pytest.mark.parametrize(
-    "how", [("--lora-rank", 4), ("--preset", "paper"), ("--knowledge", "concat", "--lora-rank", 0)]
+    "how",
+    [("--lora-rank", 4), ("--preset", "paper", "--wording"), ("--knowledge", "concat", "--lora-rank", 0)],
 )
 def test_a_trained_reader_is_saved_and_answers_as_it_learned(tkr, tiny_encoder, example_store, how):
     store = ("--store", example_store)
@@ -35,8 +37,9 @@ def test_a_trained_reader_is_saved_and_answers_as_it_learned(tkr, tiny_encoder, 
         "--json",
     ).json
     assert report["steps"] == 60
-    tkr("answer", QUESTIONS, "--reader", "r", "-o", "a.jsonl", *store)
-    assert tkr("evaluate", "a.jsonl", QUESTIONS, "--json").json["f1"] > 70
+    answers = tkr("answer", QUESTIONS, "--reader", "r", *store).lines
+    gold = [json.loads(line)["answer"] for line in QUESTIONS.read_text().splitlines()]
+    assert sum(f1(line["answer"], [wanted]) for line, wanted in zip(answers, gold, strict=True)) > 7
 
 
 def test_the_options_reach_the_saved_reader_and_a_newer_format_is_refused(tkr, tiny_encoder, tmp_path):
@@ -116,12 +119,8 @@ def test_the_extractor_learns_from_phrases_or_from_hashtagged_posts(tkr, tiny_en
         (thing, state) for thing in ("river", "bridge", "school") for state in ("closed", "open", "high")
     ]
     (tmp_path / name).write_text("\n".join(line.format(*pair) for pair in pairs))
-    assert (
-        tkr("train", "extractor", name, "-o", "e", "--encoder", tiny_encoder, *LEARN_BY_HEART, "--json").json[
-            "examples"
-        ]
-        == 9
-    )
+    options = ("--encoder", tiny_encoder, "--lora-rank", 0, *LEARN_BY_HEART, "--json")
+    assert tkr("train", "extractor", name, "-o", "e", *options).json["examples"] == 9
     (tmp_path / "new.txt").write_text("the bridge is open today")
     assert (
         tkr("analyze", "new.txt", "--infer", "--extractor", "e", "--json").json["inferred_hashtag"]
