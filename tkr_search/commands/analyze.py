@@ -33,7 +33,9 @@ def analyze(
         posts = [item for item in batch if isinstance(item, Post)]
         for skip in (item for item in batch if not isinstance(item, Post)):
             note(f"Skipped {skip.file}, line {skip.line}: {skip.reason}", "dim")
-        lines = [{"id": post.id, "text": post.text, **describe(post.text)} for post in posts]
+        lines: list[dict[str, Any]] = [
+            {"id": post.id, "text": post.text, **describe(post.text)} for post in posts
+        ]
         for line, guess in zip(
             lines, model.infer([post.text for post in posts]) if model else (), strict=False
         ):

@@ -73,5 +73,5 @@ def train_reader(
     from tkr_search.training import reader
     from tkr_search.training.reader_examples import gather_examples
 
-    examples = gather_examples(questions, corpus and corpus.store, recipe, extractor, device)
+    examples = gather_examples(questions, corpus.store if corpus else None, recipe, extractor, device)
     training.print_report(reader.train_reader(examples, output, recipe, device), output, as_json)

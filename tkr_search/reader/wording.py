@@ -63,7 +63,8 @@ def say(
 ) -> tuple[str, int, int]:
     """The answer, and the place of its evidence in the post."""
     start, end = _with_symbols(post, start, end)
-    pieces, position = [], start
+    pieces: list[str] = []
+    position = start
     for tag in tags:
         words = [post[first:last] for first, last in tag.words if first >= start and last <= end]
         if not words:

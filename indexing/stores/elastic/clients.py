@@ -10,7 +10,7 @@ from indexing.stores.elastic.address import Address
 
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 120.0
-_BULK = {"chunk_size": 5000, "max_chunk_bytes": 20 << 20, "raise_on_error": False}
+_BULK: Json = {"chunk_size": 5000, "max_chunk_bytes": 20 << 20, "raise_on_error": False}
 
 
 class RequestFailed(Exception):
@@ -66,7 +66,7 @@ class ElasticsearchClient:
 
     def bulk(self, actions: list[Json]) -> list[tuple[bool, Json]]:
         with self._failures():
-            return list(self._helpers.streaming_bulk(self.client, actions, **_BULK))  # type: ignore[arg-type]
+            return list(self._helpers.streaming_bulk(self.client, actions, **_BULK))
 
 
 class OpenSearchClient:

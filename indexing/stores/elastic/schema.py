@@ -15,7 +15,7 @@ REBUILDING = 0  # in place of the analysis version, while posts of two analyses 
 _KEPT_ONLY = {"type": "text", "index": False}
 _LOOKED_UP = {"type": "keyword", "doc_values": False, "ignore_above": 8000}
 
-_POSTS = {
+_POSTS: Json = {
     "dynamic": "strict",
     "properties": {
         "key": {"type": "keyword"},
@@ -38,7 +38,7 @@ _POSTS = {
     },
 }
 # A document for each hashtag. `leading` holds its most frequent concepts, ready to rank.
-_POOL = {
+_POOL: Json = {
     "dynamic": "strict",
     "_source": {"excludes": ["concepts"]},
     "properties": {
@@ -49,7 +49,7 @@ _POOL = {
     },
 }
 # The store's state, the writer's lock and its journal, all fetched by id.
-_META = {"enabled": False}
+_META: Json = {"enabled": False}
 
 
 def _setting(name: str) -> int | None:
@@ -92,7 +92,11 @@ def document_id(post: Post) -> str:
 
 
 def to_document(key: str, post: Post, analysis: Analysis) -> Json:
-    fields = {"key": key, "author_key": author_key(post.author), "concept_count": len(analysis.concepts)}
+    fields: Json = {
+        "key": key,
+        "author_key": author_key(post.author),
+        "concept_count": len(analysis.concepts),
+    }
     fields.update(zip(Post._fields + Analysis._fields, post + analysis, strict=True))
     return {name: value for name, value in fields.items() if value is not None}
 
