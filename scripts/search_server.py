@@ -37,6 +37,7 @@ from scripts.server_downloads import (
 from scripts.server_processes import (
     LOOPBACK,
     ServerError,
+    is_running,
     make_certificates,
     ordinary_user,
     remove_cluster,
@@ -86,7 +87,7 @@ class Cluster:
     def start(self) -> None:
         if reason := missing_requirement(self._opensearch, self._secure):
             raise ServerError(f"This {reason}.")
-        if any(map(_is_running, self._folder.glob("node-*"))):
+        if any(map(is_running, self._folder.glob("node-*"))):
             raise ServerError(f"A cluster is still running here: stop --port {self._http_ports[0]} first.")
         fetch(self._opensearch)
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -116,7 +117,7 @@ class Cluster:
 
     def start_node(self, i: int) -> None:
         """Starts a stopped node on its old port and data, and waits until it has joined."""
-        if not _is_running(self._node(i)):
+        if not is_running(self._node(i)):
             self._launch(i)
         self._wait_for(i)
 
@@ -187,7 +188,7 @@ class Cluster:
 
     def _launch(self, i: int) -> None:
         with (self._node(i) / "output.log").open("ab") as log:
-            fcntl.flock(log, fcntl.LOCK_EX)  # inherited by the node: see _is_running
+            fcntl.flock(log, fcntl.LOCK_EX)  # inherited by the node: see is_running
             self._processes[i] = subprocess.Popen(
                 [server_home(self._opensearch) / "bin" / self._product],
                 stdin=subprocess.DEVNULL,

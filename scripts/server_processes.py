@@ -66,7 +66,7 @@ def make_certificates(folder: Path) -> None:
     (folder / "ca.key").unlink()
 
 
-def _is_running(node: Path) -> bool:
+def is_running(node: Path) -> bool:
     """A node's processes hold a lock on its log. Unlike a pid, a lock cannot pass to a stranger."""
     try:
         with (node / "output.log").open("rb") as log:
@@ -80,13 +80,13 @@ def _is_running(node: Path) -> bool:
 
 def stop_processes(node: Path, kill: bool) -> None:
     for how in [signal.SIGKILL] if kill else [signal.SIGTERM, signal.SIGKILL]:
-        if _is_running(node):
+        if is_running(node):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(int((node / "pid").read_text()), how)  # the launcher and the server that it starts
         deadline = time.monotonic() + STOP_SECONDS
-        while _is_running(node) and time.monotonic() < deadline:
+        while is_running(node) and time.monotonic() < deadline:
             time.sleep(0.1)
-    if _is_running(node):
+    if is_running(node):
         raise ServerError(f"The server in {node} does not stop.")
 
 

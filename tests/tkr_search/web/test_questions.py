@@ -25,8 +25,7 @@ def test_answer_matches_the_command(api, tkr, tmp_path, example_store, tiny_enco
     ).json
     served = api.post("/api/answer", json=line).json()
     assert served["answer"] and served["qid"] == "q7"
-    # Each load draws new weights for an untrained fusion, which decide only the attention.
-    assert served | {"attention": None} == printed | {"attention": None}
+    assert served == printed
 
 
 def test_ask_matches_the_command(api, tkr, example_store, tiny_encoder):
@@ -36,9 +35,6 @@ def test_ask_matches_the_command(api, tkr, example_store, tiny_encoder):
     ).json
     body = {"question": "Which river rose?", "hashtag": "OsselbyFlood", "until": "2025-03-05", "min_score": 0}
     served = api.post("/api/ask", json=body).json()
-    for answer in printed["answers"] + served["answers"]:
-        for post in answer["posts"]:
-            del post["attention"]
     assert served["answers"] and served == printed
 
 
