@@ -8,8 +8,8 @@ from typing import Literal
 import regex
 
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
-# UTF-8 punctuation that was once read as Latin-1, as in many scraped data sets.
-_GARBLED_PUNCTUATION = re.compile("â(?:[€\x80][^ ]|\\?[?¦\ufffd])")
+# UTF-8 punctuation that was once read as Latin-1 or Mac Roman, as in many scraped data sets.
+_GARBLED_PUNCTUATION = re.compile("â(?:[€\x80][^ ]|\\?[?¦\ufffd])|‚Ä[^ ]|‰Û[^ ]|äó[^ ]")
 # Normalising takes time by the square of a run of marks. Unicode's stream-safe form allows 30.
 _PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _INVISIBLE = re.compile(
@@ -56,8 +56,8 @@ def _without_cut_word(text: str) -> str:
 
 def clean(text: str) -> str:
     text = decode_entities(_without_cut_word(text))
-    if "â" in text:
-        text = _GARBLED_PUNCTUATION.sub(lambda match: "'" if match[0].endswith(("™", "\x99")) else " ", text)
+    if not text.isascii():
+        text = _GARBLED_PUNCTUATION.sub(lambda match: "'" if match[0].endswith(("™", "\x99", "ô", "ª")) else " ", text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     text = _RETWEET_MARKERS.sub("", _normalized("NFC", text))

@@ -18,7 +18,7 @@ from tkr_search.knowledge.similarity import Similarity
 _TEXTS_FOR_HALF_WEIGHT = 5
 _CONCEPTS_VETTED = 8
 # The cosine between a post and an inferred topic's concepts, below which it is better left without.
-_LEAST_SIMILARITY = 0.35
+_LEAST_SIMILARITY = 0.37
 
 
 @dataclass(frozen=True)

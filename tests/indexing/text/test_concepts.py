@@ -23,7 +23,7 @@ def concepts(text):
         pytest.param("&amp; &gt; &amp;amp; &#39;", id="entities"),
         pytest.param("@user @USER <user> [URL] HTTPURL @user123", id="placeholders"),
         pytest.param("https://t.co/x www.example.com example.com/a pic.twitter.com/b", id="links"),
-        pytest.param("â€¦ â?¦ &#" + "1" * 5000 + ";", id="garbled text"),
+        pytest.param("â€¦ â?¦ ‚Äî äóî &#" + "1" * 5000 + ";", id="garbled text"),
         pytest.param("lol hahaha omg sooo", id="chat"),
         pytest.param("today night new people happy breaking video st", id="vague words"),
         pytest.param("🌊🌊 *** :-)", id="emoji"),
