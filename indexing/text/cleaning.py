@@ -57,7 +57,9 @@ def _without_cut_word(text: str) -> str:
 def clean(text: str) -> str:
     text = decode_entities(_without_cut_word(text))
     if not text.isascii():
-        text = _GARBLED_PUNCTUATION.sub(lambda match: "'" if match[0].endswith(("™", "\x99", "ô", "ª")) else " ", text)
+        text = _GARBLED_PUNCTUATION.sub(
+            lambda match: "'" if match[0].endswith(("™", "\x99", "ô", "ª")) else " ", text
+        )
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     text = _RETWEET_MARKERS.sub("", _normalized("NFC", text))
