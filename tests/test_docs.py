@@ -21,7 +21,7 @@ def commands(group, prefix="tkr"):
 @pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
 def test_every_command_and_option_is_documented(name, command):
     assert name in MANUAL
-    options = [each.opts for each in command.params if each.opts[0].startswith("-")]
+    options = [each.opts + each.secondary_opts for each in command.params if each.opts[0].startswith("-")]
     assert [names for names in options if not any(re.search(rf"{each}\b", MANUAL) for each in names)] == []
 
 

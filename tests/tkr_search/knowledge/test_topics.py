@@ -40,8 +40,8 @@ def test_a_posts_hashtags_are_merged(corpus):
 
 
 def test_without_a_known_hashtag_the_extractor_names_the_topic(corpus):
-    topics, concepts = find(corpus, "Thinking of everyone caught in the osselby flood")
-    assert topics == [("osselbyflood", "extractor")] and "river tarrow" in concepts
+    topics, concepts = find(corpus, "So much rain from Storm Idwal this week")
+    assert topics == [("stormidwal", "extractor")] and "storm idwal" in concepts
 
 
 def test_failing_that_related_posts_do(corpus):

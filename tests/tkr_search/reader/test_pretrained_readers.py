@@ -1,6 +1,7 @@
 """The shipped reader and models from the hub, on invented posts."""
 
 import json
+import re
 
 import pytest
 
@@ -25,7 +26,8 @@ def test_the_default_reader_answers_the_examples(answerer, monkeypatch, has_stor
         monkeypatch.setattr(answerer, "_finder", None)
     for answer, asked in zip(answerer.answer_all(QUESTIONS), QUESTIONS, strict=True):
         assert f1(answer.answer, [asked["answer"]]) > 0.6, asked
-        assert answer.answer.replace(" ", "") in asked["tweet"][answer.start : answer.end].replace(" ", "")
+        evidence = asked["tweet"][answer.start : answer.end]
+        assert re.sub(r"\W", "", answer.answer) == re.sub(r"\W", "", evidence)
         assert bool(answer.concepts) == has_store
 
 
