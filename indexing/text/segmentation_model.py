@@ -47,11 +47,18 @@ class SegmentationModel:
         if len(parts) < 2 or "".join(parts) != run or "Mc" in parts:
             return None
         words = [part.lower() for part in parts]
-        if any(len(word) < _SHORTEST_NAME and word not in self.words for word in words):
+        if not all(word in self.words or self._could_be_name(word) for word in words):
             return None
         if any(first + second in self.words for first, second in pairwise(words)):
             return None
         return list(accumulate(map(len, words)))
+
+    def _could_be_name(self, unknown: str) -> bool:
+        """Not if it is a word with a short one glued on, as in "BringDraketoDrake"."""
+        stems = (unknown[:-1], unknown[:-2])
+        return len(unknown) >= _SHORTEST_NAME and not any(
+            len(stem) > 4 and stem in self.words for stem in stems
+        )
 
     def _search(self, run: str) -> list[int]:
         """Viterbi search with a beam."""

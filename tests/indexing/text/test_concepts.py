@@ -51,6 +51,7 @@ def test_junk_is_no_concept(junk):
         ("a letter from Theresa May", "theresa may"),
         ("flying to new york", "new york"),
         ("thanks nenshi #Nenshi", "nenshi"),
+        ("watching #MayweathervMcgregor", "mayweather v mcgregor"),
         ("watching #snl40", "snl 40"),
         ("in the U.S. at last", "u.s."),
         ("prayforboston", "pray for boston"),
