@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tkr_search import Corpus
 from tkr_search.answering import answerer as answering
+from tkr_search.reader.extractive import ExtractiveReader
+from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.settings import ReaderSettings
 from tkr_search.web.access import Access
 
 MARKUP = "<script>alert(1)</script> the parade is <b>late</b> again <img src=x onerror=alert(2)> #Parade"
@@ -76,7 +79,9 @@ def test_exploring_by_keyboard_alone(visit, api):
     expect(page.locator(".posts .text")).to_have_count(first["posts"])
 
 
-def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api):
+def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, tiny_encoder, monkeypatch):
+    with_fusion = ReaderNetwork(tiny_encoder, ReaderSettings())
+    monkeypatch.setattr(answerer, "reader", ExtractiveReader(with_fusion, answerer.reader.tokenizer, "cpu"))
     asked = {"question": "Which river rose?", "tweet": "🌊🌊 The 🌊 River 🌊 Tarrow 🌊 rose #OsselbyFlood"}
     [answer] = api.post("/api/ask", json=asked).json()["answers"]
     [post] = answer["posts"]
