@@ -1,6 +1,7 @@
 """The reader that writes its answer, for those that are no span of the post (section 4.7)."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -12,7 +13,7 @@ from tkr_search.models.device import accelerator_for
 from tkr_search.models.hub import from_hub, load_tokenizer
 from tkr_search.reader.passage import passage_of
 from tkr_search.reader.protocol import NameOf, Query, Reading
-from tkr_search.reader.wording import say, wanted_as_written
+from tkr_search.reader.wording import say, wanted_as_written, wordings
 
 _WINDOW_TOKENS, _OVERLAP_TOKENS = 320, 64
 _INSTRUCTION = "Answer the question about the tweet."
@@ -35,11 +36,7 @@ def prompt_for(query: Query, text: str) -> str:
 def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
     """An answer that repeats a span is said as that span would be; any other points at its nearest one."""
     passage = passage_of(query.post, True)
-
-    def wordings(start: int, end: int) -> list[str]:
-        return [say(query.post, passage.tags, *passage.in_post(start, end), signs)[0] for signs in ("", "#@")]
-
-    nearest = overlapping_spans(passage.text, passage.words, [answer], wordings)
+    nearest = overlapping_spans(passage.text, passage.words, [answer], partial(wordings, query.post, passage))
     if not nearest:
         return Reading(answer, score, answerable=1.0)
     place = passage.in_post(*nearest[0][:2])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from indexing.text.cleaning import decode_entities
 from indexing.text.segmentation import probability
 from indexing.text.signature import find_signature
-from tkr_search.reader.passage import Tag
+from tkr_search.reader.passage import Passage, Tag
 from tkr_search.reader.protocol import NameOf
 
 _ASKS_FOR = {
@@ -81,3 +81,9 @@ def say(
         position = tag.end
     answer = "".join(pieces) + post[position:end]
     return " ".join(decode_entities(answer).split()), start, end
+
+
+def wordings(post: str, passage: Passage, start: int, end: int) -> list[str]:
+    """A span of the passage with its tags as words, and as written."""
+    place = passage.in_post(start, end)
+    return [say(post, passage.tags, *place, as_written)[0] for as_written in ("", "#@")]

@@ -19,7 +19,7 @@ from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.passage import Passage
-from tkr_search.reader.wording import say
+from tkr_search.reader.wording import wordings
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
 from tkr_search.training.schedule import split_by_text
@@ -27,14 +27,9 @@ from tkr_search.training.schedule import split_by_text
 _FEWEST_FOR_CALIBRATION = 100
 
 
-def _wordings(post: str, passage: Passage, start: int, end: int) -> list[str]:
-    place = passage.in_post(start, end)
-    return [say(post, passage.tags, *place, as_written)[0] for as_written in ("", "#@")]
-
-
 def _targets(example: ReaderExample, passage: Passage, recipe: ReaderRecipe) -> list[spans.Span]:
-    wordings = partial(_wordings, example.query.post, passage)
-    found = overlapping_spans(passage.text, passage.words, example.answers, wordings)
+    said = partial(wordings, example.query.post, passage)
+    found = overlapping_spans(passage.text, passage.words, example.answers, said)
     if not found or found[0][2] < recipe.span_threshold:
         return []
     best = found[0][2]
