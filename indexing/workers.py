@@ -1,6 +1,7 @@
 """Analysing batches of posts, in this process or in several others."""
 
 import gc
+import marshal
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,15 @@ def _judge(texts: list[tuple[str, str | None]], all_languages: bool) -> list[Ver
     return [analyze(text) if all_languages or is_english(text, lang) else None for text, lang in cleaned]
 
 
+def _judge_to_send(texts: list[tuple[str, str | None]], all_languages: bool) -> bytes:
+    """Plain tuples under marshal cross between processes several times faster than pickled named ones."""
+    return marshal.dumps([verdict and tuple(verdict) for verdict in _judge(texts, all_languages)], 2)
+
+
+def _received(sent: Future[bytes]) -> list[Verdict]:
+    return [fields and Analysis._make(fields) for fields in marshal.loads(sent.result())]
+
+
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
@@ -56,14 +66,14 @@ def judge_batches(
         yield from ((posts, _judge(texts, all_languages)) for posts, texts in jobs)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
-    running: deque[tuple[list[Post], Future[list[Verdict]]]] = deque()
+    running: deque[tuple[list[Post], Future[bytes]]] = deque()
     try:
         for posts, texts in jobs:
-            running.append((posts, pool.submit(_judge, texts, all_languages)))
+            running.append((posts, pool.submit(_judge_to_send, texts, all_languages)))
             if len(running) > 3 * workers:
                 oldest, verdicts = running.popleft()
-                yield oldest, verdicts.result()
-        yield from ((posts, verdicts.result()) for posts, verdicts in running)
+                yield oldest, _received(verdicts)
+        yield from ((posts, _received(verdicts)) for posts, verdicts in running)
     except BrokenProcessPool as error:
         raise TkrError(
             "A worker process died, perhaps short of memory; run again with fewer --workers."

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from operator import attrgetter
 from typing import Literal, NamedTuple, Protocol
 
 from indexing.errors import TkrError
 from indexing.post import AnalyzedPost, Post
 from indexing.text import ANALYSIS_VERSION
-from indexing.text.spelling import best_spelling, concept_key
+from indexing.text.spelling import best_spelling, concept_key, readable
 
 Outcome = Literal["indexed", "duplicates", "replaced"]
 Interval = Literal["month", "day", "hour"]
@@ -74,7 +75,8 @@ class Store(Protocol):
 
     def stats(self) -> Stats: ...
 
-    def tally(self, selection: Selection, at_least: int) -> Tally: ...
+    def tally(self, selection: Selection, at_least: int) -> Tally:
+        """With so many concepts, if it has them. Asking for none gives a hashtag's size cheaply."""
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
         """For each concept, the number of hashtags whose posts hold it: |p| of Eq. 2."""
@@ -100,13 +102,25 @@ class Store(Protocol):
 
 def merge_spellings(counted: Iterable[tuple[str, int]]) -> list[ConceptCount]:
     by_key = defaultdict(list)
-    for spelling, count in counted:
-        by_key[concept_key(spelling)].append((spelling, count))
+    for entry in counted:
+        by_key[concept_key(entry[0])].append(entry)
     merged = [
-        ConceptCount(key, best_spelling(spellings), sum(count for _, count in spellings))
-        for key, spellings in by_key.items()
+        ConceptCount(key, readable(own[0][0]), own[0][1])
+        if len(own) == 1
+        else ConceptCount(key, best_spelling(own), sum(count for _, count in own))
+        for key, own in sorted(by_key.items())
     ]
-    return sorted(merged, key=lambda entry: (-entry.texts, entry.key))
+    return sorted(merged, key=attrgetter("texts"), reverse=True)
+
+
+def tally_texts(texts: Iterable[tuple[str, int]]) -> Tally:
+    """From each text's concepts, joined by tabs, and its number of posts."""
+    counts: Counter[str] = Counter()
+    posts = distinct = 0
+    for concepts, copies in texts:
+        counts.update(concepts.split("\t") if concepts else ())
+        posts, distinct = posts + copies, distinct + 1
+    return Tally(posts, distinct, counts.total(), merge_spellings(counts.items()))
 
 
 def author_key(author: str | None) -> str | None:

@@ -10,7 +10,7 @@ _WEIGHT_OF_WRITTEN = 10
 
 
 def concept_key(spelling: str) -> str:
-    return _NOT_IN_KEYS.sub("", spelling)
+    return spelling if spelling.isalnum() else _NOT_IN_KEYS.sub("", spelling)
 
 
 def readable(spelling: str) -> str:

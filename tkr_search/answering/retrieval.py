@@ -38,7 +38,7 @@ def _topic_terms(store: Store, question: Analysis, within: Selection) -> set[str
     keys = list(map(concept_key, question.concepts))
     pairs = [first + second for first, second in pairwise(keys)]
     named = dict.fromkeys([*filter(None, [within.hashtag]), *question.hashtags, *pairs, *keys])
-    sizes = {tag: store.tally(Selection(tag), 1).texts for tag in list(named)[:_MOST_TERMS]}
+    sizes = {tag: store.tally(Selection(tag), 0).texts for tag in list(named)[:_MOST_TERMS]}
     topics = [tag for tag, texts in sizes.items() if texts >= _FEWEST_TOPIC_TEXTS][:_MOST_TOPICS]
     concepts = (concept for tag in topics for concept in summarize(store, Selection(tag), 8).concepts)
     return {term for concept in concepts for term in word_terms(concept.concept)}

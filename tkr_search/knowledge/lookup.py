@@ -17,6 +17,7 @@ from tkr_search.knowledge.related import is_copy, keys_of, related_posts
 
 Source = Literal["hashtag", "extractor", "search"]
 _MOST_TOPICS = 8
+_COPIES_SOUGHT = 20
 _FEWEST_TEXTS_IF_INFERRED = 2
 
 
@@ -50,14 +51,17 @@ class Lookup:
 
     def _copies(self, hashtag: str, post: Analysis) -> list[Analysis]:
         opening = tuple(term for concept in post.concepts[:3] for term in word_terms(concept))
+        hits = self._store.search(Selection(hashtag, opening), _COPIES_SOUGHT) if opening else []
         own_terms = tuple(dict.fromkeys(post.terms.split()))[:100]
-        selections = [Selection(hashtag, terms) for terms in (opening, own_terms) if terms]
-        hits = (other for selection in selections for _, other in self._store.search(selection, 20))
-        return list({other.fingerprint: other for other in hits if is_copy(post, other)}.values())
+        # Ranking by every word, "the" among them, is slow, and needless if nothing can be missing.
+        is_complete = len(hits) < _COPIES_SOUGHT and any(o.fingerprint == post.fingerprint for _, o in hits)
+        if own_terms and not is_complete:
+            hits += self._store.search(Selection(hashtag, own_terms), _COPIES_SOUGHT)
+        return list({other.fingerprint: other for _, other in hits if is_copy(post, other)}.values())
 
     def _of_hashtag(self, hashtag: str, post: Analysis, source: Source) -> list[Found]:
         selection = Selection(hashtag)
-        if not self._tally(selection, 1).posts:
+        if not self._tally(selection, 0).posts:
             return []
         copies = self._copies(hashtag, post)
 

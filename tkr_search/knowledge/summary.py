@@ -49,7 +49,7 @@ def summarize(store: Store, selection: Selection, k: int) -> Summary:
         tally, concepts = top_concepts(
             store, stats, partial(store.tally, selection), k, least_pool_count=least
         )
-        if hashtag is not None and not tally.posts and not store.tally(Selection(hashtag), 1).posts:
+        if hashtag is not None and not tally.posts and not store.tally(Selection(hashtag), 0).posts:
             raise UnknownHashtag(hashtag, near_hashtags(store, hashtag) if is_hashtag(hashtag) else [])
     words = _in_words(hashtag, tally) if hashtag else None
     sizes = (tally.posts, tally.texts, tally.total, stats.hashtags)

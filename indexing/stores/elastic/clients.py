@@ -11,6 +11,7 @@ from indexing.stores.elastic.address import Address
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 120.0
 _BULK: Json = {"chunk_size": 5000, "max_chunk_bytes": 20 << 20, "raise_on_error": False}
+_BULK["filter_path"] = "items.*.status,items.*.error"
 
 
 class RequestFailed(Exception):

@@ -6,6 +6,7 @@ from itertools import groupby
 from indexing.batches import batched
 from indexing.stores.elastic.clients import Json
 from indexing.stores.elastic.counting import buckets_of, exact_terms, tally_hashtags
+from indexing.stores.elastic.new_posts import NewPosts
 from indexing.stores.elastic.server import Server
 from indexing.stores.protocol import Tally
 
@@ -69,9 +70,17 @@ def _pool_action(server: Server, hashtag: str, tally: Tally) -> Json:
     return {"_index": server.pool, "_id": hashtag, "_source": document}
 
 
-def recount_pool(server: Server, hashtags: Sequence[str], write: Write) -> None:
+def recount_pool(
+    server: Server, hashtags: Sequence[str], new_posts: NewPosts, doubtful: set[str], write: Write
+) -> None:
+    """A hashtag has none but `new_posts` if the pool lacks it, unless it is `doubtful`."""
     for some in batched(hashtags, _PER_REQUEST // 4):
-        write([_pool_action(server, hashtag, tally) for hashtag, tally in tally_hashtags(server, some)])
+        older = doubtful.intersection(some).union(
+            server.documents(server.pool, some, _source_includes="posts")
+        )
+        tallies = [(hashtag, new_posts.tally(hashtag)) for hashtag in some if hashtag not in older]
+        tallies += tally_hashtags(server, sorted(older)) if older else ()
+        write([_pool_action(server, hashtag, tally) for hashtag, tally in tallies])
 
 
 def totals(server: Server) -> Json:

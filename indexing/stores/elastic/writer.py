@@ -13,6 +13,7 @@ from indexing.post import AnalyzedPost, reconciled
 from indexing.stores.elastic import settling
 from indexing.stores.elastic.clients import Json
 from indexing.stores.elastic.lock import WriteLock
+from indexing.stores.elastic.new_posts import NewPosts
 from indexing.stores.elastic.schema import (
     REBUILDING,
     create_index,
@@ -36,11 +37,11 @@ class ElasticWriter:
     def __init__(self, server: Server, lock: WriteLock, rebuild: bool) -> None:
         self._server, self._lock, self._rebuild = server, lock, rebuild
         self._state = read_state(server) or {}
-        self._fingerprints: set[str] = set()
-        self._hashtags: set[str] = set()
-        self._entries = 0
+        self._forget_changes()
         while entry := server.documents(server.meta, [f"journal-{self._entries}"]):
             self._take_in(*entry.values())
+        self._doubtful |= self._hashtags
+        self._began_empty = self._state["settled"] and not self._state["posts"] and not self._entries
         server.refresh(server.posts)
         if rebuild:
             self._set_state(analysis_version=REBUILDING, settled=False)
@@ -70,7 +71,8 @@ class ElasticWriter:
                 {"_index": self._server.posts, "_id": key, "_source": source}
                 for key, source in written.items()
             ],
-            touched=[*written.values(), *(stored[key] for key in written if key in stored)],
+            new=list(written.values()),
+            old=[stored[key] for key in written if key in stored],
         )
         if len(self._fingerprints) > _MOST_UNSETTLED_TEXTS:
             self._settle()
@@ -91,7 +93,7 @@ class ElasticWriter:
                 deletions = [
                     {"_op_type": "delete", "_index": server.posts, "_id": hit["_id"]} for hit in page
                 ]
-                self._change(deletions, touched=[hit["_source"] for hit in page])
+                self._change(deletions, new=[], old=[hit["_source"] for hit in page])
                 removed += len(page)
         return removed
 
@@ -101,15 +103,21 @@ class ElasticWriter:
             version = ANALYSIS_VERSION if self._rebuild else self._state["analysis_version"]
             self._set_state(analysis_version=version, settled=True, **settling.totals(self._server))
 
-    def _change(self, actions: list[Json], touched: list[Json]) -> None:
+    def _change(self, actions: list[Json], new: list[Json], old: list[Json]) -> None:
         if not actions:
             return
         if self._state["settled"]:
             self._set_state(settled=False)
+        texts = Counter(document["fingerprint"] for document in new + old)
         entry = {
-            "fingerprints": list({document["fingerprint"] for document in touched}),
-            "hashtags": list({hashtag for document in touched for hashtag in document["hashtags"]}),
+            "fingerprints": list(texts),
+            "hashtags": list({hashtag for document in new + old for hashtag in document["hashtags"]}),
         }
+        self._repeated.update(
+            text for text, times in texts.items() if times > 1 or text in self._fingerprints
+        )
+        self._doubtful.update(hashtag for document in old for hashtag in document["hashtags"])
+        self._new_posts.add(new)
         self._write([{"_index": self._server.meta, "_id": f"journal-{self._entries}", "_source": entry}])
         self._take_in(entry)
         self._write(actions)
@@ -122,13 +130,22 @@ class ElasticWriter:
     def _settle(self) -> None:
         server = self._server
         server.refresh(server.posts)
-        settling.link_copies(server, sorted(self._fingerprints), self._write)
+        may_have_copies = self._repeated if self._began_empty else self._fingerprints
+        settling.link_copies(server, sorted(may_have_copies), self._write)
         server.refresh(server.posts)
-        settling.recount_pool(server, sorted(self._hashtags), self._write)
+        settling.recount_pool(server, sorted(self._hashtags), self._new_posts, self._doubtful, self._write)
         server.refresh(server.pool)
         entries = [f"journal-{number}" for number in range(self._entries)]
         self._write([{"_op_type": "delete", "_index": server.meta, "_id": entry} for entry in entries])
-        self._fingerprints, self._hashtags, self._entries = set(), set(), 0
+        self._new_posts.close()
+        self._forget_changes()
+
+    def _forget_changes(self) -> None:
+        self._entries, self._began_empty, self._new_posts = 0, False, NewPosts()
+        self._fingerprints: set[str] = set()
+        self._repeated: set[str] = set()
+        self._hashtags: set[str] = set()
+        self._doubtful: set[str] = set()  # hashtags whose posts changed otherwise than by `_new_posts`
 
     def _set_state(self, **changes: object) -> None:
         self._state |= changes

@@ -1,6 +1,5 @@
 """The store that needs no server: one SQLite file."""
 
-import re
 import sqlite3
 import threading
 from collections import Counter
@@ -19,46 +18,16 @@ from indexing.stores.protocol import (
     Stats,
     Tally,
     Writer,
-    merge_spellings,
     missing_store,
+    tally_texts,
 )
 from indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
+from indexing.stores.sqlite.selections import clauses_of, match_of, period_of
 from indexing.stores.sqlite.writer import SqliteWriter
 from indexing.text.spelling import best_spelling
-from indexing.text.terms import hashtag_term
 
 _POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
-
-
-def _hashtag_term(hashtag: str) -> str:
-    """FTS5 would split a mistyped "a-b" into a phrase of real terms."""
-    return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
-
-
-def _match(selection: Selection, any_of: Sequence[str] = ()) -> str:
-    def quoted(term: str) -> str:
-        return '"' + term.replace('"', '""').replace("\0", " ") + '"'
-
-    required = [
-        *selection.terms,
-        *([_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []),
-    ]
-    either = [f"({' OR '.join(map(quoted, any_of))})"] if any_of else []
-    return " AND ".join([*map(quoted, required), *either])
-
-
-def _period(selection: Selection) -> str:
-    since = "created_at >= :since" if selection.since else "1"
-    return f"{since} AND created_at <= :until" if selection.until else since
-
-
-def _selected(selection: Selection) -> tuple[str, dict[str, Any]]:
-    """The FROM and WHERE clauses that give a selection's posts with their texts, and their parameters."""
-    match = _match(selection)
-    matching = "AND text_id IN (SELECT rowid FROM search(:match))" if match else ""
-    clauses = f"FROM posts JOIN texts ON texts.id = text_id WHERE {_period(selection)} {matching}"
-    return clauses, {**selection._asdict(), "match": match}
 
 
 class SqliteStore:
@@ -75,6 +44,7 @@ class SqliteStore:
     def _db(self) -> sqlite3.Connection:
         if not hasattr(self._of_thread, "db"):
             self._of_thread.db = connect(self._path)
+            self._of_thread.db.execute("PRAGMA cache_size = -20000")
         return self._of_thread.db
 
     def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
@@ -107,15 +77,11 @@ class SqliteStore:
     def tally(self, selection: Selection, at_least: int) -> Tally:
         if selection.is_whole_hashtag:
             return self._kept_tally(selection, at_least)
-        clauses, parameters = _selected(selection)
-        counts: Counter[str] = Counter()
-        posts = texts = 0
+        clauses, parameters = clauses_of(selection)
         with explained(self._path):
-            query = f"SELECT concepts, count(*) {clauses} GROUP BY text_id"
-            for concepts, copies in self._db.execute(query, parameters):
-                counts.update(split_list(concepts))
-                posts, texts = posts + copies, texts + 1
-        return Tally(posts, texts, counts.total(), merge_spellings(counts.items()))
+            return tally_texts(
+                self._db.execute(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
+            )
 
     def _kept_tally(self, selection: Selection, limit: int) -> Tally:
         with self.snapshot():
@@ -158,16 +124,18 @@ class SqliteStore:
             within = "WHERE hashtag >= :prefix AND hashtag < :prefix || char(1114111)" if prefix else ""
             query = f"SELECT hashtag, posts FROM hashtags {within} ORDER BY posts DESC, hashtag LIMIT :limit"
             return self._rows(query, {"prefix": prefix, "limit": limit})
-        clauses, parameters = _selected(selection)
+        clauses, parameters = clauses_of(selection)
         counts: Counter[str] = Counter()
         for hashtags, posts in self._rows(
             f"SELECT hashtags, count(*) {clauses} GROUP BY hashtags", parameters
         ):
-            counts.update({tag: posts for tag in split_list(hashtags) if tag.startswith(prefix)})
-        return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:limit]
+            for tag in split_list(hashtags):
+                counts[tag] += posts
+        wanted = (entry for entry in counts.items() if entry[0].startswith(prefix))
+        return sorted(wanted, key=lambda entry: (-entry[1], entry[0]))[:limit]
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        clauses, parameters = _selected(selection)
+        clauses, parameters = clauses_of(selection)
         query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
             AND created_at IS NOT NULL GROUP BY period ORDER BY period"""
         return dict(self._rows(query, parameters))
@@ -175,17 +143,21 @@ class SqliteStore:
     def search(
         self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
     ) -> list[AnalyzedPost]:
-        clauses, parameters = _selected(selection)
+        clauses, parameters = clauses_of(selection)
         order = "created_at DESC, fingerprint, key"
         if selection.terms or any_of:
             dated = (
-                f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = search.rowid AND {_period(selection)})"
+                f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = search.rowid AND {period_of(selection)})"
             )
+            # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
             clauses = f"""FROM (
-                SELECT rowid AS hit, bm25(search) AS score FROM search(:match)
-                {dated if selection.since or selection.until else ""}
-                ORDER BY score, (SELECT fingerprint FROM texts WHERE id = search.rowid) LIMIT :limit
-            ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {_period(selection)}"""
+                WITH scored AS MATERIALIZED (
+                    SELECT rowid AS hit, bm25(search) AS score FROM search(:match)
+                    {dated if selection.since or selection.until else ""}
+                ) SELECT hit, score FROM scored
+                WHERE score <= (SELECT max(score) FROM (SELECT score FROM scored ORDER BY score LIMIT :limit))
+                ORDER BY score, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
+            ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {period_of(selection)}"""
             order = "score, fingerprint, created_at, key"
         # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
         earliest, grouping = (
@@ -194,7 +166,7 @@ class SqliteStore:
         rows = self._rows(
             f"""SELECT {_POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms {earliest}
             {clauses} {grouping} ORDER BY {order} LIMIT :limit""",
-            {**parameters, "match": _match(selection, any_of), "limit": limit},
+            {**parameters, "match": match_of(selection, any_of), "limit": limit},
         )
         return [
             (Post(*row[:6]), Analysis(row[6].hex(), split_list(row[7]), split_list(row[8]), row[9]))

@@ -14,7 +14,7 @@ from indexing.text.spelling import concept_key
 
 # A commit rewrites index pages all over the file, so few large ones keep big stores fast.
 POSTS_PER_COMMIT = 200_000
-_MOST_PENDING_COUNTS = 700_000
+_MOST_PENDING_COUNTS = 400_000
 
 
 class SqliteWriter:
@@ -130,7 +130,7 @@ class SqliteWriter:
                 if spelling.isalnum()
                 else (hashtag, concept_key(spelling), spelling, change)
                 for hashtag in hashtags
-                for spelling, change in counts_of[hashtag].items()
+                for spelling, change in sorted(counts_of[hashtag].items())
                 if change
             ),
         )

@@ -80,6 +80,19 @@ def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, 
         assert store.search(Selection(terms=("soup",)), 2) == by_fingerprint[:2]
 
 
+@pytest.mark.parametrize("settle_after", [2, 1000])
+def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_after):
+    monkeypatch.setattr("indexing.stores.elastic.writer._MOST_UNSETTLED_TEXTS", settle_after)
+    first, edited = (POSTS[4]._replace(text=text) for text in ("Closed #roads #bridge", "Open #roads"))
+    with store.writer() as writer:
+        for post in [first, *POSTS[:4], edited]:
+            writer.add(analyzed([post]))
+        writer.remove(["4"])
+    later = Selection("flood", since="2025-03-02T00:00:00Z")
+    assert_store_holds(store, [*POSTS[:3], edited], [later, Selection()], gone=[first, POSTS[3]])
+    assert store.tally(Selection("flood"), 0)[:2] == (3, 2)
+
+
 def test_removing_by_id_and_author(store):
     add(store, POSTS)
     with store.writer() as writer:
