@@ -11,10 +11,20 @@ from tkr_search.commands.output import counted, note
 
 Preset = StrEnum("Preset", ["default", "paper"])
 Knowledge = StrEnum("Knowledge", ["fusion", "concat", "none"])
+_SHAPING = ("encoder", "lora_rank", "knowledge", "self_attention", "lstm", "contextual_concepts")
 
 
 def _option(explanation: str, *names: str, **checks: Any) -> Any:
     return typer.Option(*names, help=explanation, rich_help_panel="The reader", show_default=False, **checks)
+
+
+def _check_same_shape(given: dict[str, Any]) -> None:
+    shaping = [name for name in _SHAPING if given[name] is not None]
+    if given["preset"] != Preset.default:
+        shaping.append("preset")
+    if shaping:
+        option = shaping[0].replace("_", "-")
+        raise TkrError(f"--start-from keeps that reader's layers; leave out --{option}, or train anew.")
 
 
 def train_reader(
@@ -23,6 +33,9 @@ def train_reader(
     overwrite: options.Overwrite = False,
     store: options.StoreOption = None,
     preset: Annotated[Preset, typer.Option(help="The settings that other options change.")] = Preset.default,
+    start_from: Annotated[
+        str | None, typer.Option(metavar="READER", help="Train a saved reader, or `default`, further.")
+    ] = None,
     knowledge: Annotated[
         Knowledge | None, _option("concat is Knowledge Concat; none is BERT Extraction.")
     ] = None,
@@ -55,9 +68,12 @@ def train_reader(
 ) -> None:
     """Train a reader on questions with answers, and on the store's topic knowledge."""
     from tkr_search.answering.questions import read_questions
-    from tkr_search.training.reader_recipes import PRESETS
+    from tkr_search.training.reader_recipes import PRESETS, continuing
 
-    given, recipe = dict(locals()), PRESETS[preset]
+    given = dict(locals())
+    recipe = continuing(start_from) if start_from else PRESETS[preset]
+    if start_from:
+        _check_same_shape(given)
     settings = training.overridden(recipe.settings, given | {"knowledge": knowledge and knowledge.value})
     recipe = training.overridden(
         recipe, given | {"settings": settings, "schedule": training.schedule_from(recipe.schedule, given)}

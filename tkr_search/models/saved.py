@@ -5,6 +5,8 @@ parameters, and the encoder's LoRA adapter if it has one.
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -30,21 +32,38 @@ class SavedModel:
     encoder: str
     settings: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def adapter_rank(self) -> int:
+        """0 if the encoder itself was trained."""
+        with self._readable():
+            weights = load_file(self.folder / WEIGHTS)
+        return next((len(tensor) for name, tensor in weights.items() if name.endswith(_DOWN)), 0)
+
     def load_into(self, model: nn.Module) -> None:
-        """Folds the adapter into the encoder, which then runs at full speed."""
-        try:
+        """Folds the adapter into an encoder that has none, which then runs at full speed."""
+        with self._readable():
             weights = {name: tensor.float() for name, tensor in load_file(self.folder / WEIGHTS).items()}
+            folded = weights.keys() - model.state_dict().keys()
             with torch.no_grad():
-                for layer in [name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)]:
+                for layer in [name.removesuffix(_DOWN) for name in folded if name.endswith(_DOWN)]:
                     up, down = weights.pop(layer + _UP), weights.pop(layer + _DOWN)
                     model.get_parameter(f"{layer}.weight").addmm_(up, down, alpha=LORA_SCALE)
             missing, unexpected = model.load_state_dict(weights, strict=False)
             if unexpected or any(not name.startswith("encoder.") for name in missing):
                 raise KeyError("other layers")
+
+    @contextmanager
+    def _readable(self) -> Iterator[None]:
+        try:
+            yield
         except (OSError, SafetensorError, KeyError, AttributeError, RuntimeError) as error:
             raise TkrError(
                 f"{self.folder / WEIGHTS} is damaged or does not fit {self.encoder}; copy or train it again."
             ) from error
+
+
+def reader_folder(name: str | Path) -> str:
+    return str(SHIPPED / "reader" if name == "default" else name)
 
 
 def is_saved_model(folder: str | Path) -> bool:
@@ -94,5 +113,19 @@ def save_model(
     save_file(
         {name: tensor.half().contiguous().cpu() for name, tensor in (own | adapter).items()}, folder / WEIGHTS
     )
+    _write_manifest(folder, kind, base, settings, training)
+
+
+def save_transformers_model(folder: Path, kind: str, model: Any, tokenizer: Any, training: Any) -> None:
+    """An ordinary Hugging Face folder, with tkr.json beside its files."""
+    (folder / MANIFEST).unlink(missing_ok=True)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    _write_manifest(folder, kind, None, {}, training)
+
+
+def _write_manifest(
+    folder: Path, kind: str, base: str | None, settings: dict[str, Any], training: Any
+) -> None:
     manifest = {"format_version": FORMAT_VERSION, "kind": kind, "encoder": base, "settings": settings}
     (folder / MANIFEST).write_text(json.dumps({**manifest, "training": training}, indent=2) + "\n")

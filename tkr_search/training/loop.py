@@ -18,7 +18,7 @@ from indexing.batches import batched
 from indexing.errors import TkrError
 from indexing.post import digest
 from tkr_search.models.device import accelerator_for
-from tkr_search.models.saved import LORA_SCALE
+from tkr_search.models.saved import LORA_SCALE, SavedModel
 from tkr_search.progress import progress_bar
 from tkr_search.training.checkpoint import Checkpoint, discard_checkpoint
 from tkr_search.training.schedule import Schedule
@@ -36,6 +36,14 @@ def add_adapter(model: Any, rank: int) -> None:
     layers = [name for name, module in model.encoder.named_modules() if isinstance(module, nn.Linear)]
     config = LoraConfig(r=rank, lora_alpha=int(LORA_SCALE * rank), target_modules=layers)
     inject_adapter_in_model(config, model.encoder)
+
+
+def fold_adapter(model: nn.Module) -> None:
+    """Merges its adapter, if any, and leaves plain linear layers."""
+    for name, module in list(model.named_modules()):
+        if hasattr(module, "lora_A"):
+            module.merge()  # type: ignore[operator]
+            model.set_submodule(name, module.base_layer)  # type: ignore[arg-type]
 
 
 def _endless_batches(examples: Sequence[Sized], schedule: Schedule) -> Iterator[list[int]]:
@@ -62,16 +70,19 @@ def fit(
     folder: Path,
     accelerator: Accelerator,
     settings: object = None,
+    start: SavedModel | None = None,
 ) -> int:
     """Trains in place, and returns the number of steps. A killed run resumes from its checkpoint in `folder`.
 
     Batches and random numbers follow from the seed and the step alone, so it ends as an unbroken run would.
-    `settings` are the task's own, which a resumed run must share.
+    `settings` are the task's own, which a resumed run must share. `start` gives the first weights.
     """
     if not len(examples):
         raise TkrError("There is nothing to learn from: no example in the file is usable.")
     if schedule.lora_rank:
         add_adapter(model, schedule.lora_rank)
+    if start:
+        start.load_into(model)
     rank, processes = accelerator.process_index, accelerator.num_processes
     per_step = schedule.accumulation * processes
     steps = schedule.max_steps or math.ceil(

@@ -9,11 +9,12 @@ from typing import Any
 
 import torch
 
+from indexing.text.signature import find_signature, without_signature
 from tkr_search.evaluation.metrics import bleu_1, f1
 from tkr_search.evaluation.span_labels import overlapping_spans
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
-from tkr_search.models.saved import save_model
+from tkr_search.models.saved import open_saved, reader_folder, save_model
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
@@ -37,9 +38,20 @@ def _targets(example: ReaderExample, passage: Passage, recipe: ReaderRecipe) -> 
     return [spans.Span(start, end, (score / best) ** 10) for start, end, score in near_best]
 
 
+def _like_its_decoy(example: ReaderExample) -> ReaderExample:
+    """Else the lack of an embedded tweet's author line would give the decoy away."""
+    post = example.query.post
+    if not example.decoy or find_signature(example.decoy.post) or not (signature := find_signature(post)):
+        return example
+    if f1(post[signature.start :], example.answers):
+        return example
+    return example._replace(query=example.query._replace(post=without_signature(post)))
+
+
 def labelled_inputs(
     reader: ExtractiveReader, examples: Sequence[ReaderExample], recipe: ReaderRecipe
 ) -> list[ReaderInput]:
+    examples = list(map(_like_its_decoy, examples))
     passages, inputs = reader.inputs.build([example.query for example in examples])
     targets = [
         _targets(example, passage, recipe) for example, passage in zip(examples, passages, strict=True)
@@ -89,7 +101,8 @@ def train_reader(
             recipe.schedule,
             folder,
             accelerator,
-            settings=(recipe.encoder, settings),
+            settings=(recipe.encoder, settings, recipe.start_from),
+            start=open_saved(reader_folder(recipe.start_from), "reader") if recipe.start_from else None,
         )
         answered = list(zip(reader.read([example.query for example in validation]), validation, strict=True))
         overlaps = [f1(reading.answer, example.answers) for reading, example in answered]

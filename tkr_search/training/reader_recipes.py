@@ -1,9 +1,10 @@
 """What a reader learns from, and the presets for how."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tkr_search.models.saved import open_saved, reader_folder
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 from tkr_search.training.schedule import Schedule
@@ -26,6 +27,16 @@ class ReaderRecipe:
     near_best_spans: bool = True
     decoy_share: float = 0.15
     validation_share: float = 0.1
+    start_from: str | None = None  # a saved reader to train further
+
+
+def continuing(reader: str) -> ReaderRecipe:
+    """The recipe that trains a saved reader, or "default", further in the way that it was trained."""
+    saved = open_saved(reader_folder(reader), "reader")
+    rank = saved.adapter_rank
+    schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
+    settings = replace(ReaderSettings(**saved.settings), calibration=ReaderSettings.calibration)
+    return ReaderRecipe(saved.encoder, settings, schedule, start_from=reader)
 
 
 PRESETS = {

@@ -9,8 +9,11 @@ from safetensors.torch import load_file
 
 from tests.conftest import EXAMPLES
 from tkr_search.evaluation.metrics import f1
+from tkr_search.reader.loading import load_reader
+from tkr_search.reader.protocol import Query
 from tkr_search.training.phrases import from_hashtagged_post
-from tkr_search.training.reader import fit_calibration
+from tkr_search.training.reader import fit_calibration, labelled_inputs
+from tkr_search.training.reader_recipes import PRESETS, ReaderExample
 from tkr_search.training.schedule import split_by_text
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
@@ -148,3 +151,43 @@ def test_calibration_recovers_a_known_line():
     logits = torch.linspace(-4, 4, 50)
     line = fit_calibration(logits.sigmoid().tolist(), (0.5 * logits - 1).sigmoid().tolist())
     assert line == pytest.approx((0.5, -1), abs=0.01)
+
+
+@pytest.mark.parametrize("rank", [0, 4])
+def test_a_saved_reader_is_trained_further_from_its_own_weights(tkr, tiny_encoder, tmp_path, rank):
+    command = ("train", "reader", QUESTIONS, "--max-steps", 3)
+    tkr(
+        *command,
+        "-o",
+        "first",
+        "--encoder",
+        tiny_encoder,
+        "--lora-rank",
+        rank,
+        "--learning-rate",
+        0.01,
+        "-k",
+        3,
+    )
+    further = (*command, "--start-from", "first", "--seed", 1)
+    assert tkr(*further, "-o", "same", "--learning-rate", 0).status == tkr(*further, "-o", "more").status == 0
+    first, same, more = (
+        load_file(tmp_path / name / "weights.safetensors") for name in ("first", "same", "more")
+    )
+    torch.testing.assert_close(same, first, rtol=0, atol=0)
+    assert not torch.equal(more["pointer.weight"], first["pointer.weight"])
+    assert json.loads((tmp_path / "more" / "tkr.json").read_text())["settings"]["k"] == 3
+    assert "--lstm" in tkr(*further, "-o", "other", "--no-lstm").error
+
+
+def test_an_author_line_does_not_tell_a_post_from_its_decoy(tiny_encoder):
+    reader = load_reader(tiny_encoder)
+    signed = Query("what is open?", "the bridge is open— Ilsa (@ilsa) March 3, 2025")
+    decoy = signed._replace(post="the school is closed")
+
+    def read(answer, decoy):
+        inputs = labelled_inputs(reader, [ReaderExample(signed, [answer], decoy)], PRESETS["default"])
+        return reader.tokenizer.decode(inputs[0].window.input_ids)
+
+    assert "ilsa" not in read("bridge", decoy)
+    assert "ilsa" in read("Ilsa", decoy) and "ilsa" in read("bridge", None)
