@@ -12,6 +12,7 @@ ORDER = [
     "tkr_search.corpus",
     "tkr_search.reader",
     "tkr_search.answering",
+    "tkr_search.classification",
     "tkr_search.training",
     "tkr_search.web",
     "tkr_search.commands",

@@ -1,8 +1,10 @@
 """The `tkr` command. Every module here loads at start-up, so each imports what is heavy when it runs."""
 
+import gc
 import logging
 import os
 import sys
+from copy import copy
 
 import typer
 
@@ -11,16 +13,19 @@ from tkr_search.commands import (
     analyze,
     answer,
     ask,
+    classify,
     concepts,
     evaluate,
     export,
     forget,
     hashtags,
     index,
+    pretrain,
     reindex,
     search,
     serve,
     stats,
+    train_classifier,
     train_extractor,
     train_reader,
 )
@@ -38,13 +43,15 @@ train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True
 for panel, commands in {
     "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
     "Explore": [concepts.concepts, hashtags.hashtags, search.search, analyze.analyze, serve.serve],
-    "Answer": [ask.ask, answer.answer, evaluate.evaluate],
+    "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify],
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)  # type: ignore[type-var]
+app.command(rich_help_panel="Train")(pretrain.pretrain)
 app.add_typer(train, name="train", rich_help_panel="Train")
 train.command("reader")(train_reader.train_reader)
 train.command("extractor")(train_extractor.train_extractor)
+train.command("classifier")(train_classifier.train_classifier)
 
 
 @app.callback(invoke_without_command=True)
@@ -61,12 +68,27 @@ class _Notes(logging.Handler):
         note(record.getMessage())
 
 
+def _narrowed(arguments: list[str]) -> typer.Typer:
+    """The app with only the command that is called, since Typer prepares every option of every command."""
+    called = [
+        each
+        for each in app.registered_commands
+        if each.callback and [each.callback.__name__] == arguments[:1]
+    ]
+    if not called:
+        return app
+    narrowed = copy(app)
+    narrowed.registered_commands, narrowed.registered_groups = called, []
+    return narrowed
+
+
 def main() -> None:
+    gc.set_threshold(100_000)  # at the default, collections take a quarter of the time to import torch
     for name in ("tkr", "indexing"):
         logging.getLogger(name).handlers = [_Notes()]
     try:
         try:
-            app(prog_name="tkr")
+            _narrowed(sys.argv[1:])(prog_name="tkr")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # as under `tkr export | head`

@@ -45,6 +45,11 @@ def load_tokenizer(name: str) -> Any:
     return tokenizer
 
 
+def load_vocabulary(name: str) -> list[str]:
+    vocabulary = from_hub(transformers.AutoTokenizer, name).get_vocab()
+    return sorted(vocabulary, key=vocabulary.get)
+
+
 def longest_input(config: Any, wanted: int) -> int:
     """RoBERTa spends two of its positions on padding."""
     return min(wanted, getattr(config, "max_position_embeddings", wanted + 2) - 2)

@@ -1,0 +1,1 @@
+"""Labelling posts: files of labelled posts, and the classifier."""

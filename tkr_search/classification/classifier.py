@@ -1,0 +1,68 @@
+"""A Hugging Face sequence classifier over cleaned posts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from torch import Tensor
+
+from indexing.errors import TkrError
+from indexing.text.cleaning import clean
+from tkr_search.models.batching import map_in_batches, padded
+from tkr_search.models.device import accelerator_for
+from tkr_search.models.hub import from_hub, load_config, load_tokenizer, longest_input
+from tkr_search.models.saved import is_saved_model, open_saved
+
+_LONGEST_POST = 128
+
+
+class Verdict(NamedTuple):
+    label: str
+    score: float
+
+
+class Classifier:
+    def __init__(self, model: Any, tokenizer: Any, device: str = "auto") -> None:
+        self._accelerator = accelerator_for(device)
+        self.model, self.tokenizer = model.to(self._accelerator.device).eval(), tokenizer
+
+    @classmethod
+    def load(cls, name: str | Path, device: str = "auto") -> "Classifier":
+        """A folder from `tkr train classifier`, or any sequence classifier."""
+        if is_saved_model(name := str(name)):
+            open_saved(name, "classifier")
+        if not any(
+            each.endswith("ForSequenceClassification") for each in load_config(name).architectures or ()
+        ):
+            raise TkrError(
+                f"{name} is no classifier; train one with `tkr train classifier --encoder {name}`."
+            )
+        model = from_hub(transformers.AutoModelForSequenceClassification, name, dtype=torch.float32)
+        return cls(model, load_tokenizer(name), device)
+
+    def token_ids(self, posts: Sequence[str]) -> list[list[int]]:
+        limit = longest_input(self.model.config, _LONGEST_POST)
+        return (
+            self.tokenizer(list(map(clean, posts)), truncation=True, max_length=limit).input_ids
+            if posts
+            else []
+        )
+
+    def collate(self, rows: Sequence[list[int]]) -> dict[str, Tensor]:
+        mask = padded([[1] * len(row) for row in rows])
+        return {"input_ids": padded(rows, self.tokenizer.pad_token_id), "attention_mask": mask}
+
+    def classify(self, posts: Sequence[str]) -> list[Verdict]:
+        return map_in_batches(self._judge, self.token_ids(posts), len, self._accelerator.device)
+
+    def _judge(self, rows: list[list[int]]) -> list[Verdict]:
+        batch = {name: value.to(self._accelerator.device) for name, value in self.collate(rows).items()}
+        with self._accelerator.autocast():
+            scores, choices = self.model(**batch).logits.float().softmax(dim=-1).max(dim=-1)
+        names = self.model.config.id2label
+        return [
+            Verdict(names[choice], round(score, 4))
+            for choice, score in zip(choices.tolist(), scores.tolist(), strict=True)
+        ]

@@ -1,0 +1,73 @@
+"""Posts with their labels, from a table or JSON."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexing.errors import TkrError
+from indexing.sources import ReadOptions, Record, as_id, as_text, pick, read_records
+from indexing.sources.formats.plain import TEXT_NAMES
+from indexing.sources.limits import MAX_POST_CHARS
+from indexing.sources.values import plain_name
+
+MOST_LABELS = 1000
+_LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")
+_log = logging.getLogger("tkr")
+
+
+class Labelled(NamedTuple):
+    text: str
+    label: str
+
+
+def _label_column(path: Path, records: list[Record], text_names: tuple[str, ...]) -> str:
+    """One named `label`, else the one named like a label, else the one that is neither text nor id."""
+    names = {plain_name(name): name for record in records for name in record.fields}
+    others = [name for name in names if name not in text_names]
+    named = [name for name in others if name.endswith(_LABEL_ENDINGS)]
+    candidates = (
+        ["label"] if "label" in others else named or [n for n in others if n and not n.endswith("id")]
+    )
+    if len(candidates) != 1:
+        listed = ", ".join(names[name] for name in candidates or names)[:150]
+        raise TkrError(
+            f"Cannot tell which column of {path} holds the labels ({listed}); give --label-column."
+        )
+    return names[candidates[0]]
+
+
+def _label(fields: Mapping[str, Any], column: str) -> str | None:
+    value = pick(fields, column)
+    return str(value).lower() if isinstance(value, bool) else as_id(value)
+
+
+def read_labelled(path: Path, options: ReadOptions, label_column: str | None = None) -> list[Labelled]:
+    """Labels that differ only in letter case are one, spelled as the first."""
+    text_names = (plain_name(options.text_column),) if options.text_column else TEXT_NAMES
+    items = list(read_records(path, options, header_names=(*text_names, label_column or "label")))
+    records = [item for item in items if isinstance(item, Record)]
+    if not records:
+        raise TkrError(f"{path} holds no labelled posts; give a row for each, with `text` and `label`.")
+    column = label_column or _label_column(path, records, text_names)
+    spellings: dict[str, str] = {}
+    examples = []
+    for record in records:
+        text, label = as_text(pick(record.fields, *text_names)), _label(record.fields, column)
+        if text and label and len(text) <= MAX_POST_CHARS:
+            examples.append(Labelled(text, spellings.setdefault(label.casefold(), label)))
+    if not examples:
+        raise TkrError(
+            f"No row of {path} has a text and a `{column}`; check --text-column and --label-column."
+        )
+    if len(spellings) > MOST_LABELS:
+        raise TkrError(
+            f"`{column}` has over {MOST_LABELS:,} different values; name another with --label-column."
+        )
+    if len(examples) < len(items):
+        _log.warning(
+            "Left out %d of %d rows, which lack a usable text or label.",
+            len(items) - len(examples),
+            len(items),
+        )
+    return examples

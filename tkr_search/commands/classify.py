@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.output import note, out, plain, print_csv, print_json
+
+if TYPE_CHECKING:
+    from indexing.post import Post
+    from indexing.sources import Skip
+    from tkr_search.classification.classifier import Classifier
+
+_POSTS_AT_ONCE = 1024
+
+
+def classify(
+    file: Annotated[str, typer.Argument(help="A file of posts; - is standard input.")],
+    model: Annotated[
+        str, typer.Option(metavar="DIR|NAME", help="From `tkr train classifier`, or a classifier on the hub.")
+    ],
+    device: options.DeviceOption = options.Device.auto,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = "utf-8",
+    include_private: options.IncludePrivate = False,
+    day_first: options.DayFirst = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Give each post of a file a label."""
+    from indexing.sources import read_posts
+
+    options.one_format(as_json, as_csv)
+    items = read_posts([file], options.read_options(text_column, encoding, include_private, day_first))
+    items = chain(list(islice(items, 1)), items)  # an unreadable file fails before the model loads
+    from tkr_search.classification.classifier import Classifier
+
+    lines = _lines(Classifier.load(model, device), items)
+    if as_csv:
+        print_csv(lines, ["id", "label", "score", "text"])
+        return
+    for line in lines:
+        if as_json:
+            print_json(line)
+        else:
+            out.print(
+                plain(line["label"], "bold green"), plain(f"{line['score']:.2f}", "dim"), plain(line["text"])
+            )
+
+
+def _lines(classifier: "Classifier", items: Iterator["Post | Skip"]) -> Iterator[dict[str, Any]]:
+    from indexing.batches import batched
+    from indexing.post import Post
+
+    for batch in batched(items, _POSTS_AT_ONCE):
+        posts = [item for item in batch if isinstance(item, Post)]
+        for skip in (item for item in batch if not isinstance(item, Post)):
+            note(f"Skipped {skip.file}, line {skip.line}: {skip.reason}", "dim")
+        for post, verdict in zip(posts, classifier.classify([post.text for post in posts]), strict=True):
+            yield {"id": post.id, **verdict._asdict(), "text": post.text}

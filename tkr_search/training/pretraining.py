@@ -1,0 +1,102 @@
+"""Continued masked-language-model training, as in TweetBERT."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from accelerate import Accelerator
+from torch import Tensor, nn
+
+from indexing.batches import batched
+from indexing.errors import TkrError
+from tkr_search.models.hub import from_hub, load_tokenizer, longest_input
+from tkr_search.models.saved import save_transformers_model
+from tkr_search.training.loop import Batch, fit, training_run
+from tkr_search.training.pretraining_recipes import PretrainingRecipe
+from tkr_search.training.text_pool import TextPool
+from tkr_search.training.vocabulary import common_words, extend_vocabulary, words_of_vocabulary
+
+_LONGEST_POST = 128
+_TEXTS_COUNTED = 200_000
+_UNMASKED = -100
+
+
+class MaskedLanguageModel(nn.Module):
+    def __init__(self, encoder_name: str) -> None:
+        super().__init__()
+        self.model = from_hub(transformers.AutoModelForMaskedLM, encoder_name, dtype=torch.float32)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The loss at each masked token. Only those are scored against the whole vocabulary, which spares a
+        fifth of BERT's work."""
+        masked = batch["labels"] != _UNMASKED
+        output = self.model.get_output_embeddings()
+        with output.register_forward_pre_hook(lambda _, states: states[0][masked]):
+            logits = self.model(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"]).logits
+        return nn.functional.cross_entropy(logits.float(), batch["labels"][masked], reduction="none")
+
+
+def masked_batch(tokenizer: Any, longest: int, texts: Sequence[str]) -> Batch:
+    encoded = (tokenizer(text, truncation=True, max_length=longest) for text in texts)
+    return dict(transformers.DataCollatorForLanguageModeling(tokenizer)(list(encoded)))
+
+
+def _mean_loss(network: nn.Module, batch: Batch) -> Tensor:
+    losses = network(batch)
+    return losses.sum() / max(1, len(losses))  # a batch of short posts may have no token masked
+
+
+def perplexity(network: nn.Module, batches: Sequence[Batch], accelerator: Accelerator) -> float | None:
+    network.to(accelerator.device).eval()
+    losses: list[float] = []
+    with torch.no_grad(), accelerator.autocast():
+        for batch in batches:
+            losses += network({name: value.to(accelerator.device) for name, value in batch.items()}).tolist()
+    return math.exp(math.fsum(losses) / len(losses)) if losses else None
+
+
+def _restore_pooler(model: Any, encoder_name: str) -> None:
+    """Masked language models drop this layer, and a classifier would have to learn it anew."""
+    if hasattr(model.base_model, "pooler"):
+        model.base_model.pooler = from_hub(transformers.AutoModel, encoder_name).pooler
+
+
+def pretrain(
+    texts: TextPool, folder: Path, recipe: PretrainingRecipe, device: str = "auto"
+) -> dict[str, Any]:
+    with training_run(folder, recipe.schedule, device) as accelerator:
+        network, tokenizer = MaskedLanguageModel(recipe.encoder), load_tokenizer(recipe.encoder)
+        if tokenizer.mask_token is None:
+            raise TkrError(
+                f"{recipe.encoder} is no masked language model; try google-bert/bert-base-uncased."
+            )
+        added = 0
+        if recipe.vocabulary:
+            added = extend_vocabulary(network.model, tokenizer, words_of_vocabulary(recipe.vocabulary))
+        elif recipe.new_words:
+            words = common_words(islice(texts, _TEXTS_COUNTED), tokenizer)
+            added = extend_vocabulary(network.model, tokenizer, words, recipe.new_words)
+        collate = partial(masked_batch, tokenizer, longest_input(network.model.config, _LONGEST_POST))
+        held_out = list(map(collate, batched(sorted(texts.held_out, key=len), recipe.schedule.batch_size)))
+        before = perplexity(network, held_out, accelerator)
+        settings = (recipe.encoder, recipe.vocabulary, added)
+        steps = fit(network, texts, collate, _mean_loss, recipe.schedule, folder, accelerator, settings)
+        report = {
+            "posts": texts.posts,
+            "texts": len(texts),
+            "new_words": added,
+            "steps": steps,
+            "validation_texts": len(texts.held_out),
+            "perplexity_before": before,
+            "perplexity_after": perplexity(network, held_out, accelerator),
+        }
+        if accelerator.is_main_process:
+            _restore_pooler(network.model, recipe.encoder)
+            save_transformers_model(folder, "encoder", network.model, tokenizer, asdict(recipe) | report)
+    return report
