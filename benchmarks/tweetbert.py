@@ -75,7 +75,10 @@ def main() -> None:
                 marginal_performance(own["accuracy"], start["accuracy"]),
                 marginal_performance(*theirs[::-1]),
             )
-            print("  marginal performance {:+.1f}; paper {:+.1f}".format(*gains), flush=True)
+            print(
+                "  marginal performance {:+.1f}; paper {:+.1f}".format(*(gain or 0 for gain in gains)),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ class Verdict(NamedTuple):
 
 class Classifier:
     def __init__(self, model: Any, tokenizer: Any, device: str = "auto") -> None:
+        if tokenizer.pad_token_id is None:
+            raise TkrError(f"{model.name_or_path} has no padding token; choose a BERT-like model.")
         self._accelerator = accelerator_for(device)
         self.model, self.tokenizer = model.to(self._accelerator.device).eval(), tokenizer
 
@@ -40,6 +42,11 @@ class Classifier:
                 f"{name} is no classifier; train one with `tkr train classifier --encoder {name}`."
             )
         model = from_hub(transformers.AutoModelForSequenceClassification, name, dtype=torch.float32)
+        if model.config.num_labels < 2 or model.config.problem_type not in (
+            None,
+            "single_label_classification",
+        ):
+            raise TkrError(f"{name} does not choose one label of several; give a model that does.")
         return cls(model, load_tokenizer(name), device)
 
     def token_ids(self, posts: Sequence[str]) -> list[list[int]]:

@@ -1,18 +1,22 @@
 """Posts with their labels, from a table or JSON."""
 
 import logging
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from indexing.errors import TkrError
-from indexing.sources import ReadOptions, Record, as_id, as_text, pick, read_records
+from indexing.post import Post
+from indexing.sources import ReadOptions, Record, as_id, pick, read_records
 from indexing.sources.formats.plain import TEXT_NAMES
-from indexing.sources.limits import MAX_POST_CHARS
+from indexing.sources.posts import PostMaker
 from indexing.sources.values import plain_name
 
 MOST_LABELS = 1000
 _LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")
+_ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid")
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _log = logging.getLogger("tkr")
 
 
@@ -26,9 +30,7 @@ def _label_column(path: Path, records: list[Record], text_names: tuple[str, ...]
     names = {plain_name(name): name for record in records for name in record.fields}
     others = [name for name in names if name not in text_names]
     named = [name for name in others if name.endswith(_LABEL_ENDINGS)]
-    candidates = (
-        ["label"] if "label" in others else named or [n for n in others if n and not n.endswith("id")]
-    )
+    candidates = ["label"] if "label" in others else named or [n for n in others if n and n not in _ID_NAMES]
     if len(candidates) != 1:
         listed = ", ".join(names[name] for name in candidates or names)[:150]
         raise TkrError(
@@ -39,7 +41,16 @@ def _label_column(path: Path, records: list[Record], text_names: tuple[str, ...]
 
 def _label(fields: Mapping[str, Any], column: str) -> str | None:
     value = pick(fields, column)
-    return str(value).lower() if isinstance(value, bool) else as_id(value)
+    label = str(value).lower() if isinstance(value, bool) else as_id(value)
+    if label is None or label in ("NA", "N/A", "NaN", "nan"):
+        return None
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(label)) else label
+
+
+def _text(maker: PostMaker, record: Record) -> str | None:
+    """As `tkr classify` would read it."""
+    post = maker.posts(record)[0]
+    return post.text if isinstance(post, Post) else None
 
 
 def read_labelled(path: Path, options: ReadOptions, label_column: str | None = None) -> list[Labelled]:
@@ -52,9 +63,10 @@ def read_labelled(path: Path, options: ReadOptions, label_column: str | None = N
     column = label_column or _label_column(path, records, text_names)
     spellings: dict[str, str] = {}
     examples = []
+    maker = PostMaker(ReadOptions(options.text_column, day_first=True))  # dates play no part here
     for record in records:
-        text, label = as_text(pick(record.fields, *text_names)), _label(record.fields, column)
-        if text and label and len(text) <= MAX_POST_CHARS:
+        text, label = _text(maker, record), _label(record.fields, column)
+        if text and label:
             examples.append(Labelled(text, spellings.setdefault(label.casefold(), label)))
     if not examples:
         raise TkrError(

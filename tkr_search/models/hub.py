@@ -52,4 +52,5 @@ def load_vocabulary(name: str) -> list[str]:
 
 def longest_input(config: Any, wanted: int) -> int:
     """RoBERTa spends two of its positions on padding."""
-    return min(wanted, getattr(config, "max_position_embeddings", wanted + 2) - 2)
+    positions = getattr(config, "max_position_embeddings", 0)
+    return min(wanted, positions - 2) if positions > 2 else wanted

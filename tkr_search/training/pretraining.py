@@ -39,6 +39,7 @@ class MaskedLanguageModel(nn.Module):
         output = self.model.get_output_embeddings()
         with output.register_forward_pre_hook(lambda _, states: states[0][masked]):
             logits = self.model(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"]).logits
+        logits = logits[masked] if logits.dim() == 3 else logits  # MobileBERT never calls that layer
         return nn.functional.cross_entropy(logits.float(), batch["labels"][masked], reduction="none")
 
 
@@ -76,6 +77,8 @@ def pretrain(
             raise TkrError(
                 f"{recipe.encoder} is no masked language model; try google-bert/bert-base-uncased."
             )
+        if (recipe.vocabulary or recipe.new_words) and not tokenizer.is_fast:
+            raise TkrError(f"Words cannot be added to the tokenizer of {recipe.encoder}; give --new-words 0.")
         added = 0
         if recipe.vocabulary:
             added = extend_vocabulary(network.model, tokenizer, words_of_vocabulary(recipe.vocabulary))

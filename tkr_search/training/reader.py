@@ -20,6 +20,7 @@ from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.passage import Passage
+from tkr_search.reader.settings import ReaderSettings
 from tkr_search.reader.wording import wordings
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
@@ -90,7 +91,9 @@ def train_reader(
     settings = recipe.settings
     with training_run(folder, recipe.schedule, device) as accelerator:
         reader = ExtractiveReader(
-            ReaderNetwork(recipe.encoder, settings), load_tokenizer(recipe.encoder), device
+            ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration)),
+            load_tokenizer(recipe.encoder),
+            device,
         )
         inputs = labelled_inputs(reader, training, recipe)
         steps = fit(
@@ -101,7 +104,7 @@ def train_reader(
             recipe.schedule,
             folder,
             accelerator,
-            settings=(recipe.encoder, settings, recipe.start_from),
+            settings=(recipe.encoder, settings, *filter(None, [recipe.start_from])),
             start=open_saved(reader_folder(recipe.start_from), "reader") if recipe.start_from else None,
         )
         answered = list(zip(reader.read([example.query for example in validation]), validation, strict=True))

@@ -1,7 +1,7 @@
 """What a reader learns from, and the presets for how."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tkr_search.models.saved import open_saved, reader_folder
@@ -35,7 +35,7 @@ def continuing(reader: str) -> ReaderRecipe:
     saved = open_saved(reader_folder(reader), "reader")
     rank = saved.adapter_rank
     schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
-    settings = replace(ReaderSettings(**saved.settings), calibration=ReaderSettings.calibration)
+    settings = ReaderSettings(**saved.settings)
     return ReaderRecipe(saved.encoder, settings, schedule, start_from=reader)
 
 

@@ -42,7 +42,7 @@ def words_of_vocabulary(name: str) -> list[str]:
     """The entries that open a word, from a file, or from a tokenizer on the hub or in a folder."""
     entries = _file_entries(Path(name)) if Path(name).is_file() else load_vocabulary(name)
     marked = [entry[1:] for entry in entries if entry.startswith(_WORD_START_MARKS)]
-    if not (words := list(filter(_ENTRY.fullmatch, marked or entries))):
+    if not (words := list(filter(_ENTRY.fullmatch, marked if len(marked) > len(entries) / 5 else entries))):
         raise TkrError(f"{name} holds no words; give a tokenizer, or a file with a word on each line.")
     return words
 

@@ -38,7 +38,7 @@ def test_a_trained_classifier_labels_new_posts(tkr, tiny_encoder, tmp_path, rank
 @pytest.mark.parametrize(
     "content",
     [
-        "text,label\nopen,1\nclosed,no\nshut,NO\n",
+        "text,label\nopen,1.0\nlost,NA\nclosed,no\nshut,NO\n",
         "My survey\n\nTweet ID;Airline Sentiment;Text\r\n1;1;open\r\n\r\n2; no ;closed\r\n"
         "3;;lost\r\n4;No;shut\r\n",
         '{"id": 1, "text": "open", "mood": 1.0}\n{"text": "closed", "mood": "no"}\n'
