@@ -12,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/tkr evaluate .venv/demo-answers.jsonl examples/questions.jsonl
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,16 +5,31 @@ python -m benchmarks.ask QUESTIONS STORE      (the store must hold the questions
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
+from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
-from benchmarks.stock_reader import stock_answers
 from indexing.stores.protocol import Selection
 from indexing.text.cleaning import clean
 from indexing.text.terms import word_terms
+from indexing.text.tokens import english_stop_words
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
-from tkr_search.answering.retrieval import retrieve
+from tkr_search.answering.retrieval import Retrieved
+
+
+class WatchedAnswerer(Answerer):
+    """Remembers the posts that it chose to read."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus)
+        self.chosen: dict[str, list[str]] = {}
+
+    def _posts_for(self, question: str, within: Selection) -> list[Retrieved]:
+        found = super()._posts_for(question, within)
+        self.chosen[question] = [each.post.text for each in found]
+        return found
 
 
 def print_recall(name: str, found: Sequence[Sequence[str]], questions: Sequence[Question]) -> None:
@@ -28,19 +43,24 @@ def print_recall(name: str, found: Sequence[Sequence[str]], questions: Sequence[
 
 def main(path: str, location: str) -> None:
     questions, corpus = load_questions(path), Corpus(location)
-    searches = (
-        corpus.store.search(Selection(), 10, any_of=sorted(set(word_terms(q.question)))) for q in questions
-    )
-    plain = [[post.text for post, _ in hits] for hits in searches]
-    print_recall("BM25", plain, questions)
-    retrieved = (retrieve(corpus.store, asked.question, Selection(), 10) for asked in questions)
-    print_recall("tkr-search", [[each.post.text for each in found] for found in retrieved], questions)
+    stop_terms = set(word_terms(" ".join(english_stop_words())))
+
+    def bm25(asked: Question) -> list[str]:
+        terms = set(word_terms(asked.question))
+        hits = corpus.store.search(Selection(), 10, any_of=sorted(terms - stop_terms or terms))
+        return [post.text for post, _ in hits]
+
+    with ThreadPoolExecutor(2) as threads:
+        plain = list(threads.map(bm25, questions))
+    print_recall("BM25 without stop words", plain, questions)
     firsts = [
         (asked.question, posts[0] if posts else "") for asked, posts in zip(questions, plain, strict=True)
     ]
-    stock = scored("BM25's best post, stock reader", stock_answers(firsts), questions)
-    answers = Answerer(corpus).answer_all(asked._replace(tweet=None) for asked in questions)
-    print_gain("gain", scored("tkr-search", [each.answer for each in answers], questions), stock)
+    stock = scored("its best post, stock reader", stock_answers(firsts), questions)
+    answerer = WatchedAnswerer(corpus)
+    answers = [each.answer for each in answerer.answer_all(asked._replace(tweet=None) for asked in questions)]
+    print_recall("tkr-search", [answerer.chosen[asked.question] for asked in questions], questions)
+    print_gain("gain", scored("tkr-search", answers, questions), stock)
 
 
 if __name__ == "__main__":

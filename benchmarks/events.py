@@ -1,7 +1,9 @@
 """Factual questions on the corpus's events. A model wrote and labelled them before any was run.
 The top answer is right if it holds one of the accepted answers.
 
-python -m benchmarks.events STORE
+python -m benchmarks.events STORE [QUESTIONS]
+
+Choices are made on event_questions_tuning.jsonl, never on the default file.
 """
 
 import re
@@ -12,8 +14,8 @@ from benchmarks.reporting import load_questions
 from tkr_search import Answerer, Corpus
 
 
-def main(location: str) -> None:
-    questions = load_questions(str(Path(__file__).with_name("event_questions.jsonl")))
+def main(location: str, path: str = str(Path(__file__).with_name("event_questions.jsonl"))) -> None:
+    questions = load_questions(path)
     answerer, right = Answerer(Corpus(location)), 0
     for asked in questions:
         top = next((each.answer for each in answerer.ask(asked.question)), "")

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks import rival_concepts
+from benchmarks.baselines import rival_concepts
 from indexing.post import Post
 from indexing.sources import read_posts
 from indexing.text.cleaning import clean, fold

@@ -14,24 +14,25 @@ class Measured(NamedTuple):
     output: str
     seconds: float
     megabytes: float
+    memory: list[float]  # in megabytes, five times a second
 
 
 def measure(*command: object) -> Measured:
     """`megabytes` is the peak of the resident memory of the process and all its children together."""
     with TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0
+        started, memory = time.perf_counter(), [0.0]
         process = psutil.Popen(list(map(str, command)), stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                memory.append(sum(member.memory_info().rss for member in family) / 1e6)
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.2)
         seconds = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, str(command))
         output.seek(0)
-        return Measured(output.read(), seconds, peak / 1e6)
+        return Measured(output.read(), seconds, max(memory), memory)
 
 
 def tkr(*arguments: object) -> Measured:

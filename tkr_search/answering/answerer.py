@@ -1,17 +1,18 @@
 """Questions in, answers out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import islice
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from accelerate.utils import gather_object
 
 from indexing.batches import batched
 from indexing.errors import TkrError
 from indexing.stores.protocol import Selection
+from tkr_search.answering import POSTS_READ
 from tkr_search.answering.questions import Question, question_from
+from tkr_search.answering.reranking import CANDIDATES, Reranker
 from tkr_search.answering.results import Answer, Evidence, SourcedAnswer
 from tkr_search.answering.retrieval import Retrieved, retrieve
 from tkr_search.answering.voting import LEAST_SCORE, support, vote
@@ -19,21 +20,32 @@ from tkr_search.corpus import Corpus
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.selections import select
 from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
+from tkr_search.models.batching import map_ahead
 from tkr_search.models.device import accelerator_for
-from tkr_search.reader.loading import load_reader
-from tkr_search.reader.protocol import Query
+from tkr_search.reader.loading import FAST_READER, load_reader
+from tkr_search.reader.protocol import Query, Reading
 
-POSTS_READ = 10
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
-_QUESTIONS_PER_CHUNK = {"cpu": 256, "cuda": 2048}
+_CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}  # in questions; MPS cannot take two threads
+_MOST_KNOWN = 5000
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
+
+
+class _Source(NamedTuple):
+    """A post to read. One that is not `retrieved` is the question's own tweet."""
+
+    text: str
+    retrieved: Retrieved | None
+    knowledge: Knowledge = Knowledge()
 
 
 class Answerer:
     """Without a `corpus`, it answers from each question's tweet alone.
 
     `reader` is "default", a folder from `tkr train reader`, or a model on the hub. `extractor` is a
-    folder from `tkr train extractor`. A question without a tweet is put to the best `posts_read` posts.
+    folder from `tkr train extractor`. A question without a tweet is put to `posts_read` posts at most.
+    `fast` makes the default a smaller reader, and infers no topic for a post that lacks a known hashtag.
+    `int8` applies on a CPU only.
     """
 
     def __init__(
@@ -44,12 +56,20 @@ class Answerer:
         extractor: str | Path | None = None,
         device: str = "auto",
         posts_read: int = POSTS_READ,
+        fast: bool = False,
+        int8: bool = True,
     ) -> None:
         self.corpus = corpus
         self.accelerator = accelerator_for(device)
-        self.reader = load_reader(reader, device)
+        self.reader = load_reader(FAST_READER if fast and reader == "default" else reader, device, int8=int8)
         self._posts_read = posts_read
-        self._finder = KnowledgeFinder(corpus.store, extractor, device) if corpus else None
+        self._reranker = cache(partial(Reranker, device, int8=int8))  # loads when first needed
+        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(self.accelerator.device.type, (256, 256))
+        self._finder = (
+            KnowledgeFinder(corpus.store, extractor, device, int8=int8, infer=bool(extractor) or not fast)
+            if corpus
+            else None
+        )
 
     def answer(self, question: str, tweet: str | None = None, *, min_score: float = 0.0) -> Answer:
         asked = _valid(question, tweet)
@@ -81,11 +101,14 @@ class Answerer:
         numbered = enumerate(questions, start=1)
         parsed = (each if isinstance(each, Question) else question_from(each, at) for at, each in numbered)
         rank, processes = self.accelerator.process_index, self.accelerator.num_processes
-        for chunk in batched(parsed, _QUESTIONS_PER_CHUNK.get(self.accelerator.device.type, 256) * processes):
+        known: dict[str, Knowledge] = {}  # a file often has several questions on one tweet
+        for chunk in batched(parsed, self._chunk_size * processes):
             if update_pool:
                 self._add_to_pool(chunk)
+            if update_pool or len(known) > _MOST_KNOWN:
+                known.clear()
             own = [self._answerable(question) for question in chunk[rank::processes]]
-            considered = self.consider([(question, Selection()) for question in own])
+            considered = self._consider_in_parts(known, own)
             shares = gather_object(
                 [[best_answer(*pair, min_score) for pair in zip(own, considered, strict=True)]]
             )
@@ -93,43 +116,55 @@ class Answerer:
 
     def consider(self, asked: Sequence[tuple[Question, Selection]]) -> list[list[SourcedAnswer]]:
         """Every answer to each question, however doubtful. All posts are read in one batch."""
-        sources = [self._sources(question, within) for question, within in asked]
-        pairs = [
-            (question, each) for (question, _), found in zip(asked, sources, strict=True) for each in found
-        ]
-        texts = [each.post.text if each else question.tweet or "" for question, each in pairs]
-        knowledge = (
-            self._finder.find(texts, self.reader.k or _CONCEPTS_SHOWN)
-            if self._finder
-            else [Knowledge()] * len(texts)
+        return self._read([question for question, _ in asked], self._look_up({}, asked))
+
+    def _consider_in_parts(
+        self, known: dict[str, Knowledge], questions: Sequence[Question]
+    ) -> list[list[SourcedAnswer]]:
+        """The store is searched for later questions while the reader works on earlier ones."""
+        parts = list(batched(questions, self._part_size))
+        looked_up = map_ahead(
+            partial(self._look_up, known), [[(each, Selection()) for each in part] for part in parts]
         )
+        return [each for answers in map(self._read, parts, looked_up) for each in answers]
+
+    def _look_up(
+        self, known: dict[str, Knowledge], asked: Sequence[tuple[Question, Selection]]
+    ) -> list[list[_Source]]:
+        sources = [self._sources(question, within) for question, within in asked]
+        if not self._finder:
+            return sources
+        new = [each.text for found in sources for each in found if each.text not in known]
+        known.update(zip(new, self._finder.find(new, self.reader.k or _CONCEPTS_SHOWN), strict=True))
+        return [[each._replace(knowledge=known[each.text]) for each in found] for found in sources]
+
+    def _read(self, questions: Sequence[Question], sources: list[list[_Source]]) -> list[list[SourcedAnswer]]:
+        pairs = list(zip(questions, sources, strict=True))
         queries = [
-            Query(q.question, text, k.concepts)
-            for (q, _), text, k in zip(pairs, texts, knowledge, strict=True)
+            Query(asked.question, each.text, each.knowledge.concepts)
+            for asked, found in pairs
+            for each in found
         ]
         name_of = lru_cache(partial(name_of_handle, self.corpus.store)) if self.corpus else None
-        read = zip(texts, self.reader.read(queries, name_of), knowledge, strict=True)
-        considered = []
-        for (question, _), found in zip(asked, sources, strict=True):
-            answers = []
-            for each, (text, reading, known) in zip(found, islice(read, len(found)), strict=True):
-                score = support(question.question, reading, each.relevance) if each else reading.score
-                origin = (each.post.id, each.post.author, each.post.created_at) if each else ()
-                answers.append((reading.answer, Evidence.of(text, reading, known, score, *origin)))
-            considered.append(vote(answers))
-        return considered
+        readings = iter(self.reader.read(queries, name_of))
+        return [vote([_weighed(asked, each, next(readings)) for each in found]) for asked, found in pairs]
 
     def _answerable(self, question: Question) -> Question:
         lacks_source = not (question.error or question.tweet or self.corpus)
         return question._replace(error=_NO_CORPUS) if lacks_source else question
 
-    def _sources(self, question: Question, within: Selection) -> Sequence[Retrieved | None]:
-        """None stands for the question's own tweet."""
-        if question.error or question.tweet:
-            return [] if question.error else [None]
+    def _sources(self, question: Question, within: Selection) -> list[_Source]:
+        if question.error:
+            return []
+        if question.tweet:
+            return [_Source(question.tweet, None)]
+        return [_Source(each.post.text, each) for each in self._posts_for(question.question, within)]
+
+    def _posts_for(self, question: str, within: Selection) -> list[Retrieved]:
         if not self.corpus:
             raise TkrError(f"The question has {_NO_CORPUS}.")
-        return retrieve(self.corpus.store, question.question, within, self._posts_read)
+        found = retrieve(self.corpus.store, question, within, max(CANDIDATES, self._posts_read))
+        return self._reranker().best(question, found, self._posts_read) if found else []
 
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:
@@ -137,6 +172,14 @@ class Answerer:
         if self.accelerator.is_main_process:
             self.corpus.add([question.tweet for question in questions if question.tweet])
         self.accelerator.wait_for_everyone()
+
+
+def _weighed(question: Question, source: _Source, reading: Reading) -> tuple[str, Evidence]:
+    text, found, knowledge = source
+    if not found:
+        return reading.answer, Evidence.of(text, reading, knowledge, reading.score)
+    score, post = support(question.question, reading, found.relevance), found.post
+    return reading.answer, Evidence.of(text, reading, knowledge, score, post.id, post.author, post.created_at)
 
 
 def _valid(question: str, tweet: str | None) -> Question:

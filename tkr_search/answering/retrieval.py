@@ -22,7 +22,7 @@ _WEIGHT_OF_TOPIC = 0.15
 
 
 class Retrieved(NamedTuple):
-    """`relevance` is the share of the question's words, weighted by rarity, that the post holds."""
+    """Until it is reranked, `relevance` is the post's share of the question's words, weighted by rarity."""
 
     post: Post
     relevance: float

@@ -7,17 +7,16 @@ from tkr_search.answering.results import Evidence, SourcedAnswer
 from tkr_search.evaluation.metrics import normalize
 from tkr_search.reader.protocol import Reading
 
-LEAST_SCORE = 0.1
-_RELEVANCE_POWER = 3.0
+LEAST_SCORE = 0.05
 # Posts on one event are no independent witnesses, so each further one counts for less.
-_DISCOUNT = 0.5
+_DISCOUNT = 0.75
 
 
 def support(question: str, reading: Reading, relevance: float) -> float:
     """How far one post's answer can be trusted, from 0 to 1."""
     repeats_question = set(normalize(reading.answer).split()) <= set(normalize(question).split())
     echo = 0.1 if repeats_question and " or " not in question else 1.0
-    return echo * reading.score * relevance**_RELEVANCE_POWER
+    return echo * reading.score * math.sqrt(reading.answerable) * relevance
 
 
 def _same_answer(one: str, other: str) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import orjson
 import typer
 
+from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.output import counted, json_line, note
 
@@ -25,11 +26,13 @@ def answer(
     ] = False,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
-    posts: options.PostsRead = 10,
+    posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
     reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
+    fast: options.Fast = False,
+    int8: options.Int8 = True,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = "utf-8",
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
@@ -51,7 +54,9 @@ def answer(
     from tkr_search.answering.answerer import Answerer
     from tkr_search.output_files import PartialOutput, whole_or_nothing
 
-    answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, posts_read=posts)
+    answerer = Answerer(
+        corpus, reader=reader, extractor=extractor, device=device, posts_read=posts, fast=fast, int8=int8
+    )
 
     def answers_after(done: int) -> Iterator["Answer"]:
         [done] = broadcast_object_list([done])  # only the main process has looked at the output
@@ -67,7 +72,7 @@ def answer(
             write(stream, _lines(answers_after, 0))
     else:
         settings = [reader, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
-        settings += [text_column, encoding, update_pool]
+        settings += [text_column, encoding, update_pool] + ["fast"] * fast + ["no-int8"] * (not int8)
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):
             if done:

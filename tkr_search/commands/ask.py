@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.output import counted, note, out, plain, print_json, print_post
 
@@ -18,7 +19,7 @@ def ask(
     since: options.Since = None,
     until: options.Until = None,
     limit: options.Limit = 3,
-    posts: options.PostsRead = 10,
+    posts: options.PostsRead = POSTS_READ,
     min_score: Annotated[
         float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
     ] = None,
@@ -26,6 +27,8 @@ def ask(
     reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
+    fast: options.Fast = False,
+    int8: options.Int8 = True,
     as_json: options.Json = False,
 ) -> None:
     """Answer one question from the store's posts, or about one post."""
@@ -39,7 +42,9 @@ def ask(
     )
     from tkr_search.answering.answerer import Answerer
 
-    answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, posts_read=posts)
+    answerer = Answerer(
+        corpus, reader=reader, extractor=extractor, device=device, posts_read=posts, fast=fast, int8=int8
+    )
     answers = answerer.ask(question, tweet, hashtag=hashtag, since=since, until=until, min_score=min_score)[
         :limit
     ]

@@ -82,8 +82,16 @@ ExtractorOption = Annotated[
         "--extractor", metavar="DIR", help="A folder from `tkr train extractor`.", rich_help_panel=_MODELS
     ),
 ]
+Fast = Annotated[
+    bool,
+    typer.Option("--fast", help="Use a smaller reader, and infer no topics.", rich_help_panel=_MODELS),
+]
+Int8 = Annotated[
+    bool, typer.Option(help="On a CPU, compute in 8 bits, which is quicker in bulk.", rich_help_panel=_MODELS)
+]
 PostsRead = Annotated[
-    int, typer.Option("--posts", min=1, max=200, help="Posts to read for a question without a tweet.")
+    int,
+    typer.Option("--posts", min=1, max=200, help="The most posts to read for a question without a tweet."),
 ]
 
 

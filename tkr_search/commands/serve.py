@@ -22,6 +22,8 @@ def serve(
     reader: options.ReaderOption = "default",
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
+    fast: options.Fast = False,
+    int8: options.Int8 = True,
 ) -> None:
     """Serve the explorer and the HTTP API."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
@@ -35,7 +37,7 @@ def serve(
     def load() -> "Answerer":
         from tkr_search.answering.answerer import Answerer
 
-        answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device)
+        answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, fast=fast, int8=int8)
         note("The reader is ready.", "green")
         return answerer
 

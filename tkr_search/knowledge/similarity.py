@@ -9,16 +9,19 @@ from torch import Tensor
 from tkr_search.models.batching import map_in_batches
 from tkr_search.models.device import accelerator_for
 from tkr_search.models.hub import from_hub, load_tokenizer
+from tkr_search.models.int8 import in_int8
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LONGEST_TEXT = 128
 
 
 class Similarity:
-    def __init__(self, device: str = "auto") -> None:
+    def __init__(self, device: str = "auto", *, int8: bool = False) -> None:
         self._device = accelerator_for(device).device
         self._encoder = from_hub(transformers.AutoModel, ENCODER).to(self._device).eval()
         self._tokenizer = load_tokenizer(ENCODER)
+        if int8:
+            self._encoder = in_int8(self._encoder, self._tokenizer)
 
     def embed(self, texts: Sequence[str]) -> list[Tensor]:
         """Unit vectors, so that a dot product is a cosine."""

@@ -14,6 +14,7 @@ from indexing.text.spelling import concept_key
 from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
 from tkr_search.knowledge.lookup import Found, Lookup, Topic
 from tkr_search.knowledge.similarity import Similarity
+from tkr_search.models.int8 import in_int8
 
 _TEXTS_FOR_HALF_WEIGHT = 5
 _CONCEPTS_VETTED = 8
@@ -41,20 +42,34 @@ def _merged(found: Sequence[Found], k: int) -> Knowledge:
 
 
 class KnowledgeFinder:
-    """Its models load when a post first needs them."""
+    """Its models load when a post first needs them. Without `infer`, only a post's own hashtags count."""
 
-    def __init__(self, store: Store, extractor: str | Path | None = None, device: str = "auto") -> None:
-        self._store, self._device = store, device
+    def __init__(
+        self,
+        store: Store,
+        extractor: str | Path | None = None,
+        device: str = "auto",
+        *,
+        int8: bool = False,
+        infer: bool = True,
+    ) -> None:
+        self._store, self._device, self._int8, self._infer = store, device, int8, infer
         if extractor:  # a wrong folder should fail now
-            self._extractor = HashtagExtractor.load(extractor, device)
+            self._extractor = self._load_extractor(extractor)
+
+    def _load_extractor(self, folder: str | Path | None) -> HashtagExtractor:
+        extractor = HashtagExtractor.load(folder, self._device)
+        if self._int8:
+            extractor.network.encoder = in_int8(extractor.network.encoder, extractor.tokenizer)
+        return extractor
 
     @cached_property
     def _extractor(self) -> HashtagExtractor:
-        return HashtagExtractor.load(device=self._device)
+        return self._load_extractor(None)
 
     @cached_property
     def _similarity(self) -> Similarity:
-        return Similarity(self._device)
+        return Similarity(self._device, int8=self._int8)
 
     def find(self, posts: Sequence[str], k: int) -> list[Knowledge]:
         with self._store.snapshot():
@@ -64,9 +79,8 @@ class KnowledgeFinder:
             lookup = Lookup(self._store, stats, max(k, _CONCEPTS_VETTED))
             analyses = {post: analyze(clean(post)) for post in dict.fromkeys(posts)}
             found = {post: lookup.by_hashtags(analysis) for post, analysis in analyses.items()}
-            if rest := {
-                post: analysis for post, analysis in analyses.items() if analysis.concepts and not found[post]
-            }:
+            rest = {post: own for post, own in analyses.items() if own.concepts and not found[post]}
+            if rest and self._infer:
                 found |= self._inferred(rest, [lookup.by_phrase, lookup.by_search])
         return [_merged(found[post], k) for post in posts]
 

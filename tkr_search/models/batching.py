@@ -1,6 +1,7 @@
 """Batches of similar length, so that little of the work is padding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
@@ -14,6 +15,19 @@ _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
 def padded(rows: Sequence[Sequence[float]], value: float = 0) -> Tensor:
     width = max(map(len, rows))
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
+
+
+def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """Another thread prepares the next item while the caller's model works on the last."""
+    if len(items) < 2:
+        yield from map(prepare, items)
+        return
+    with ThreadPoolExecutor(1) as helper:
+        pending = helper.submit(prepare, items[0])
+        for item in items[1:]:
+            ready, pending = pending.result(), helper.submit(prepare, item)
+            yield ready
+        yield pending.result()
 
 
 def map_in_batches(

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from indexing.batches import batched
 from tkr_search.models import spans
-from tkr_search.models.batching import map_in_batches
+from tkr_search.models.batching import map_ahead, map_in_batches
 from tkr_search.models.device import accelerator_for
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
 from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.passage import Passage
 from tkr_search.reader.protocol import NameOf, Query, Reading
 from tkr_search.reader.wording import say, wanted_as_written
 
 _LONGEST_ANSWER = 30
 _CANDIDATES = 20
+_TOKENIZED_AT_ONCE = 1024
 
 
 class _WindowResult(NamedTuple):
@@ -35,7 +38,17 @@ class ExtractiveReader:
         return self.settings.concepts_read
 
     def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
-        passages, inputs = self.inputs.build(queries)
+        parts = list(batched(queries, _TOKENIZED_AT_ONCE))
+        built = zip(parts, map_ahead(self.inputs.build, parts), strict=True)
+        return [each for part, inputs in built for each in self._read(part, *inputs, name_of)]
+
+    def _read(
+        self,
+        queries: Sequence[Query],
+        passages: list[Passage],
+        inputs: list[ReaderInput],
+        name_of: NameOf | None,
+    ) -> list[Reading]:
         results = map_in_batches(self._point, inputs, len, self._accelerator.device)
         readings = [Reading()] * len(queries)
         for each, (candidates, answerable, attention) in zip(inputs, results, strict=True):

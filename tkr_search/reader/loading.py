@@ -4,14 +4,15 @@ from pathlib import Path
 
 from indexing.errors import TkrError
 from tkr_search.models.hub import load_config, load_tokenizer
-from tkr_search.models.saved import SHIPPED, is_saved_model, open_saved
+from tkr_search.models.int8 import in_int8
+from tkr_search.models.saved import SHIPPED, is_saved_model, open_saved, reader_folder
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.generative import GenerativeReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Reader
 from tkr_search.reader.settings import ReaderSettings
 
-DEFAULT_READER = SHIPPED / "reader"
+FAST_READER = SHIPPED / "fast-reader"
 
 
 def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReader:
@@ -21,8 +22,14 @@ def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReade
     return ExtractiveReader(network, load_tokenizer(saved.encoder), device)
 
 
-def load_reader(name: str | Path, device: str = "auto") -> Reader:
-    name = str(DEFAULT_READER if name == "default" else name)
+def load_reader(name: str | Path, device: str = "auto", *, int8: bool = False) -> Reader:
+    reader = _load(reader_folder(name), device)
+    if int8 and isinstance(reader, ExtractiveReader):
+        reader.network.encoder = in_int8(reader.network.encoder, reader.tokenizer)
+    return reader
+
+
+def _load(name: str, device: str) -> Reader:
     if is_saved_model(name):
         return load_extractive(name, device)
     config = load_config(name)

@@ -1,0 +1,18 @@
+"""A SQuAD model as it comes, giving its likeliest span."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import torch
+from transformers import AutoModelForQuestionAnswering
+
+from benchmarks.baselines.one_by_one import STOCK, likeliest_spans
+from tkr_search.models.batching import map_in_batches
+from tkr_search.models.hub import from_hub, load_tokenizer
+
+
+def stock_answers(pairs: Sequence[tuple[str, str]]) -> list[str]:
+    """For each question and post."""
+    model, tokenizer = from_hub(AutoModelForQuestionAnswering, STOCK), load_tokenizer(STOCK)
+    answer = partial(likeliest_spans, model, tokenizer)
+    return map_in_batches(answer, pairs, lambda pair: len(tokenizer.encode(*pair)), torch.device("cpu"))

@@ -1,0 +1,59 @@
+"""The reader on a GPU: its agreement with the CPU, and its speed beside a question-at-a-time loop on the
+same card. It downloads nothing.
+
+python -m benchmarks.gpu [--device cuda] [--questions 20000]
+"""
+
+import argparse
+import time
+from copy import deepcopy
+from tempfile import TemporaryDirectory
+
+import torch
+from transformers import AutoModelForQuestionAnswering
+
+from benchmarks.baselines.one_by_one import likeliest_spans
+from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder
+from tkr_search.models.device import accelerator_for
+from tkr_search.reader.extractive import ExtractiveReader
+
+
+@torch.inference_mode()
+def distance_from_cpu(reader: ExtractiveReader, device: str, questions: int = 16) -> float:
+    """The largest total variation between its start or end probabilities and those of float32 on a CPU."""
+    accelerator = accelerator_for(device)
+    batch = reader.inputs.collate(reader.inputs.build(made_up_queries(questions))[1])
+    expected = deepcopy(reader.network).cpu()(batch).log_probabilities
+    with accelerator.autocast():
+        found = reader.network({name: value.to(accelerator.device) for name, value in batch.items()})
+    return float((found.log_probabilities.cpu().exp() - expected.exp()).abs().sum(dim=1).max() / 2)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--questions", type=int, default=20_000)
+    arguments = parser.parse_args()
+    device, queries = accelerator_for(arguments.device).device, made_up_queries(arguments.questions)
+    with TemporaryDirectory() as folder:
+        encoder = save_random_encoder(folder)
+        reader = random_reader(encoder, arguments.device)
+        stock = AutoModelForQuestionAnswering.from_pretrained(encoder).to(device)
+        print(f"distance from the CPU's probabilities: {distance_from_cpu(reader, arguments.device):.4f}")
+        few = queries[: len(queries) // 20 + 1]
+        rates = []
+        for some, read in (
+            (few, lambda some: [likeliest_spans(stock, reader.tokenizer, [each[:2]]) for each in some]),
+            (queries, reader.read),
+        ):
+            read(few)
+            started = time.perf_counter()
+            read(some)
+            rates.append(len(some) / (time.perf_counter() - started))
+    print(
+        f"a question at a time: {rates[0]:,.1f}/s; the reader: {rates[1]:,.1f}/s, {rates[1] / rates[0]:.1f}x"
+    )
+
+
+if __name__ == "__main__":
+    main()

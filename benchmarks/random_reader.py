@@ -1,0 +1,42 @@
+"""A reader of roberta-base's size with random weights, and made-up questions. It downloads nothing."""
+
+import random
+from pathlib import Path
+
+import torch
+from transformers import BertConfig, BertForQuestionAnswering, BertTokenizer
+
+from tkr_search.reader.extractive import ExtractiveReader
+from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.protocol import Query
+from tkr_search.reader.settings import ReaderSettings
+
+_WORDS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in "bdfgklmnprst"]
+
+
+def save_random_encoder(folder: str | Path) -> str:
+    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "?", *_WORDS]
+    torch.manual_seed(0)
+    BertForQuestionAnswering(BertConfig(vocab_size=len(entries))).save_pretrained(folder)
+    BertTokenizer(vocab={entry: at for at, entry in enumerate(entries)}).save_pretrained(folder)
+    return str(folder)
+
+
+def random_reader(encoder: str, device: str) -> ExtractiveReader:
+    """The fusion replaces the encoder's states, or its zero start would leave it out of the output."""
+    torch.manual_seed(0)
+    network = ReaderNetwork(encoder, ReaderSettings(residual=False))
+    return ExtractiveReader(network, BertTokenizer.from_pretrained(encoder), device)
+
+
+def made_up_queries(count: int) -> list[Query]:
+    """About as long as TweetQA's."""
+    dice = random.Random(0)
+
+    def words(fewest: int, most: int) -> str:
+        return " ".join(dice.choices(_WORDS, k=dice.randint(fewest, most)))
+
+    return [
+        Query(f"{words(5, 12)}?", words(20, 60), [(words(1, 2), 1 / rank) for rank in range(1, 9)])
+        for _ in range(count)
+    ]

@@ -1,0 +1,1 @@
+"""Our speed beside each baseline, in one run. Nothing else should run on the machine meanwhile."""

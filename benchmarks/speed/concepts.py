@@ -1,0 +1,84 @@
+"""A hashtag's top 8 beside `significant_terms`, and `tkr concepts` beside the imports that it needs."""
+
+import random
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy
+
+from indexing.batches import batched
+from indexing.stores.elastic.address import parse_address
+from indexing.stores.elastic.server import Server
+from indexing.stores.sqlite.database import split_list
+from tkr_search import Corpus
+
+_RIVAL = "rival"
+_SIZES = ((1, 9), (10, 99), (100, 999), (1000, 10**9))
+_HASHTAGS_PER_SIZE = 40
+_WARM_UP_ROUNDS, _ROUNDS, _STARTS = 3, 3, 15
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def _sample(corpus: Corpus) -> list[str]:
+    """Equally many of each size, since nearly all hashtags are tiny."""
+    every, dice = corpus.hashtags(10_000), random.Random(0)
+    bands = ([each.hashtag for each in every if low <= each.posts <= high] for low, high in _SIZES)
+    return [tag for band in bands if band for tag in dice.choices(band, k=_HASHTAGS_PER_SIZE)]
+
+
+def _load_rival_index(server: Server, store: Path) -> None:
+    """Our own index leaves concepts unsearchable, which would slow `significant_terms` unfairly."""
+    fields = ("hashtags", "concepts")
+    server.request(
+        "PUT", _RIVAL, {"mappings": {"properties": {name: {"type": "keyword"} for name in fields}}}
+    )
+    with closing(sqlite3.connect(store)) as db:
+        for rows in batched(db.execute("SELECT hashtags, concepts FROM texts"), 5000):
+            documents = (dict(zip(fields, map(split_list, row), strict=True)) for row in rows)
+            server.bulk([{"_index": _RIVAL, "_source": document} for document in documents])
+    server.refresh(_RIVAL)
+
+
+def of_hashtags(store: Path, url: str) -> None:
+    server, sqlite = Server(parse_address(url)), Corpus(store)
+    _load_rival_index(server, store)
+    server.request(
+        "PUT", f"{_RIVAL},{server.posts},{server.pool}/_settings", {"requests.cache.enable": False}
+    )
+    aggregation = {"top": {"significant_terms": {"field": "concepts", "size": 8}}}
+    systems: dict[str, Callable[[str], object]] = {
+        "significant_terms": lambda tag: server.search(
+            _RIVAL, query={"term": {"hashtags": tag}}, aggs=aggregation
+        ),
+        "top 8, SQLite": sqlite.concepts,
+        "top 8, Elasticsearch": Corpus(url).concepts,
+    }
+    hashtags = _sample(sqlite)
+    for name, top in systems.items():
+        times = [_seconds(partial(top, tag)) for tag in hashtags * (_WARM_UP_ROUNDS + _ROUNDS)]
+        middle, tail = 1000 * numpy.percentile(times[-_ROUNDS * len(hashtags) :], [50, 95])
+        print(f"{name}: median {middle:.1f} ms, p95 {tail:.1f} ms", flush=True)
+
+
+def as_command(store: Path) -> None:
+    [largest] = Corpus(store).hashtags(1)
+    commands = [
+        [sys.executable, "-c", "import typer, rich.table"],
+        [sys.executable, "-m", "tkr_search", "concepts", largest.hashtag, "--store", str(store)],
+    ]
+    runs = [partial(subprocess.run, command, check=True, capture_output=True) for command in commands]
+    imports, ours = map(median, zip(*(map(_seconds, runs) for _ in range(_STARTS)), strict=True))
+    print(f"import typer, rich.table: {1000 * imports:.0f} ms")
+    print(f"tkr concepts {largest.hashtag}: {1000 * ours:.0f} ms, {ours / imports:.1f}x its time", flush=True)

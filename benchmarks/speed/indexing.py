@@ -1,0 +1,93 @@
+"""`tkr index` beside the paper's recipe taken literally, and beside a bare bulk load."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+import elasticsearch
+import orjson
+import spacy
+import wordsegment
+
+from benchmarks.processes import tkr
+from indexing.batches import batched
+from indexing.post import Analysis, Post
+from indexing.sources import read_posts
+from indexing.stores.elastic import schema
+from indexing.stores.elastic.address import parse_address
+from indexing.stores.elastic.server import Server
+from indexing.stores.sqlite.database import split_list
+
+_EVERY_NTH_POST = 150
+_LONGEST_SEGMENTED = 100  # wordsegment overflows the stack on long input
+_DOCUMENTS_PER_REQUEST = 5000
+
+
+def literal_rate(corpus: str) -> float:
+    """Posts a second on an even sample, on one core, with loading left out and nothing stored."""
+    posts = (post.text for post in read_posts([corpus]) if isinstance(post, Post))
+    sample, english = list(islice(posts, 0, None, _EVERY_NTH_POST)), spacy.blank("en")
+    wordsegment.load()
+    started = time.perf_counter()
+    for text in sample:
+        for token in english(text):
+            wordsegment.segment(token.text[:_LONGEST_SEGMENTED])
+    return len(sample) / (time.perf_counter() - started)
+
+
+def index_rate(corpus: str | Path, store: str | Path) -> tuple[float, float]:
+    """Posts read a second by the whole process, and its peak megabytes."""
+    run = tkr("index", corpus, "--store", store, "--json")
+    return orjson.loads(run.output)["read"] / run.seconds, run.megabytes
+
+
+def into_sqlite(corpus: str, store: Path) -> None:
+    literal, (rate, megabytes) = literal_rate(corpus), index_rate(corpus, store)
+    print(f"spaCy and wordsegment on every token: {literal:,.0f} posts/s")
+    print(f"tkr index, SQLite: {rate:,.0f} posts/s, {rate / literal:.1f}x, {megabytes:,.0f} MB", flush=True)
+
+
+def _ready_lines(store: Path) -> Iterator[bytes]:
+    """The very documents that `tkr index` would send."""
+    columns = ", ".join(f"posts.{name}" for name in Post._fields)
+    query = f"""SELECT {columns}, fingerprint, hashtags, concepts, terms
+        FROM posts JOIN texts ON texts.id = text_id"""
+    with closing(sqlite3.connect(store)) as db:
+        for *fields, fingerprint, hashtags, concepts, terms in db.execute(query):
+            post = Post(*fields)
+            analysis = Analysis(fingerprint.hex(), split_list(hashtags), split_list(concepts), terms)
+            key = schema.document_id(post)
+            lines = {"index": {"_id": key}}, schema.to_document(key, post, analysis)
+            yield b"".join(orjson.dumps(line) + b"\n" for line in lines)
+
+
+def raw_bulk_rate(store: Path, url: str) -> float:
+    server = Server(parse_address(f"{url}/raw"))
+    schema.create_index(server, server.posts)
+    bodies = [b"".join(lines) for lines in batched(_ready_lines(store), _DOCUMENTS_PER_REQUEST)]
+    with elasticsearch.Elasticsearch(url, request_timeout=120) as client:
+        started = time.perf_counter()
+        for body in bodies:
+            client.bulk(index=server.posts, body=body, filter_path="errors")
+        server.refresh(server.posts)
+        seconds = time.perf_counter() - started
+        loaded = client.count(index=server.posts)["count"]
+    server.request("DELETE", server.posts)
+    return loaded / seconds
+
+
+def into_elasticsearch(corpus: str, store: Path, url: str) -> str:
+    raw, (rate, megabytes) = raw_bulk_rate(store, url), index_rate(corpus, location := f"{url}/corpus")
+    print(f"raw bulk load: {raw:,.0f} posts/s")
+    print(f"tkr index, Elasticsearch: {rate:,.0f} posts/s, {rate / raw:.2f}x, {megabytes:,.0f} MB")
+    server = Server(parse_address(location))
+    server.request("POST", "corpus-*/_flush")
+    size = server.request("GET", "corpus-*/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+    print(
+        f"on disk: SQLite {store.stat().st_size / 1e6:,.0f} MB, Elasticsearch {size / 1e6:,.0f} MB",
+        flush=True,
+    )
+    return location

@@ -1,0 +1,32 @@
+import pytest
+import torch
+
+from benchmarks.gpu import distance_from_cpu
+from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory):
+    return random_reader(save_random_encoder(tmp_path_factory.mktemp("full-size")), "cuda")
+
+
+def test_mixed_precision_agrees_with_the_cpu(reader):
+    assert distance_from_cpu(reader, "cuda") < 0.02
+
+
+def test_every_question_is_answered_when_a_whole_batch_does_not_fit(reader):
+    queries = made_up_queries(3000)
+    torch.cuda.empty_cache()
+    room = torch.cuda.memory_reserved() + 400e6
+    before = torch.cuda.memory_stats()["num_ooms"]
+    torch.cuda.set_per_process_memory_fraction(room / torch.cuda.get_device_properties(0).total_memory)
+    try:
+        readings = reader.read(queries)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert torch.cuda.memory_stats()["num_ooms"] > before
+    assert all(
+        each.answer and each.answer in query.post for each, query in zip(readings, queries, strict=True)
+    )
