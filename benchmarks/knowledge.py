@@ -14,7 +14,7 @@ from tkr_search.knowledge.topics import KnowledgeFinder
 
 def main(path: str, location: str) -> None:
     posts = [question.tweet or "" for question in load_questions(path)]
-    found = KnowledgeFinder(Corpus(location).store, int8=True).find(posts, 8)
+    found = KnowledgeFinder(Corpus(location).store).find(posts, 8)
     informed = [(post, known) for post, known in zip(posts, found, strict=True) if known.concepts]
     for number, (post, known) in enumerate(
         random.Random(0).sample(informed, min(100, len(informed))), start=1

@@ -26,6 +26,7 @@ from tkr_search.models.hub import load_config, load_tokenizer
 
 PARTS = ("index", "add", "answer")
 _ADDED, _QUESTIONS = 1000, 100_000
+_QUESTIONS_PER_POST = 10
 _UNUSED_ROUND = 99
 
 
@@ -72,8 +73,12 @@ def tiny_reader(folder: Path) -> Path:
 
 
 def answer(corpus: str, folder: Path, store: str) -> None:
-    posts = islice(grown_posts(corpus), 0, 3 * _QUESTIONS, 3)
-    records = ({"id": post["id"], "question": "What is it about?", "tweet": post["text"]} for post in posts)
+    posts = islice(grown_posts(corpus), 0, 3 * _QUESTIONS, 3 * _QUESTIONS_PER_POST)
+    records = (
+        {"id": f"{post['id']}-{number}", "question": f"What is point {number}?", "tweet": post["text"]}
+        for post in posts
+        for number in range(_QUESTIONS_PER_POST)
+    )
     questions, output = write_lines(folder / "questions.jsonl", records), folder / "answers.jsonl"
     options = ("--store", store, "--reader", tiny_reader(folder / "tiny"), "--fast", "--overwrite")
     run = tkr("answer", questions, "-o", output, *options)

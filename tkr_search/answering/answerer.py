@@ -22,7 +22,7 @@ from tkr_search.knowledge.selections import select
 from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
 from tkr_search.models.batching import map_ahead
 from tkr_search.models.device import accelerator_for
-from tkr_search.reader.loading import FAST_READER, load_reader
+from tkr_search.reader.loading import load_reader
 from tkr_search.reader.protocol import Query, Reading
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
@@ -44,7 +44,7 @@ class Answerer:
 
     `reader` is "default", a folder from `tkr train reader`, or a model on the hub. `extractor` is a
     folder from `tkr train extractor`. A question without a tweet is put to `posts_read` posts at most.
-    `fast` makes the default a smaller reader, and infers no topic for a post that lacks a known hashtag.
+    `fast` skips two layers of the default reader, and infers no topic for a post that lacks a known hashtag.
     `int8` applies on a CPU only.
     """
 
@@ -61,7 +61,7 @@ class Answerer:
     ) -> None:
         self.corpus = corpus
         self.accelerator = accelerator_for(device)
-        self.reader = load_reader(FAST_READER if fast and reader == "default" else reader, device, int8=int8)
+        self.reader = load_reader(reader, device, int8=int8, fast=fast)
         self._posts_read = posts_read
         self._reranker = cache(partial(Reranker, device, int8=int8))  # loads when first needed
         self._chunk_size, self._part_size = _CHUNK_AND_PART.get(self.accelerator.device.type, (256, 256))

@@ -84,7 +84,9 @@ ExtractorOption = Annotated[
 ]
 Fast = Annotated[
     bool,
-    typer.Option("--fast", help="Use a smaller reader, and infer no topics.", rich_help_panel=_MODELS),
+    typer.Option(
+        "--fast", help="Skip two of the reader's layers, and infer no topics.", rich_help_panel=_MODELS
+    ),
 ]
 Int8 = Annotated[
     bool, typer.Option(help="On a CPU, compute in 8 bits, which is quicker in bulk.", rich_help_panel=_MODELS)

@@ -1,18 +1,21 @@
 """From the name of a reader to the reader."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from indexing.errors import TkrError
 from tkr_search.models.hub import load_config, load_tokenizer
 from tkr_search.models.int8 import in_int8
-from tkr_search.models.saved import SHIPPED, is_saved_model, open_saved, reader_folder
+from tkr_search.models.saved import is_saved_model, open_saved, reader_folder
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.generative import GenerativeReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Reader
 from tkr_search.reader.settings import ReaderSettings
 
-FAST_READER = SHIPPED / "fast-reader"
+# The two layers that the default reader misses least, and its calibration without them, on validation data.
+_SKIPPED_WHEN_FAST = (10, 8)
+_CALIBRATION_WHEN_FAST = (1.004, -0.1616)
 
 
 def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReader:
@@ -22,8 +25,12 @@ def load_extractive(folder: str | Path, device: str = "auto") -> ExtractiveReade
     return ExtractiveReader(network, load_tokenizer(saved.encoder), device)
 
 
-def load_reader(name: str | Path, device: str = "auto", *, int8: bool = False) -> Reader:
+def load_reader(name: str | Path, device: str = "auto", *, int8: bool = False, fast: bool = False) -> Reader:
     reader = _load(reader_folder(name), device)
+    if fast and name == "default" and isinstance(reader, ExtractiveReader):
+        for layer in _SKIPPED_WHEN_FAST:
+            del reader.network.encoder.encoder.layer[layer]
+        reader.settings = replace(reader.settings, calibration=_CALIBRATION_WHEN_FAST)
     if int8 and isinstance(reader, ExtractiveReader):
         reader.network.encoder = in_int8(reader.network.encoder, reader.tokenizer)
     return reader

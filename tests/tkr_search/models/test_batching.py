@@ -1,7 +1,9 @@
+import threading
+
 import pytest
 import torch
 
-from tkr_search.models.batching import map_in_batches
+from tkr_search.models.batching import map_ahead, map_in_batches
 
 CPU = torch.device("cpu")
 
@@ -25,3 +27,19 @@ def test_one_item_that_does_not_fit_is_an_error():
 
     with pytest.raises(torch.OutOfMemoryError):
         map_in_batches(run, ["a", "b"], len, CPU)
+
+
+def test_the_next_item_is_prepared_while_the_last_is_used_and_a_fault_arrives_in_its_turn():
+    second_begun = threading.Event()
+
+    def prepare(item):
+        if item == 2:
+            second_begun.set()
+        return 6 // item
+
+    prepared = map_ahead(prepare, [1, 2, 0])
+    assert next(prepared) == 6
+    assert second_begun.wait(60)
+    assert next(prepared) == 3
+    with pytest.raises(ZeroDivisionError):
+        next(prepared)

@@ -12,6 +12,7 @@ from tkr_search.reader.loading import load_reader
 from tkr_search.reader.protocol import Query
 
 QUESTIONS = [json.loads(line) for line in (EXAMPLES / "questions.jsonl").read_text().splitlines()]
+UNTAGGED = [asked | {"tweet": re.sub(r"#\w+", "", asked["tweet"])} for asked in QUESTIONS]
 FILLER = "The committee met and went through the minutes at some length. "
 
 
@@ -70,6 +71,18 @@ def test_the_corpus_answers_with_its_sources(answerer):
 )
 def test_the_corpus_may_have_no_answer(answerer, question, within):
     assert answerer.ask(question, **within) == []
+
+
+def test_fast_skips_layers_and_inferred_topics_and_still_answers(answerer):
+    fast = Answerer(answerer.corpus, fast=True, int8=False)
+    assert len(fast.reader.network.encoder.encoder.layer) == 10
+    answers = zip(fast.answer_all(QUESTIONS), QUESTIONS, strict=True)
+    assert sum(f1(answer.answer, [asked["answer"]]) for answer, asked in answers) > 7
+    sources = [
+        {topic.source for answer in each.answer_all(UNTAGGED) for topic in answer.topics}
+        for each in (answerer, fast)
+    ]
+    assert sources[0] and not sources[1]
 
 
 def test_a_generative_reader_has_the_same_interface():
