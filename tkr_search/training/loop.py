@@ -42,8 +42,8 @@ def fold_adapter(model: nn.Module) -> None:
     """Merges its adapter, if any, and leaves plain linear layers."""
     for name, module in list(model.named_modules()):
         if hasattr(module, "lora_A"):
-            module.merge()  # type: ignore[operator]
-            model.set_submodule(name, module.base_layer)  # type: ignore[arg-type]
+            module.merge()
+            model.set_submodule(name, module.base_layer)
 
 
 def _endless_batches(examples: Sequence[Sized], schedule: Schedule) -> Iterator[list[int]]:

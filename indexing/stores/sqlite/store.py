@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -30,6 +31,16 @@ _POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 
 
+class _Reader:
+    """A thread's connection, closed when the thread ends. Left to the garbage collector, those of
+    short-lived threads pile up with their caches."""
+
+    def __init__(self, path: Path) -> None:
+        self.db = connect(path)
+        self.db.execute("PRAGMA cache_size = -20000")
+        weakref.finalize(self, self.db.close).atexit = False  # type: ignore[misc, unused-ignore]
+
+
 class SqliteStore:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         if not create and not path.exists():
@@ -42,10 +53,9 @@ class SqliteStore:
 
     @property
     def _db(self) -> sqlite3.Connection:
-        if not hasattr(self._of_thread, "db"):
-            self._of_thread.db = connect(self._path)
-            self._of_thread.db.execute("PRAGMA cache_size = -20000")
-        return self._of_thread.db
+        if not hasattr(self._of_thread, "reader"):
+            self._of_thread.reader = _Reader(self._path)
+        return self._of_thread.reader.db
 
     def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
         with explained(self._path):
@@ -178,5 +188,4 @@ class SqliteStore:
             yield from map(Post._make, db.execute(f"SELECT {_POST_COLUMNS} FROM posts ORDER BY rowid"))
 
     def close(self) -> None:
-        self._db.close()
-        self._of_thread = threading.local()
+        vars(self._of_thread).pop("reader", None)

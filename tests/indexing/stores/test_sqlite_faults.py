@@ -3,6 +3,7 @@ import pickle
 import resource
 import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from subprocess import run
 
@@ -121,3 +122,12 @@ def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):
         with pytest.raises(TkrError, match=cause):
             open_store(tmp_path / name, create=True)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_threads_connection_closes_when_the_thread_ends(example_store):
+    store = open_store(example_store)
+    with ThreadPoolExecutor(1) as thread:
+        db = thread.submit(lambda: store._db).result()
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        db.execute("SELECT 1")
+    assert store.stats().posts

@@ -66,20 +66,20 @@ def test_update_pool_adds_the_tweets(answer, tmp_path):
 
 
 def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monkeypatch):
-    monkeypatch.setitem(answerer._QUESTIONS_PER_CHUNK, "cpu", 4)
+    monkeypatch.setitem(answerer._CHUNK_AND_PART, "cpu", (4, 2))
     whole = answer(QUESTIONS).out
     (output := tmp_path / "a.jsonl").write_text("earlier work")
     assert "--overwrite" in answer(QUESTIONS, "-o", output).error
     assert "is an input" in answer(QUESTIONS, "-o", QUESTIONS, "--overwrite").error
-    consider, seen = answerer.Answerer.consider, []
+    consider, seen = answerer.Answerer._consider_in_parts, []
 
-    def interrupted(self, asked):
+    def interrupted(self, known, asked):
         seen.append(len(asked))
         if len(seen) == 2:
             raise KeyboardInterrupt
-        return consider(self, asked)
+        return consider(self, known, asked)
 
-    monkeypatch.setattr(answerer.Answerer, "consider", interrupted)
+    monkeypatch.setattr(answerer.Answerer, "_consider_in_parts", interrupted)
     assert answer(QUESTIONS, "-o", output, "--overwrite").status == 130
     assert output.read_text() == "earlier work"
     with (tmp_path / "a.jsonl.partial").open("a") as partial:
