@@ -35,7 +35,7 @@ def _judge(texts: list[tuple[str, str | None]], all_languages: bool) -> list[Ver
 
 
 def _judge_to_send(texts: list[tuple[str, str | None]], all_languages: bool) -> bytes:
-    """Plain tuples under marshal cross between processes several times faster than pickled named ones."""
+    """As plain tuples, since pickle calls back into Python for each named one."""
     return marshal.dumps([verdict and tuple(verdict) for verdict in _judge(texts, all_languages)], 2)
 
 

@@ -1,4 +1,4 @@
-"""A BERT-like encoder in 8-bit integers under ONNX Runtime, which more than doubles its speed on a CPU.
+"""A BERT-like encoder in 8-bit integers under ONNX Runtime, which is quicker on a CPU.
 
 Each text runs alone and unpadded, so its rounding never depends on the others in a batch.
 """
@@ -11,6 +11,8 @@ import onnx
 import onnxruntime
 import torch
 from torch import Tensor, nn
+
+from tkr_search.models.hub import longest_input
 
 _BERT_LIKE = ("bert", "roberta", "xlm-roberta")
 # Without VNNI, x86 adds two products in 16 bits, which weights of the full 8 bits would overflow.
@@ -29,7 +31,7 @@ def _inputs_of_linear_layers(encoder: Any, tokenizer: Any) -> dict[nn.Module, Te
         for module in encoder.encoder.modules():
             if isinstance(module, nn.Linear):
                 hooks.enter_context(module.register_forward_pre_hook(lambda m, x: seen.update({m: x[0][0]})))
-        longest = encoder.config.max_position_embeddings - 2
+        longest = longest_input(encoder.config, 512)
         encoder(**tokenizer(*_SAMPLE, truncation=True, max_length=longest, return_tensors="pt"))
     return seen
 

@@ -33,8 +33,7 @@ class MaskedLanguageModel(nn.Module):
         self.model = from_hub(transformers.AutoModelForMaskedLM, encoder_name, dtype=torch.float32)
 
     def forward(self, batch: Batch) -> Tensor:
-        """The loss at each masked token. Only those are scored against the whole vocabulary, which spares a
-        fifth of BERT's work."""
+        """The loss at each masked token. Only those are scored against the whole vocabulary."""
         masked = batch["labels"] != _UNMASKED
         output = self.model.get_output_embeddings()
         with output.register_forward_pre_hook(lambda _, states: states[0][masked]):
