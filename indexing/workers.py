@@ -53,6 +53,8 @@ def _start_worker() -> None:
     # spaCy imports torch if it can, which would cost each worker seconds and 400 MB.
     sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
     gc.set_threshold(200_000)  # the caches hold millions of objects, and none is in a cycle
+    if hasattr(os, "nice"):  # all results pass through the one process that writes, so it comes first
+        os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

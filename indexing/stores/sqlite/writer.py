@@ -24,8 +24,11 @@ class SqliteWriter:
         self._rebuild = rebuild
         self._uncommitted = 0
         self._forget_changes()
-        db.execute("PRAGMA cache_size = -100000")
+        db.execute("PRAGMA cache_size = -140000")
         db.execute("PRAGMA secure_delete = ON")
+        if not rebuild:  # emptying a table would then hold it all in memory
+            # A statement with triggers first copies each page that it changes, by default to a file.
+            db.execute("PRAGMA temp_store = MEMORY")
         db.create_function("author_key", 1, author_key, deterministic=True)
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:
