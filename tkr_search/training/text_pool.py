@@ -1,10 +1,10 @@
 """The distinct texts of a corpus, on disk, so that training can shuffle more of them than memory holds."""
 
-import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from indexing.post import Post, digest
+from indexing.temporary import needing_temporary_space, temporary_database
 from indexing.text.cleaning import clean
 from indexing.text.language import is_english
 
@@ -15,8 +15,9 @@ class TextPool(Sequence[str]):
     """Cleaned texts without their copies in any letter case. They stand in order of their hashes, so any
     stretch of them is a fair sample; the first stretch is `held_out`, and no part of the sequence."""
 
+    @needing_temporary_space()
     def __init__(self, posts: Iterable[Post], validation_share: float, all_languages: bool) -> None:
-        self._db = db = sqlite3.connect("")  # SQLite's name for a temporary file
+        self._db = db = temporary_database()
         db.execute("CREATE TABLE read (hash TEXT, text TEXT)")
         cleaned = ((clean(post.text), post.lang) for post in posts)
         kept = (text for text, lang in cleaned if text and (all_languages or is_english(text, lang)))

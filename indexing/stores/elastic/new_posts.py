@@ -1,18 +1,19 @@
 """The posts that a writer has just added. A hashtag that only they have is counted from them, at a fraction
 of the cost of asking the server."""
 
-import sqlite3
 from collections.abc import Iterable
 
 from indexing.stores.elastic.clients import Json
 from indexing.stores.protocol import Tally, tally_texts
+from indexing.temporary import needing_temporary_space, temporary_database
 
 
 class NewPosts:
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")  # SQLite's name for a temporary file
+        self._db = temporary_database()
         self._db.execute("CREATE TABLE tagged (hashtag TEXT, fingerprint TEXT, concepts TEXT)")
 
+    @needing_temporary_space()
     def add(self, documents: Iterable[Json]) -> None:
         self._db.executemany(
             "INSERT INTO tagged VALUES (?, ?, ?)",
@@ -23,6 +24,7 @@ class NewPosts:
             ),
         )
 
+    @needing_temporary_space()
     def tally(self, hashtag: str) -> Tally:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_hashtag ON tagged (hashtag, fingerprint)")
         query = "SELECT concepts, count(*) FROM tagged WHERE hashtag = ? GROUP BY fingerprint"
