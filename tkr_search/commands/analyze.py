@@ -3,7 +3,8 @@ from typing import Annotated, Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import note, out, plain, print_json
+from tkr_search.commands.output import out, plain, print_json
+from tkr_search.commands.skips import noting_skips
 
 
 def analyze(
@@ -19,7 +20,6 @@ def analyze(
 ) -> None:
     """Show each post's hashtags and concepts, without a store."""
     from indexing.batches import batched
-    from indexing.post import Post
     from indexing.sources import read_posts
     from indexing.text.description import describe
 
@@ -29,10 +29,7 @@ def analyze(
         from tkr_search.knowledge.extractor import HashtagExtractor
 
         model = HashtagExtractor.load(extractor, device)
-    for batch in batched(items, 512 if model else 1):
-        posts = [item for item in batch if isinstance(item, Post)]
-        for skip in (item for item in batch if not isinstance(item, Post)):
-            note(f"Skipped {skip.file}, line {skip.line}: {skip.reason}", "dim")
+    for posts in batched(noting_skips(items), 512 if model else 1):
         lines: list[dict[str, Any]] = [
             {"id": post.id, "text": post.text, **describe(post.text)} for post in posts
         ]

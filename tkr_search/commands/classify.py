@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import note, out, plain, print_csv, print_json
+from tkr_search.commands.output import out, plain, print_csv, print_json
+from tkr_search.commands.skips import noting_skips
 
 if TYPE_CHECKING:
     from indexing.post import Post
-    from indexing.sources import Skip
     from tkr_search.classification.classifier import Classifier
 
 _POSTS_AT_ONCE = 1024
@@ -36,7 +36,7 @@ def classify(
     items = chain(list(islice(items, 1)), items)  # an unreadable file fails before the model loads
     from tkr_search.classification.classifier import Classifier
 
-    lines = _lines(Classifier.load(model, device), items)
+    lines = _lines(Classifier.load(model, device), noting_skips(items))
     if as_csv:
         print_csv(lines, ["id", "label", "score", "text"])
         return
@@ -49,13 +49,9 @@ def classify(
             )
 
 
-def _lines(classifier: "Classifier", items: Iterator["Post | Skip"]) -> Iterator[dict[str, Any]]:
+def _lines(classifier: "Classifier", posts: Iterator["Post"]) -> Iterator[dict[str, Any]]:
     from indexing.batches import batched
-    from indexing.post import Post
 
-    for batch in batched(items, _POSTS_AT_ONCE):
-        posts = [item for item in batch if isinstance(item, Post)]
-        for skip in (item for item in batch if not isinstance(item, Post)):
-            note(f"Skipped {skip.file}, line {skip.line}: {skip.reason}", "dim")
-        for post, verdict in zip(posts, classifier.classify([post.text for post in posts]), strict=True):
+    for batch in batched(posts, _POSTS_AT_ONCE):
+        for post, verdict in zip(batch, classifier.classify([post.text for post in batch]), strict=True):
             yield {"id": post.id, **verdict._asdict(), "text": post.text}

@@ -5,6 +5,7 @@ import typer
 
 from tkr_search.commands import options
 from tkr_search.commands import training_options as training
+from tkr_search.commands.skips import noting_skips
 
 Preset = StrEnum("Preset", ["v1", "v2"])
 
@@ -42,7 +43,6 @@ def pretrain(
 ) -> None:
     """Adapt an encoder to your posts, for use wherever --encoder is taken."""
     given = dict(locals())
-    from indexing.post import Post
     from indexing.sources import read_posts
     from tkr_search.training.pretraining_recipes import PRESETS
     from tkr_search.training.text_pool import TextPool
@@ -53,8 +53,7 @@ def pretrain(
     recipe = training.overridden(PRESETS[preset], given | {"schedule": schedule})
     training.check_folder(output, overwrite)
     reading = options.read_options(text_column, encoding, include_private, day_first)
-    items = read_posts(files, reading) if files else options.open_corpus(store)
-    posts = (item for item in items if isinstance(item, Post))
+    posts = noting_skips(read_posts(files, reading)) if files else options.open_corpus(store)
     texts = TextPool(posts, recipe.validation_share, all_languages or not files)
     from tkr_search.training import pretraining
 

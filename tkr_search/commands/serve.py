@@ -27,7 +27,7 @@ def serve(
 ) -> None:
     """Serve the explorer and the HTTP API."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise TkrError("`tkr serve` needs the web extra; run `pip install 'tkr-search[web]'`.")
+        raise TkrError("`tkr serve` needs the web extra; run `pip install '.[web]'` in the project's folder.")
     from tkr_search.web.question_queue import QuestionQueue
     from tkr_search.web.server import Server, access_for, listen, url_of
 

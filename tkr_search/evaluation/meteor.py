@@ -22,7 +22,7 @@ class MeteorUnavailable(TkrError):
 
 def unavailable_reason() -> str | None:
     if not _jar():
-        return "METEOR needs an extra: pip install 'tkr-search[meteor]'."
+        return "METEOR needs an extra: run `pip install '.[meteor]'` in the project's folder."
     if not shutil.which("java"):
         return "METEOR needs Java: install it and put `java` on the PATH."
     return None

@@ -16,6 +16,7 @@ from tkr_search.models.hub import load_vocabulary
 
 _WORD = regex.compile(r"(?<!\S)\p{L}{3,30}(?![\p{L}\p{N}])")
 _ENTRY = regex.compile(r"[\p{L}\p{M}\p{N}]{2,50}")
+_TAG_MARK = regex.compile(r"^[#@](?=\w)")
 _WORD_START_MARKS = ("▁", "Ġ")  # SentencePiece's and byte-level BPE's
 _FEWEST_USES = 3
 
@@ -24,7 +25,7 @@ def _file_entries(path: Path) -> list[str]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() != ".json":
-            return [line.split()[0] for line in text.splitlines() if line.strip()]
+            return [_TAG_MARK.sub("", line.split()[0]) for line in text.splitlines() if line.strip()]
         document = json.loads(text)
         entries = (
             document["model"]["vocab"]

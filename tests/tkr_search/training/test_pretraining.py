@@ -91,6 +91,7 @@ def test_a_new_word_starts_from_its_pieces_and_changes_no_other_word(request, st
     ("name", "content"),
     [
         ("vocab.txt", "[PAD]\r\nkinase\r\n##ase\r\n\r\nribosome\r\n"),
+        ("tags.txt", "#kinase\n@ribosome\n"),
         ("spiece.vocab", "<unk>\t0\n▁kinase\t-3.1\nase\t-2\n▁ribosome\t-4\n"),
         ("vocab.json", json.dumps({"Ġkinase": 0, "ase": 1, "Ġribosome": 2})),
         (
@@ -109,3 +110,9 @@ def test_a_tokenizer_gives_its_words_and_a_broken_file_an_error(tiny_encoder, tm
     (tmp_path / "vocab.json").write_text("{broken")
     with pytest.raises(TkrError, match="no vocabulary"):
         words_of_vocabulary(str(tmp_path / "vocab.json"))
+
+
+def test_records_that_are_no_posts_are_counted(tkr, tiny_encoder, tmp_path):
+    (tmp_path / "posts.jsonl").write_text(POSTS.read_text() + "{broken\n" * 30)
+    run = tkr("pretrain", "posts.jsonl", "-o", "e", "--encoder", tiny_encoder, "--max-steps", 1)
+    assert run.status == 0 and "Skipped 30 records in all" in run.err

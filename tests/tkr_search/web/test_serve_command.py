@@ -52,4 +52,4 @@ def test_no_store(tkr):
 
 def test_missing_extra(tkr, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert "tkr-search[web]" in tkr("serve").error
+    assert ".[web]" in tkr("serve").error
