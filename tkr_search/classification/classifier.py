@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
+from accelerate.utils import send_to_device
 from torch import Tensor
 
 from indexing.errors import TkrError
@@ -65,7 +66,7 @@ class Classifier:
         return map_in_batches(self._judge, self.token_ids(posts), len, self._accelerator.device)
 
     def _judge(self, rows: list[list[int]]) -> list[Verdict]:
-        batch = {name: value.to(self._accelerator.device) for name, value in self.collate(rows).items()}
+        batch = send_to_device(self.collate(rows), self._accelerator.device)
         with self._accelerator.autocast():
             scores, choices = self.model(**batch).logits.float().softmax(dim=-1).max(dim=-1)
         names = self.model.config.id2label

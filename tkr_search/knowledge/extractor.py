@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import regex
+from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
 from indexing.text.cleaning import clean, fold
@@ -80,8 +81,6 @@ class HashtagExtractor:
         return max(scores, key=scores.__getitem__, default=None)
 
     def _point(self, windows: list[spans.Window]) -> list[tuple[list[spans.Span], float]]:
-        batch = {
-            name: t.to(self._accelerator.device) for name, t in spans.collate(windows, self.tokenizer).items()
-        }
+        batch = send_to_device(spans.collate(windows, self.tokenizer), self._accelerator.device)
         with self._accelerator.autocast():
             return spans.best_spans(self.network(batch), windows, _LONGEST_PHRASE, _CANDIDATES)

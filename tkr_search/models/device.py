@@ -13,8 +13,8 @@ from indexing.errors import TkrError
 def _accelerator(cpu: bool) -> Accelerator:
     precision = "no"
     if not cpu and torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        precision = os.environ.get("ACCELERATE_MIXED_PRECISION") or ("bf16" if native else "fp16")
+        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    precision = os.environ.get("ACCELERATE_MIXED_PRECISION") or precision
     # A batch without any concepts leaves part of the fusion unused.
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=cpu, mixed_precision=precision, kwargs_handlers=[unused])

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from accelerate.utils import send_to_device
+
 from indexing.batches import batched
 from tkr_search.models import spans
 from tkr_search.models.batching import map_ahead, map_in_batches
@@ -69,9 +71,7 @@ class ExtractiveReader:
         return readings
 
     def _point(self, inputs: list[ReaderInput]) -> list[_WindowResult]:
-        batch = {
-            name: value.to(self._accelerator.device) for name, value in self.inputs.collate(inputs).items()
-        }
+        batch = send_to_device(self.inputs.collate(inputs), self._accelerator.device)
         with self._accelerator.autocast():
             pointed, attention = self.network(batch)
         found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)

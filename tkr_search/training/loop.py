@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import torch
 from accelerate import Accelerator
-from accelerate.utils import set_seed
+from accelerate.utils import send_to_device, set_seed
 from torch import Tensor, nn
 
 from indexing.batches import batched
@@ -104,9 +104,7 @@ def fit(
             for left in reversed(range(schedule.accumulation)):
                 batch = collate([examples[index] for index in next(batches)])
                 with accelerator.no_sync(prepared) if left else nullcontext():
-                    loss = loss_of(
-                        prepared, {name: value.to(accelerator.device) for name, value in batch.items()}
-                    )
+                    loss = loss_of(prepared, send_to_device(batch, accelerator.device))
                     accelerator.backward(loss / schedule.accumulation)
             accelerator.clip_grad_norm_(weights, 1.0)
             optimizer.step()

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 import transformers
 from accelerate import Accelerator
+from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
 from indexing.batches import batched
@@ -57,7 +58,7 @@ def perplexity(network: nn.Module, batches: Sequence[Batch], accelerator: Accele
     losses: list[float] = []
     with torch.no_grad(), accelerator.autocast():
         for batch in batches:
-            losses += network({name: value.to(accelerator.device) for name, value in batch.items()}).tolist()
+            losses += network(send_to_device(batch, accelerator.device)).tolist()
     return math.exp(math.fsum(losses) / len(losses)) if losses else None
 
 

@@ -80,6 +80,25 @@ def test_a_killed_run_resumes_to_the_same_weights(tkr, spawn_tkr, tiny_encoder, 
     assert not (tmp_path / "killed" / "checkpoint.pt").exists()
 
 
+def test_a_cpu_trains_and_answers_in_bf16_only_when_told_to(spawn_tkr, tiny_encoder, tmp_path, monkeypatch):
+    def run(*arguments):
+        process = spawn_tkr(*arguments, "--device", "cpu")
+        output, errors = process.communicate(timeout=300)
+        assert process.returncode == 0, errors
+        return output
+
+    command = ("train", "reader", QUESTIONS, "--encoder", tiny_encoder, "--max-steps", 3)
+    monkeypatch.delenv("ACCELERATE_MIXED_PRECISION", raising=False)
+    run(*command, "-o", "plain")
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
+    run(*command, "-o", "mixed")
+    plain, mixed = (load_file(tmp_path / name / "weights.safetensors") for name in ("plain", "mixed"))
+    torch.testing.assert_close(mixed, plain, rtol=0, atol=0.01)
+    assert not all(torch.equal(mixed[name], plain[name]) for name in plain)
+    answers = run("answer", QUESTIONS, "--reader", "mixed").splitlines()
+    assert len(answers) == 10 and all(json.loads(line)["answer"] for line in answers)
+
+
 def test_two_processes_train_and_answer_with_no_question_lost_or_doubled(
     tkr, spawn_tkr, tiny_encoder, tmp_path
 ):
