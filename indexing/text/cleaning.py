@@ -47,6 +47,17 @@ def without_links(text: str) -> str:
     return " ".join((" ".join(chunks) if "/" in text or "www." in text else text).split())
 
 
+def content_places(text: str) -> list[int]:
+    """The offsets of the characters that stay when links and retweet markers go."""
+    markers = _RETWEET_MARKERS.match(text)
+    places: list[int] = []
+    position = markers.end() if markers else 0
+    for link in _LINK.finditer(text, position):
+        places += range(position, position + len(text[position : link.start()].rstrip()))
+        position = link.end()
+    return [*places, *range(position, len(text))]
+
+
 def _without_cut_word(text: str) -> str:
     """Twitter cut long retweets in mid-word, and "#GOPDeb…" is no hashtag."""
     if len(text) >= _SHORTEST_CUT_POST and text.startswith("RT ") and text.endswith(_CUT_MARKS):

@@ -10,6 +10,7 @@ from accelerate.utils import gather_object
 from indexing.batches import batched
 from indexing.errors import TkrError
 from indexing.stores.protocol import Selection
+from indexing.text.cleaning import content_places
 from tkr_search.answering import POSTS_READ
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.reranking import CANDIDATES, Reranker
@@ -37,6 +38,14 @@ class _Source(NamedTuple):
     text: str
     retrieved: Retrieved | None
     knowledge: Knowledge = Knowledge()
+
+    def places_read(self) -> Sequence[int]:
+        """The reader takes a link or a retweet marker as a sign that a post holds no answer."""
+        return content_places(self.text) if self.retrieved else range(len(self.text))
+
+    def query(self, question: Question) -> Query:
+        text = "".join(self.text[place] for place in self.places_read())
+        return Query(question.question, text, self.knowledge.concepts)
 
 
 class Answerer:
@@ -140,11 +149,7 @@ class Answerer:
 
     def _read(self, questions: Sequence[Question], sources: list[list[_Source]]) -> list[list[SourcedAnswer]]:
         pairs = list(zip(questions, sources, strict=True))
-        queries = [
-            Query(asked.question, each.text, each.knowledge.concepts)
-            for asked, found in pairs
-            for each in found
-        ]
+        queries = [each.query(asked) for asked, found in pairs for each in found]
         name_of = lru_cache(partial(name_of_handle, self.corpus.store)) if self.corpus else None
         readings = iter(self.reader.read(queries, name_of))
         return [vote([_weighed(asked, each, next(readings)) for each in found]) for asked, found in pairs]
@@ -176,6 +181,9 @@ class Answerer:
 
 def _weighed(question: Question, source: _Source, reading: Reading) -> tuple[str, Evidence]:
     text, found, knowledge = source
+    if reading.start is not None and reading.end:
+        places = source.places_read()
+        reading = reading._replace(start=places[reading.start], end=places[reading.end - 1] + 1)
     if not found:
         return reading.answer, Evidence.of(text, reading, knowledge, reading.score)
     score, post = support(question.question, reading, found.relevance), found.post

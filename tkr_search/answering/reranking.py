@@ -14,7 +14,7 @@ from tkr_search.models.hub import from_hub, load_tokenizer
 from tkr_search.models.int8 import in_int8
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-CANDIDATES = 15
+CANDIDATES = 50
 _LONGEST_PAIR = 256
 # Chosen on the validation questions and benchmarks/event_questions_tuning.jsonl.
 _PER_LOGIT, _PER_SHARE_OF_WORDS, _INTERCEPT = 0.25, 3.0, -3.5

@@ -60,6 +60,21 @@ def test_the_corpus_answers_with_its_sources(answerer):
     assert all("Brandwick" in post.text[post.start : post.end] for post in best.posts)
 
 
+def test_links_and_retweet_markers_change_only_the_place_of_an_answer(answerer, tmp_path, monkeypatch):
+    def source(name, post):
+        corpus = Corpus(tmp_path / name, create=True)
+        corpus.add([post])
+        monkeypatch.setattr(answerer, "corpus", corpus)
+        return answerer.ask("Who keeps the boathouse key?")[0].posts[0]
+
+    plain = source("plain.db", "The boathouse key is kept by Ada Quill")
+    noisy = source(
+        "noisy.db", "RT @tarrow: The boathouse http://t.co/a1 key is kept by Ada Quill www.x.example"
+    )
+    assert noisy.text[noisy.start : noisy.end] == "Ada Quill"
+    assert noisy.score == pytest.approx(plain.score, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("question", "within"),
     [
