@@ -40,7 +40,8 @@ def load_config(name: str) -> Any:
 def load_tokenizer(name: str) -> Any:
     config = load_config(name)
     tokenizer = from_hub(transformers.AutoTokenizer, name, config=config)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # made up from a cache that holds only the config
+    # From a cache that holds only the config, transformers makes up one of special tokens and a word mark.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     return tokenizer
 
