@@ -28,10 +28,19 @@ _TEXTS_COUNTED = 200_000
 _UNMASKED = -100
 
 
+def _restore_output_bias(model: Any) -> None:
+    """ALBERT's checkpoint has the learned bias on the head, and zeros on the head's decoder. transformers
+    leaves two that differ untied, and so would score with the zeros."""
+    head = getattr(model, "predictions", None)
+    if head and not head.decoder.bias.any():
+        head.decoder.bias = head.bias
+
+
 class MaskedLanguageModel(nn.Module):
     def __init__(self, encoder_name: str) -> None:
         super().__init__()
         self.model = from_hub(transformers.AutoModelForMaskedLM, encoder_name, dtype=torch.float32)
+        _restore_output_bias(self.model)
 
     def forward(self, batch: Batch) -> Tensor:
         """The loss at each masked token. Only those are scored against the whole vocabulary."""

@@ -116,3 +116,16 @@ def test_records_that_are_no_posts_are_counted(tkr, tiny_encoder, tmp_path):
     (tmp_path / "posts.jsonl").write_text(POSTS.read_text() + "{broken\n" * 30)
     run = tkr("pretrain", "posts.jsonl", "-o", "e", "--encoder", tiny_encoder, "--max-steps", 1)
     assert run.status == 0 and "Skipped 30 records in all" in run.err
+
+
+def test_albert_scores_words_with_its_learned_bias_also_when_trained_further(tkr):
+    model = MaskedLanguageModel(ALBERT).model
+    learned = model.predictions.bias
+    assert learned.std() > 1
+    assert torch.equal(model.get_output_embeddings().bias, learned)
+
+    options = ("--preset", "v2", "--new-words", 3, "--max-steps", 1, "--batch-size", 2)
+    assert tkr("pretrain", POSTS, "-o", "e", *options).status == 0
+    saved = MaskedLanguageModel("e").model.get_output_embeddings().bias
+    assert len(saved) == len(learned) + 3
+    assert torch.allclose(saved[:-3], learned, atol=1e-3)
