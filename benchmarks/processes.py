@@ -1,11 +1,13 @@
 """Running a command as a user would, and measuring it."""
 
+import json
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -37,3 +39,10 @@ def measure(*command: object) -> Measured:
 
 def tkr(*arguments: object) -> Measured:
     return measure(sys.executable, "-m", "tkr_search", *arguments)
+
+
+def trained(folder: Path, *command: object) -> dict[str, Any]:
+    """The record of the model in `folder`, which the training command makes or resumes if need be."""
+    if not (folder / "tkr.json").exists():
+        tkr(*command, "-o", folder, "--checkpoint-every", 100, "--overwrite")
+    return json.loads((folder / "tkr.json").read_bytes())["training"]

@@ -5,11 +5,10 @@ python -m benchmarks.tweetbert CORPUS CLASSIFICATION_FOLDER FOLDER [--task NAME]
 """
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.processes import tkr
+from benchmarks.processes import trained
 from tkr_search.evaluation.classification import marginal_performance
 from tkr_search.evaluation.significance import bootstrap_mean
 from tkr_search.training.pretraining_recipes import PRESETS
@@ -23,7 +22,7 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "airline": Task("airline_sentiment.csv.gz", 400, 0.1, {"v1": (85.2, 89.0), "v2": (87.08, 92.99)}),
+    "airline": Task("airline_sentiment.csv.gz", 600, 0.1, {"v1": (85.2, 89.0), "v2": (87.08, 92.99)}),
     "sentiment140": Task(
         "sentiment140_train_30k.csv.gz", 150, 0.04, {"v1": (85.63, 92.74), "v2": (90.59, 95.18)}
     ),
@@ -32,12 +31,6 @@ TASKS = {
     ),
     "gender": Task("gender_partial.csv.gz", 150, 0.2, {"v1": (80.65, 85.02), "v2": (82.22, 89.75)}),
 }
-
-
-def record_of(folder: Path, *command: object) -> dict[str, Any]:
-    if not (folder / "tkr.json").exists():
-        tkr(*command, "-o", folder, "--checkpoint-every", 30, "--overwrite")
-    return json.loads((folder / "tkr.json").read_bytes())["training"]
 
 
 def row(name: str, record: dict[str, Any], published: float) -> str:
@@ -53,19 +46,19 @@ def main() -> None:
     for name in ("corpus", "tasks", "folder"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--task", action="append", choices=TASKS)
-    parser.add_argument("--pretraining-steps", type=int, default=300)
+    parser.add_argument("--pretraining-steps", type=int, default=700)
     arguments = parser.parse_args()
     for preset, recipe in PRESETS.items():
         adapted = arguments.folder / preset
         options = ("--preset", preset, "--max-steps", arguments.pretraining_steps)
-        record = record_of(adapted, "pretrain", arguments.corpus, *options)
+        record = trained(adapted, "pretrain", arguments.corpus, *options)
         print(f"{preset}: perplexity {record['perplexity_before']:.1f} to {record['perplexity_after']:.1f}")
         for name in arguments.task or ("airline", "sentiment140"):
             task = TASKS[name]
             command = ["train", "classifier", arguments.tasks / task.file, "--max-steps", task.steps]
             command += ["--validation-share", task.validation_share]
             start, own = (
-                record_of(arguments.folder / f"{name}-{preset}-{side}", *command, "--encoder", encoder)
+                trained(arguments.folder / f"{name}-{preset}-{side}", *command, "--encoder", encoder)
                 for side, encoder in (("start", recipe.encoder), ("adapted", adapted))
             )
             theirs = task.published[preset]
