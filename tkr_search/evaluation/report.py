@@ -22,7 +22,8 @@ Scores = dict[str, list[float]]
 
 def build_report(predictions: Predictions, gold: Gold, against: Predictions | None = None) -> dict[str, Any]:
     systems = [predictions] if against is None else [predictions, against]
-    scores, meteor_unavailable = score_questions(systems, gold)
+    answers = [[system.get(key, _MISSING).answer for key in gold.references] for system in systems]
+    scores, meteor_unavailable = score_answers(answers, list(gold.references.values()))
     report = _summary(predictions, scores[0], gold)
     report |= {
         "questions": len(gold.references),
@@ -42,10 +43,12 @@ def build_report(predictions: Predictions, gold: Gold, against: Predictions | No
     return report
 
 
-def score_questions(systems: Sequence[Predictions], gold: Gold) -> tuple[list[Scores], str | None]:
-    """Each system's scores from 0 to 100 in gold's order, and the reason if METEOR is not among them."""
-    answers = [system.get(key, _MISSING).answer for system in systems for key in gold.references]
-    references = list(gold.references.values()) * len(systems)
+def score_answers(
+    systems: Sequence[Sequence[str | None]], accepted_answers: Sequence[Sequence[str]]
+) -> tuple[list[Scores], str | None]:
+    """Each system's scores from 0 to 100, and the reason if METEOR is not among them."""
+    answers = [answer for system in systems for answer in system]
+    references = list(accepted_answers) * len(systems)
     questions = list(zip(answers, references, strict=True))
     joined = {
         name: [0.0 if answer is None else metric(answer, accepted) for answer, accepted in questions]
@@ -56,7 +59,7 @@ def score_questions(systems: Sequence[Predictions], gold: Gold) -> tuple[list[Sc
         joined["meteor"] = meteor_scores(answers, references)
     except MeteorUnavailable as error:
         reason = str(error)
-    size = len(gold.references)
+    size = len(accepted_answers)
     return [
         {name: [100 * score for score in scores[start : start + size]] for name, scores in joined.items()}
         for start in range(0, len(answers), size)

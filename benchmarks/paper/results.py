@@ -1,0 +1,48 @@
+"""Our figures beside the published ones, as a Markdown table or a plot."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.paper.published import PUBLISHED
+from tkr_search.answering.questions import Question
+from tkr_search.evaluation.report import Scores, score_answers
+from tkr_search.evaluation.significance import bootstrap_mean, paired_bootstrap
+
+_COLUMNS = ("", "BLEU-1", "against TKR", "METEOR", "ROUGE-L", "the paper's")
+
+
+def scores_of(answers: Mapping[str, Sequence[str]], questions: Sequence[Question]) -> dict[str, Scores]:
+    scores, _ = score_answers(list(answers.values()), [each.answers for each in questions])
+    return dict(zip(answers, scores, strict=True))
+
+
+def _our_cells(own: Scores, tkr: Scores) -> list[str]:
+    gap = "{:+.1f} ({:+.1f} to {:+.1f})".format(*paired_bootstrap(own["bleu_1"], tkr["bleu_1"]))
+    return [
+        "{:.1f} ({:.1f} to {:.1f})".format(*bootstrap_mean(own["bleu_1"])),
+        gap if own != tkr else "",
+        *(f"{fmean(own[metric]):.1f}" if metric in own else "" for metric in ("meteor", "rouge_l")),
+    ]
+
+
+def table(names: Sequence[str], scores: Mapping[str, Scores]) -> str:
+    rows = [_COLUMNS, ["---"] * len(_COLUMNS)]
+    for name in names:
+        ours = _our_cells(scores[name], scores["TKR"]) if name in scores else [""] * 4
+        theirs = " / ".join(f"{figure or '–'}" for figure in PUBLISHED.get(name, ()))
+        rows.append([name, *ours, theirs])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def plot(scores: Mapping[int, Scores], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    means, lows, highs = zip(*(bootstrap_mean(each["bleu_1"]) for each in scores.values()), strict=True)
+    axes = (figure := Figure((5, 3), layout="constrained")).subplots()
+    axes.plot(list(scores), means, marker="o", label="ours, with its 95% interval")
+    axes.fill_between(list(scores), lows, highs, alpha=0.15)
+    axes.plot(8, PUBLISHED["k = 8"][0], "*", markersize=10, label="the paper's best")
+    axes.set(xlabel="concepts read (k)", ylabel="BLEU-1 on TweetQA dev", xticks=list(scores))
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=130)

@@ -1,0 +1,81 @@
+"""Training and answering. Whatever is finished stays in a folder, and a killed training run resumes."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from benchmarks.processes import trained
+from benchmarks.reporting import load_questions
+from indexing.post import digest
+from tkr_search import Corpus
+from tkr_search.answering.questions import Question
+from tkr_search.models.saved import is_saved_model
+from tkr_search.reader.loading import load_reader
+from tkr_search.training.reader import train_reader
+from tkr_search.training.reader_examples import gather_examples
+from tkr_search.training.reader_recipes import PRESETS, ReaderExample, ReaderRecipe
+
+T = TypeVar("T")
+MOST_CONCEPTS = 18
+
+
+def _kept(path: Path, make: Callable[[], T]) -> T:
+    if not path.exists():
+        unfinished = path.with_suffix(".part")
+        unfinished.write_bytes(pickle.dumps(make()))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())
+
+
+class Runs:
+    """A run's files are named by a hash of its settings. One folder serves one store and one data set."""
+
+    def __init__(self, tweetqa: Path, store: str, folder: Path) -> None:
+        self._tweetqa, self._store, self._folder = tweetqa, store, folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def dev(self) -> list[Question]:
+        return self._questions("dev")
+
+    def _questions(self, part: str) -> list[Question]:
+        questions = load_questions(str(self._tweetqa / f"{part}.json"))
+        return [each for each in questions if each.tweet and each.answers]
+
+    def _examples(self, part: str) -> list[ReaderExample]:
+        """Knowledge is looked up once; each reader takes its first k concepts."""
+        recipe = replace(PRESETS["paper"], settings=replace(PRESETS["paper"].settings, k=MOST_CONCEPTS))
+        return _kept(
+            self._folder / f"{part}.pickle",
+            lambda: gather_examples(self._questions(part), Corpus(self._store).store, recipe),
+        )
+
+    def _place(self, kind: str, *settings: object) -> Path:
+        return self._folder / f"{kind}-{digest(repr(settings))[:10]}"
+
+    def _read(self, name: str) -> list[str]:
+        reader, queries = load_reader(name), [each.query for each in self._examples("dev")]
+        readings = reader.read([each._replace(concepts=each.concepts[: reader.k]) for each in queries])
+        return [each.answer for each in readings]
+
+    def answers_of(self, model: str) -> list[str]:
+        return _kept(self._place("answers", model).with_suffix(".pickle"), lambda: self._read(model))
+
+    def answers_after(self, recipe: ReaderRecipe) -> list[str]:
+        """Once its answers are kept, a reader's folder may be deleted."""
+        folder = self._place("reader", replace(recipe, encoder=Path(recipe.encoder).name))
+
+        def train_and_read() -> list[str]:
+            if not is_saved_model(folder):
+                train_reader(self._examples("train"), folder, recipe)
+            return self._read(str(folder))
+
+        return _kept(folder.with_suffix(".pickle"), train_and_read)
+
+    def tweetbert(self, encoder: str, steps: int) -> str:
+        folder = self._place("encoder", encoder, steps)
+        trained(folder, "pretrain", "--store", self._store, "--encoder", encoder, "--max-steps", steps)
+        return str(folder)
