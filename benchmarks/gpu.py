@@ -10,6 +10,7 @@ from copy import deepcopy
 from tempfile import TemporaryDirectory
 
 import torch
+from accelerate.utils import send_to_device
 from transformers import AutoModelForQuestionAnswering
 
 from benchmarks.baselines.one_by_one import likeliest_spans
@@ -25,7 +26,7 @@ def distance_from_cpu(reader: ExtractiveReader, device: str, questions: int = 16
     batch = reader.inputs.collate(reader.inputs.build(made_up_queries(questions))[1])
     expected = deepcopy(reader.network).cpu()(batch).log_probabilities
     with accelerator.autocast():
-        found = reader.network({name: value.to(accelerator.device) for name, value in batch.items()})
+        found = reader.network(send_to_device(batch, accelerator.device))
     return float((found.log_probabilities.cpu().exp() - expected.exp()).abs().sum(dim=1).max() / 2)
 
 

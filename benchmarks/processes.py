@@ -41,8 +41,12 @@ def tkr(*arguments: object) -> Measured:
     return measure(sys.executable, "-m", "tkr_search", *arguments)
 
 
-def trained(folder: Path, *command: object) -> dict[str, Any]:
+def trained(folder: Path, steps: int, *command: object) -> dict[str, Any]:
     """The record of the model in `folder`, which the training command makes or resumes if need be."""
-    if not (folder / "tkr.json").exists():
-        tkr(*command, "-o", folder, "--checkpoint-every", 100, "--overwrite")
-    return json.loads((folder / "tkr.json").read_bytes())["training"]
+    manifest = folder / "tkr.json"
+    if not manifest.exists():
+        tkr(*command, "--max-steps", steps, "-o", folder, "--checkpoint-every", 100, "--overwrite")
+    record = json.loads(manifest.read_bytes())["training"]
+    if record["steps"] != steps:
+        sys.exit(f"{folder} was trained for {record['steps']} steps, not {steps}; give another folder.")
+    return record

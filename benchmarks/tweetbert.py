@@ -50,15 +50,16 @@ def main() -> None:
     arguments = parser.parse_args()
     for preset, recipe in PRESETS.items():
         adapted = arguments.folder / preset
-        options = ("--preset", preset, "--max-steps", arguments.pretraining_steps)
-        record = trained(adapted, "pretrain", arguments.corpus, *options)
+        record = trained(
+            adapted, arguments.pretraining_steps, "pretrain", arguments.corpus, "--preset", preset
+        )
         print(f"{preset}: perplexity {record['perplexity_before']:.1f} to {record['perplexity_after']:.1f}")
         for name in arguments.task or ("airline", "sentiment140"):
             task = TASKS[name]
-            command = ["train", "classifier", arguments.tasks / task.file, "--max-steps", task.steps]
-            command += ["--validation-share", task.validation_share]
+            command = ["train", "classifier", arguments.tasks / task.file]
+            command += ["--validation-share", task.validation_share, "--encoder"]
             start, own = (
-                trained(arguments.folder / f"{name}-{preset}-{side}", *command, "--encoder", encoder)
+                trained(arguments.folder / f"{name}-{preset}-{side}", task.steps, *command, encoder)
                 for side, encoder in (("start", recipe.encoder), ("adapted", adapted))
             )
             theirs = task.published[preset]

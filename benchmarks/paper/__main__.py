@@ -51,6 +51,8 @@ def main() -> None:
     for experiment in given.only:
         wanted = ("TKR", *(given.rows or rows_of[experiment]))
         rows = {name: answer for name, answer in rows_of[experiment].items() if name in wanted}
+        if not rows:
+            continue
         answers = {"TKR": experiments.tkr()} | {name: answer() for name, answer in rows.items() if answer}
         scores = scores_of(answers, runs.dev)
         print(f"\n{experiment}, on {len(runs.dev):,} questions\n\n{table(list(rows), scores)}", flush=True)

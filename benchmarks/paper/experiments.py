@@ -52,4 +52,7 @@ class Experiments:
         return {f"k = {k}": partial(self.tkr, k=k) for k in ks}
 
     def table_7(self, thresholds: Sequence[float]) -> Rows:
-        return {f"F1 ≥ {least:g}": partial(self._answers, span_threshold=least) for least in thresholds}
+        return {
+            f"F1 {'≥' if least else '>'} {least:g}": partial(self._answers, span_threshold=least)
+            for least in thresholds
+        }

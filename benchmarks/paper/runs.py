@@ -66,7 +66,8 @@ class Runs:
 
     def answers_after(self, recipe: ReaderRecipe) -> list[str]:
         """Once its answers are kept, a reader's folder may be deleted."""
-        folder = self._place("reader", replace(recipe, encoder=Path(recipe.encoder).name))
+        encoder = recipe.encoder.removeprefix(str(self._folder))  # so that the folder can be moved
+        folder = self._place("reader", replace(recipe, encoder=encoder))
 
         def train_and_read() -> list[str]:
             if not is_saved_model(folder):
@@ -77,5 +78,5 @@ class Runs:
 
     def tweetbert(self, encoder: str, steps: int) -> str:
         folder = self._place("encoder", encoder, steps)
-        trained(folder, "pretrain", "--store", self._store, "--encoder", encoder, "--max-steps", steps)
+        trained(folder, steps, "pretrain", "--store", self._store, "--encoder", encoder)
         return str(folder)

@@ -22,8 +22,7 @@ Scores = dict[str, list[float]]
 
 def build_report(predictions: Predictions, gold: Gold, against: Predictions | None = None) -> dict[str, Any]:
     systems = [predictions] if against is None else [predictions, against]
-    answers = [[system.get(key, _MISSING).answer for key in gold.references] for system in systems]
-    scores, meteor_unavailable = score_answers(answers, list(gold.references.values()))
+    scores, meteor_unavailable = score_questions(systems, gold)
     report = _summary(predictions, scores[0], gold)
     report |= {
         "questions": len(gold.references),
@@ -41,6 +40,12 @@ def build_report(predictions: Predictions, gold: Gold, against: Predictions | No
             metric: paired_bootstrap(scores[0][metric], scores[1][metric])._asdict() for metric in scores[0]
         }
     return report
+
+
+def score_questions(systems: Sequence[Predictions], gold: Gold) -> tuple[list[Scores], str | None]:
+    """In gold's order."""
+    answers = [[system.get(key, _MISSING).answer for key in gold.references] for system in systems]
+    return score_answers(answers, list(gold.references.values()))
 
 
 def score_answers(

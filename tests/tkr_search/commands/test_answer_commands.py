@@ -98,6 +98,16 @@ def test_ask_prints_the_answer_in_its_post(tkr, tiny_encoder):
     assert "[Ada]" in tkr(*arguments).out
 
 
+def test_a_found_post_is_read_without_its_marker_and_links_but_marked_as_given(tkr, tiny_encoder):
+    post = "RT @IlsaBrandwick: http://example.org/a river https://example.org/b"
+    Corpus("one.db", create=True).add([post])
+    options = ("--store", "one.db", "--reader", tiny_encoder, "--min-score", 0, "--json")
+    [found] = tkr("ask", "Which river?", *options).json["answers"]
+    [source] = found["posts"]
+    assert (found["answer"], source["text"]) == ("river", post)
+    assert (source["start"], source["end"]) == (post.index("river"), post.index(" https"))
+
+
 def test_failures_get_one_line_that_says_what_to_do(tkr, answer, spawn_tkr):
     assert "absent.jsonl" in answer("absent.jsonl").error
     assert "tkr index" in answer(QUESTIONS, "--store", "absent.db").error
