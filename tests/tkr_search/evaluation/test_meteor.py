@@ -28,7 +28,7 @@ def test_scores_agree_with_pycocoevalcap(random_questions, monkeypatch):
 
 def test_without_the_extra_it_names_the_extra(monkeypatch):
     monkeypatch.setattr(meteor, "_jar", lambda: None)
-    with pytest.raises(meteor.MeteorUnavailable, match=r"tkr-search\[meteor\]"):
+    with pytest.raises(meteor.MeteorUnavailable, match=r"\.\[meteor\]"):
         meteor.meteor_scores(["otters"], [["otters"]])
 
 
