@@ -9,13 +9,13 @@ import sys
 from collections import Counter, defaultdict
 
 from benchmarks.processes import tkr
-from indexing.post import Post
-from indexing.sources import read_posts
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
-from indexing.text.language import is_english
-from indexing.text.spelling import concept_key
 from tkr_search import Corpus
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.text.spelling import concept_key
 
 HASHTAGS, K = 200, 20
 SIZES = ((1, 2), (3, 19), (20, 199), (200, math.inf))

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
+from benchmarks.baselines.bm25 import bm25_posts
 from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
-from indexing.stores.protocol import Selection
-from indexing.text.cleaning import clean
-from indexing.text.terms import word_terms
-from indexing.text.tokens import english_stop_words
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
-from tkr_search.answering.retrieval import Retrieved
+from tkr_search.indexing.stores.protocol import Hit
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.terms import word_terms
+from tkr_search.indexing.text.tokens import english_stop_words
 
 
 class WatchedAnswerer(Answerer):
@@ -26,9 +26,9 @@ class WatchedAnswerer(Answerer):
         super().__init__(corpus)
         self.chosen: dict[str, list[str]] = {}
 
-    def _posts_for(self, question: str, within: Selection) -> list[Retrieved]:
-        found = super()._posts_for(question, within)
-        self.chosen[question] = [each.post.text for each in found]
+    def _posts_for(self, question: Question) -> list[Hit]:
+        found = super()._posts_for(question)
+        self.chosen[question.question] = [each.post.text for each in found]
         return found
 
 
@@ -47,8 +47,9 @@ def main(path: str, location: str) -> None:
 
     def bm25(asked: Question) -> list[str]:
         terms = set(word_terms(asked.question))
-        hits = corpus.store.search(Selection(), 10, any_of=sorted(terms - stop_terms or terms))
-        return [post.text for post, _ in hits]
+        return [
+            text for _, text in bm25_posts(location, sorted(terms - stop_terms or terms), 10, copies=False)
+        ]
 
     with ThreadPoolExecutor(2) as threads:
         plain = list(threads.map(bm25, questions))

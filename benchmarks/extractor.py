@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from indexing.sources import ReadOptions
+from tkr_search.indexing.files import ReadOptions
 from tkr_search.knowledge.extractor import HashtagExtractor, phrase_words
 from tkr_search.training.extractor import exact_matches
 from tkr_search.training.phrases import read_phrase_examples

@@ -15,14 +15,14 @@ from transformers import AutoModelForQuestionAnswering
 
 from benchmarks.baselines.one_by_one import likeliest_spans
 from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder
-from tkr_search.models.device import accelerator_for
+from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 
 
 @torch.inference_mode()
-def distance_from_cpu(reader: ExtractiveReader, device: str, questions: int = 16) -> float:
+def distance_from_cpu(reader: ExtractiveReader, runtime: Runtime, questions: int = 16) -> float:
     """The largest total variation between its start or end probabilities and those of float32 on a CPU."""
-    accelerator = accelerator_for(device)
+    accelerator = runtime.accelerator
     batch = reader.inputs.collate(reader.inputs.build(made_up_queries(questions))[1])
     expected = deepcopy(reader.network).cpu()(batch).log_probabilities
     with accelerator.autocast():
@@ -35,12 +35,13 @@ def main() -> None:
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--questions", type=int, default=20_000)
     arguments = parser.parse_args()
-    device, queries = accelerator_for(arguments.device).device, made_up_queries(arguments.questions)
+    runtime = Runtime(arguments.device)
+    device, queries = runtime.device, made_up_queries(arguments.questions)
     with TemporaryDirectory() as folder:
         encoder = save_random_encoder(folder)
-        reader = random_reader(encoder, arguments.device)
+        reader = random_reader(encoder, runtime)
         stock = AutoModelForQuestionAnswering.from_pretrained(encoder).to(device)
-        print(f"distance from the CPU's probabilities: {distance_from_cpu(reader, arguments.device):.4f}")
+        print(f"distance from the CPU's probabilities: {distance_from_cpu(reader, runtime):.4f}")
         few = queries[: len(queries) // 20 + 1]
         rates = []
         for some, read in (

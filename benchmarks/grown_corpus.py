@@ -10,8 +10,8 @@ from zlib import crc32
 
 import orjson
 
-from indexing.post import Post
-from indexing.sources import read_posts
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
 
 _RENAMEABLE = re.compile(r"[#@]\w+|[A-Za-z]{6,}")
 _SYLLABLES = "ba de fi go ku la me ni po ru".split()

@@ -15,14 +15,14 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from benchmarks.baselines import rival_concepts
-from indexing.post import Post
-from indexing.sources import read_posts
-from indexing.text.cleaning import clean, fold
-from indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags, hashtag_key
-from indexing.text.language import is_english
-from indexing.text.tokens import tag_words
 from tkr_search import Corpus
 from tkr_search.evaluation.significance import paired_bootstrap
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags, hashtag_key
+from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.text.tokens import tag_words
 from tkr_search.training.schedule import split_by_text
 
 K, FEWEST_POSTS, MOST_TRIALS = 8, 30, 20
@@ -71,7 +71,10 @@ def accuracies(described: dict[str, list[str]], trials: dict[str, list[Tagged]])
 def ours(training: list[Tagged], hashtags: list[str]) -> dict[str, list[str]]:
     with TemporaryDirectory() as folder, Corpus(Path(folder) / "s.db", create=True) as corpus:
         corpus.add((text for text, _ in training), all_languages=True)
-        return {tag: [each.concept for each in corpus.concepts(tag, 4 * K).concepts] for tag in hashtags}
+        return {
+            tag: [each.concept for each in corpus.concepts(tag, 4 * K, related=0).concepts]
+            for tag in hashtags
+        }
 
 
 def main(path: str, server: str | None = None) -> None:

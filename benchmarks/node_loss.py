@@ -9,11 +9,11 @@ import subprocess
 import sys
 import time
 
-from indexing.stores.elastic.address import parse_address
-from indexing.stores.elastic.server import Server
-from indexing.stores.protocol import Selection
 from scripts.search_server import Cluster
 from tkr_search import Corpus
+from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.protocol import Selection
 
 _LARGEST, _OTHERS, _K = 200, 300, 20
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from transformers import BertConfig, BertForQuestionAnswering, BertTokenizer
 
+from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Query
@@ -22,11 +23,11 @@ def save_random_encoder(folder: str | Path) -> str:
     return str(folder)
 
 
-def random_reader(encoder: str, device: str) -> ExtractiveReader:
+def random_reader(encoder: str, runtime: Runtime) -> ExtractiveReader:
     """The fusion replaces the encoder's states, or its zero start would leave it out of the output."""
     torch.manual_seed(0)
     network = ReaderNetwork(encoder, ReaderSettings(residual=False))
-    return ExtractiveReader(network, BertTokenizer.from_pretrained(encoder), device)
+    return ExtractiveReader(network, BertTokenizer.from_pretrained(encoder), runtime)
 
 
 def made_up_queries(count: int) -> list[Query]:

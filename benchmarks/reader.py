@@ -12,10 +12,12 @@ from typing import Any
 from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
 from tkr_search import Corpus
-from tkr_search.evaluation.metrics import f1, normalize
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.topics import KnowledgeFinder
+from tkr_search.models.runtime import Runtime
+from tkr_search.models.stock import StockModels
 from tkr_search.reader.loading import load_reader
+from tkr_search.reader.overlap import f1, normalize
 from tkr_search.reader.passage import passage_of
 from tkr_search.reader.protocol import Query, Reading
 from tkr_search.reader.wording import say
@@ -41,9 +43,9 @@ def as_written(post: str, reading: Reading) -> str:
 def main(path: str, location: str, folder: str | None = None) -> None:
     questions, store = load_questions(path, only_validation=True), Corpus(location).store
     posts = [question.tweet or "" for question in questions]
-    reader = load_reader(folder or "default", int8=True)
+    reader = load_reader(folder or "default", Runtime(int8=True))
     remember_outputs(reader.network.encoder)
-    knowledge = KnowledgeFinder(store, int8=True).find(posts, reader.k)
+    knowledge = KnowledgeFinder(store, StockModels(Runtime(int8=True))).find(posts, reader.k)
     real = [known.concepts for known in knowledge]
     others = iter(random.Random(0).sample([each for each in real if each], sum(map(bool, real))))
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from indexing.sources import ReadOptions
 from tkr_search.answering.questions import Question, read_questions
 from tkr_search.evaluation.metrics import bleu_1
 from tkr_search.evaluation.significance import paired_bootstrap
+from tkr_search.indexing.files import ReadOptions
 from tkr_search.training.reader_recipes import PRESETS
 from tkr_search.training.schedule import split_by_text
 

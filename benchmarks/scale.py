@@ -18,10 +18,10 @@ from benchmarks.baselines.one_by_one import STOCK
 from benchmarks.grown_corpus import grown_posts, write_lines
 from benchmarks.processes import tkr
 from benchmarks.speed.indexing import index_rate
-from indexing.batches import batched
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
 from tkr_search import Corpus
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
 from tkr_search.models.hub import load_config, load_tokenizer
 
 PARTS = ("index", "add", "answer")

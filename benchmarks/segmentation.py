@@ -11,7 +11,7 @@ from pathlib import Path
 
 import wordsegment
 
-from indexing.text.segmentation import probability, segment
+from tkr_search.indexing.text.segmentation import probability, segment
 
 Segmenter = Callable[[str], Sequence[str]]
 Labelled = list[tuple[str, list[str]]]

@@ -1,1 +1,1 @@
-"""Posts in, counts out. Imports neither torch nor tkr_search."""
+"""Posts in, counts out. It installs as tkr_search.indexing, and imports neither torch nor the rest."""

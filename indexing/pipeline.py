@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from indexing.batches import batched
-from indexing.errors import TkrError
-from indexing.post import Analysis, Post
-from indexing.sources import Skip
-from indexing.stores.protocol import Store, Writer
-from indexing.workers import judge_batches
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import Skip
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.stores.protocol import Store, Writer
+from tkr_search.indexing.workers import analyze_batches
 
 # A post's cost in counts is its hashtags times its concepts. Instagram allows 30.
 MOST_HASHTAGS = 100
@@ -40,9 +40,9 @@ class BadInput(TkrError):
         self.report = report
 
 
-def _add(writer: Writer, judged: Iterable[tuple[Post, Analysis | None]], report: IndexReport) -> None:
+def _add(writer: Writer, analyzed: Iterable[tuple[Post, Analysis | None]], report: IndexReport) -> None:
     kept = []
-    for post, analysis in judged:
+    for post, analysis in analyzed:
         if analysis is None:
             report.skip("not_english")
         elif len(analysis.hashtags) > MOST_HASHTAGS:
@@ -62,7 +62,7 @@ def index_posts(
     *,
     all_languages: bool = False,
     workers: int = 0,
-    progress: Callable[[int], None] = lambda posts: None,
+    progress: Callable[[int], None] | None = None,
 ) -> IndexReport:
     report = IndexReport()
     faults: list[TkrError] = []
@@ -80,20 +80,22 @@ def index_posts(
             faults.append(fault)
 
     with store.writer() as writer:
-        for batch, analyses in judge_batches(batched(posts(), _POSTS_PER_BATCH), all_languages, workers):
+        for batch, analyses in analyze_batches(batched(posts(), _POSTS_PER_BATCH), all_languages, workers):
             _add(writer, zip(batch, analyses, strict=True), report)
-            progress(report.read)
+            if progress:
+                progress(report.read)
     if faults:
         raise BadInput(faults[0], report)
     return report
 
 
-def reindex(store: Store, *, workers: int = 0, progress: Callable[[int], None] = lambda posts: None) -> int:
+def reindex(store: Store, *, workers: int = 0, progress: Callable[[int], None] | None = None) -> int:
     """Analyses the store's own posts again. All stay, whatever their language."""
     done = 0
     with store.writer(rebuild=True) as writer:
-        for batch, analyses in judge_batches(batched(store.scan(), _POSTS_PER_BATCH), True, workers):
+        for batch, analyses in analyze_batches(batched(store.scan(), _POSTS_PER_BATCH), True, workers):
             writer.add([(post, analysis) for post, analysis in zip(batch, analyses, strict=True) if analysis])
             done += len(batch)
-            progress(done)
+            if progress:
+                progress(done)
     return done

@@ -33,7 +33,11 @@ def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
 
 
 def reconciled(stored: Post, new: Post) -> Post:
-    """What to keep of two posts with one key. Unless `new` is an edit, their order does not matter."""
+    """What to keep when a post comes again.
+
+    New text is an edit and wins, unless it is only the stored text cut short. With the same text, each
+    fills in what the other lacks, so the order in which they came does not matter.
+    """
     if stored == new or (new.text != stored.text and _is_cut_from(new.text, stored.text)):
         return stored
     if new.text != stored.text:

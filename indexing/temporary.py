@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 
 def temporary_database() -> sqlite3.Connection:

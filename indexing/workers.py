@@ -12,16 +12,14 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from indexing.errors import TkrError
-from indexing.post import Analysis, Post
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
-from indexing.text.language import is_english
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.language import is_english
 
 # Each worker takes about 300 MB, and with more than this the command would pass 1 GB.
 MOST_WORKERS = 2
-
-Verdict = Analysis | None  # None for a post in another language
 
 
 def default_workers() -> int:
@@ -29,17 +27,17 @@ def default_workers() -> int:
     return min(cores, MOST_WORKERS)
 
 
-def _judge(texts: list[tuple[str, str | None]], all_languages: bool) -> list[Verdict]:
+def _analyze(texts: list[tuple[str, str | None]], all_languages: bool) -> list[Analysis | None]:
     cleaned = ((clean(text), lang) for text, lang in texts)
     return [analyze(text) if all_languages or is_english(text, lang) else None for text, lang in cleaned]
 
 
-def _judge_to_send(texts: list[tuple[str, str | None]], all_languages: bool) -> bytes:
+def _analyze_to_send(texts: list[tuple[str, str | None]], all_languages: bool) -> bytes:
     """As plain tuples, since pickle calls back into Python for each named one."""
-    return marshal.dumps([verdict and tuple(verdict) for verdict in _judge(texts, all_languages)], 2)
+    return marshal.dumps([analysis and tuple(analysis) for analysis in _analyze(texts, all_languages)], 2)
 
 
-def _received(sent: Future[bytes]) -> list[Verdict]:
+def _received(sent: Future[bytes]) -> list[Analysis | None]:
     return [fields and Analysis._make(fields) for fields in marshal.loads(sent.result())]
 
 
@@ -59,23 +57,26 @@ def _start_worker() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def judge_batches(
+def analyze_batches(
     batches: Iterable[list[Post]], all_languages: bool, workers: int
-) -> Iterator[tuple[list[Post], list[Verdict]]]:
-    """In order. With no workers, the work is done here."""
+) -> Iterator[tuple[list[Post], list[Analysis | None]]]:
+    """Each batch with its posts' analyses, in order. A post that is skipped for its language gets None.
+
+    With 0 `workers`, this process does the work.
+    """
     jobs = ((posts, [(post.text, post.lang) for post in posts]) for posts in batches)
     if not workers:
-        yield from ((posts, _judge(texts, all_languages)) for posts, texts in jobs)
+        yield from ((posts, _analyze(texts, all_languages)) for posts, texts in jobs)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
     running: deque[tuple[list[Post], Future[bytes]]] = deque()
     try:
         for posts, texts in jobs:
-            running.append((posts, pool.submit(_judge_to_send, texts, all_languages)))
+            running.append((posts, pool.submit(_analyze_to_send, texts, all_languages)))
             if len(running) > 3 * workers:
-                oldest, verdicts = running.popleft()
-                yield oldest, _received(verdicts)
-        yield from ((posts, _received(verdicts)) for posts, verdicts in running)
+                oldest, analyses = running.popleft()
+                yield oldest, _received(analyses)
+        yield from ((posts, _received(analyses)) for posts, analyses in running)
     except BrokenProcessPool as error:
         raise TkrError(
             "A worker process died, perhaps short of memory; run again with fewer --workers."

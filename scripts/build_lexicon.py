@@ -6,16 +6,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from indexing.post import Post
-from indexing.sources import read_posts
-from indexing.text.analysis import tokens_of
-from indexing.text.cleaning import clean
-from indexing.text.concepts import TITLES, find_concepts, is_headline
-from indexing.text.language import is_english
-from indexing.text.lexicon import LEXICON_FILE, LONGEST_PHRASE, Lexicon
-from indexing.text.spelling import concept_key
-from indexing.text.stop_words import VAGUE_WORDS
-from indexing.text.tokens import BREAK, Kind, Token
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.analysis import tokens_of
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.concepts import TITLES, find_concepts, is_headline
+from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.text.lexicon import LEXICON_FILE, LONGEST_PHRASE, Lexicon
+from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.stop_words import VAGUE_WORDS
+from tkr_search.indexing.text.tokens import BREAK, Kind, Token
 
 Posts = list[list[Token]]
 PROSE = (Kind.STOP, Kind.WORD)

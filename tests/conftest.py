@@ -71,8 +71,8 @@ def new_location(request, tmp_path, monkeypatch):
         return on_servers[-1]
 
     yield location
-    from indexing.stores.elastic.address import parse_address
-    from indexing.stores.elastic.server import Server
+    from tkr_search.indexing.stores.elastic.address import parse_address
+    from tkr_search.indexing.stores.elastic.server import Server
 
     for url in on_servers:
         server = Server(parse_address(url))

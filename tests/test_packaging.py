@@ -1,4 +1,4 @@
-"""The built package, installed away from the checkout, runs the README's Python example and the command."""
+"""The package, installed away from the checkout, runs the README's Python example and the command."""
 
 import os
 import re
@@ -6,26 +6,54 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.conftest import EXAMPLES, ROOT
 
 
-def test_the_wheel_runs_the_main_job(tmp_path):
-    def run(*command, **environment):
+@pytest.fixture
+def run(tmp_path):
+    """Runs Python in a user's folder, which has an indexing.py of its own."""
+    (tmp_path / "indexing.py").write_text("raise SystemExit('the wrong indexing')")
+
+    def python(*arguments, **environment):
+        command = [sys.executable, *arguments]
         done = subprocess.run(
             command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    site = tmp_path / "site"
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, ROOT)
+    return python
+
+
+def test_the_wheel_runs_the_main_job(run, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    # Without the link tkr_search/indexing, as in a checkout on Windows.
+    for folder in ("indexing", "tkr_search"):
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("indexing", "__pycache__")
+        )
+    files = {path.relative_to(source) for path in source.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    run("-m", "pip", "install", "--no-deps", "--target", site, source)
+    assert [path.name for path in site.iterdir() if path.suffix != ".dist-info" and path.name != "bin"] == [
+        "tkr_search"
+    ]
+    assert [
+        file for file in files if not ((site / file).exists() or (site / "tkr_search" / file).exists())
+    ] == []
+
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    where = "import indexing, tkr_search; print(indexing.__file__, tkr_search.__file__)"
-    printed = run(sys.executable, "-c", f"{example}\n{where}", PYTHONPATH=str(site))
+    where = "import tkr_search.indexing; print(tkr_search.indexing.__file__, tkr_search.__file__)"
+    printed = run("-c", f"{example}\n{where}", PYTHONPATH=str(site))
     assert printed.count(str(site)) == 2
     assert "river tarrow" in printed and printed.count("Ilsa Brandwick") == 2
-    assert "river tarrow" in run(
-        sys.executable, site / "bin" / "tkr", "concepts", "osselbyflood", PYTHONPATH=str(site)
-    )
-    assert (site / "tkr_search" / "web" / "static" / "index.html").is_file()
+    assert "river tarrow" in run(site / "bin" / "tkr", "concepts", "osselbyflood", PYTHONPATH=str(site))
+
+
+@pytest.mark.parametrize("entry", [["-m", "tkr_search"], [ROOT / "cli.py"]], ids=["installed", "cli.py"])
+def test_a_checkout_runs_beside_a_users_own_indexing_module(run, entry):
+    assert "holds 159 posts" in run(*entry, "index", EXAMPLES / "posts.jsonl", "--workers", "1")

@@ -4,18 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from indexing.errors import TkrError
-    from indexing.post import Post
+    from tkr_search.analysis import analyze
     from tkr_search.answering.answerer import Answerer
     from tkr_search.corpus import Corpus
+    from tkr_search.indexing.errors import TkrError
+    from tkr_search.indexing.post import Post
 
-__all__ = ["Answerer", "Corpus", "Post", "TkrError"]
+__all__ = ["Answerer", "Corpus", "Post", "TkrError", "analyze"]
 
 _HOMES = {
     "Answerer": "tkr_search.answering.answerer",
     "Corpus": "tkr_search.corpus",
-    "Post": "indexing.post",
-    "TkrError": "indexing.errors",
+    "Post": "tkr_search.indexing.post",
+    "TkrError": "tkr_search.indexing.errors",
+    "analyze": "tkr_search.analysis",
 }
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import orjson
 from filelock import FileLock, Timeout
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 FORMAT_VERSION = 1
 

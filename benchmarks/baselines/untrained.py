@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tkr_search.answering.questions import Question
 from tkr_search.evaluation.metrics import bleu_1
-from tkr_search.evaluation.span_labels import overlapping_spans
 from tkr_search.reader.passage import passage_of
+from tkr_search.reader.span_labels import overlapping_spans
 
 
 def _span_most_like(texts: Sequence[str], post: str) -> str:

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from benchmarks.processes import trained
 from benchmarks.reporting import load_questions
-from indexing.post import digest
 from tkr_search import Corpus
 from tkr_search.answering.questions import Question
+from tkr_search.indexing.post import digest
 from tkr_search.models.saved import is_saved_model
 from tkr_search.reader.loading import load_reader
 from tkr_search.training.reader import train_reader
@@ -50,7 +50,7 @@ class Runs:
         recipe = replace(PRESETS["paper"], settings=replace(PRESETS["paper"].settings, k=MOST_CONCEPTS))
         return _kept(
             self._folder / f"{part}.pickle",
-            lambda: gather_examples(self._questions(part), Corpus(self._store).store, recipe),
+            lambda: gather_examples(self._questions(part), Corpus(self._store), recipe),
         )
 
     def _place(self, kind: str, *settings: object) -> Path:

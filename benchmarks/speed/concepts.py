@@ -13,11 +13,11 @@ from statistics import median
 
 import numpy
 
-from indexing.batches import batched
-from indexing.stores.elastic.address import parse_address
-from indexing.stores.elastic.server import Server
-from indexing.stores.sqlite.database import split_list
 from tkr_search import Corpus
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.sqlite.database import split_list
 
 _RIVAL = "rival"
 _SIZES = ((1, 9), (10, 99), (100, 999), (1000, 10**9))
@@ -62,8 +62,8 @@ def of_hashtags(store: Path, url: str) -> None:
         "significant_terms": lambda tag: server.search(
             _RIVAL, query={"term": {"hashtags": tag}}, aggs=aggregation
         ),
-        "top 8, SQLite": sqlite.concepts,
-        "top 8, Elasticsearch": Corpus(url).concepts,
+        "top 8, SQLite": partial(sqlite.concepts, related=0),
+        "top 8, Elasticsearch": partial(Corpus(url).concepts, related=0),
     }
     hashtags = _sample(sqlite)
     for name, top in systems.items():

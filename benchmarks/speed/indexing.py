@@ -13,13 +13,13 @@ import spacy
 import wordsegment
 
 from benchmarks.processes import tkr
-from indexing.batches import batched
-from indexing.post import Analysis, Post
-from indexing.sources import read_posts
-from indexing.stores.elastic import schema
-from indexing.stores.elastic.address import parse_address
-from indexing.stores.elastic.server import Server
-from indexing.stores.sqlite.database import split_list
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.stores.elastic import schema
+from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.sqlite.database import split_list
 
 _EVERY_NTH_POST = 150
 _LONGEST_SEGMENTED = 100  # wordsegment overflows the stack on long input

@@ -1,15 +1,15 @@
 """What every store does. tests/indexing/stores/test_contract.py holds them to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from typing import Literal, NamedTuple, Protocol
 
-from indexing.errors import TkrError
-from indexing.post import AnalyzedPost, Post
-from indexing.text import ANALYSIS_VERSION
-from indexing.text.spelling import best_spelling, concept_key, readable
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
+from tkr_search.indexing.text import ANALYSIS_VERSION
+from tkr_search.indexing.text.spelling import best_spelling, concept_key, readable
 
 Outcome = Literal["indexed", "duplicates", "replaced"]
 Interval = Literal["month", "day", "hour"]
@@ -45,10 +45,11 @@ class ConceptCount(NamedTuple):
     texts: int
 
 
-class Tally(NamedTuple):
-    """Counts over the distinct texts of a selection. `total` is N of Eq. 2.
+class Counts(NamedTuple):
+    """How many posts a selection has, how many distinct texts, and how many of those hold each concept.
 
-    `concepts` is ordered by count, then key; it is cut short unless `complete`.
+    `total` is the sum over all concepts, N of Eq. 2. `concepts` has the most frequent first, ties in order
+    of key. Unless `complete`, the rarer ones are left out.
     """
 
     posts: int = 0
@@ -56,6 +57,14 @@ class Tally(NamedTuple):
     total: int = 0
     concepts: Sequence[ConceptCount] = ()
     complete: bool = True
+
+
+class Hit(NamedTuple):
+    """A post that a search found. A higher `score` is a better match."""
+
+    post: Post
+    analysis: Analysis
+    score: float
 
 
 class Writer(Protocol):
@@ -75,8 +84,11 @@ class Store(Protocol):
 
     def stats(self) -> Stats: ...
 
-    def tally(self, selection: Selection, at_least: int) -> Tally:
-        """With so many concepts, if it has them. Asking for none gives a hashtag's size cheaply."""
+    def count_concepts(self, selection: Selection, at_least: int) -> Counts:
+        """Counts the selection's concepts, and lists `at_least` the most frequent so many.
+
+        With 0, it is a cheap way to a hashtag's numbers of posts and texts.
+        """
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
         """For each concept, the number of hashtags whose posts hold it: |p| of Eq. 2."""
@@ -87,13 +99,27 @@ class Store(Protocol):
     def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
         """Hashtags and their numbers of posts within the selection, by number, then name."""
 
+    def count_hashtags(self, selection: Selection) -> Counter[str]:
+        """The number of posts of every hashtag within the selection."""
+
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         """Numbers of posts, in order of time, keyed as "2013-06", "2013-06-21" or "2013-06-21T04"."""
 
     def search(
-        self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
-    ) -> list[AnalyzedPost]:
-        """Best match first, or newest first without terms. One post for each text unless `copies`."""
+        self, selection: Selection, limit: int, *, copies: bool = False, newest_first: bool = False
+    ) -> list[Hit]:
+        """The selection's posts, by the store's own BM25 of its terms. Without terms, or with `newest_first`,
+        they come by time and score 0. Unless `copies`, each text is there once, as its earliest post."""
+
+    def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
+        """The selection's texts that hold any term of `weights`, each as its earliest post.
+
+        A text scores the sum of the weights of the terms that it holds. They are whole numbers, so that
+        every store gives the same scores in the same order.
+        """
+
+    def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
+        """The selection's posts that have those texts: in the order of `fingerprints`, then of time."""
 
     def scan(self) -> Iterator[Post]: ...
 
@@ -101,6 +127,7 @@ class Store(Protocol):
 
 
 def merge_spellings(counted: Iterable[tuple[str, int]]) -> list[ConceptCount]:
+    """Adds up the counts of spellings that are one concept, such as "new york" and "newyork"."""
     by_key = defaultdict(list)
     for entry in counted:
         by_key[concept_key(entry[0])].append(entry)
@@ -113,14 +140,14 @@ def merge_spellings(counted: Iterable[tuple[str, int]]) -> list[ConceptCount]:
     return sorted(merged, key=attrgetter("texts"), reverse=True)
 
 
-def tally_texts(texts: Iterable[tuple[str, int]]) -> Tally:
-    """From each text's concepts, joined by tabs, and its number of posts."""
+def count_texts(texts: Iterable[tuple[str, int]]) -> Counts:
+    """Each of `texts` is a pair: its concepts joined by tabs, and the number of posts that have it."""
     counts: Counter[str] = Counter()
     posts = distinct = 0
     for concepts, copies in texts:
         counts.update(concepts.split("\t") if concepts else ())
         posts, distinct = posts + copies, distinct + 1
-    return Tally(posts, distinct, counts.total(), merge_spellings(counts.items()))
+    return Counts(posts, distinct, counts.total(), merge_spellings(counts.items()))
 
 
 def author_key(author: str | None) -> str | None:

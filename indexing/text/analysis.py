@@ -3,14 +3,14 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from indexing.post import Analysis, digest
-from indexing.text.concepts import find_concepts
-from indexing.text.hashtags import find_hashtags, hashtag_key
-from indexing.text.lexicon import shipped_lexicon
-from indexing.text.signature import find_signature, without_signature
-from indexing.text.spelling import GUESSED, concept_key
-from indexing.text.terms import hashtag_term, word_terms
-from indexing.text.tokens import Token, tokenize
+from tkr_search.indexing.post import Analysis, digest
+from tkr_search.indexing.text.concepts import find_concepts
+from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
+from tkr_search.indexing.text.lexicon import shipped_lexicon
+from tkr_search.indexing.text.signature import find_signature, without_signature
+from tkr_search.indexing.text.spelling import GUESSED, concept_key
+from tkr_search.indexing.text.terms import hashtag_term, word_terms
+from tkr_search.indexing.text.tokens import Token, tokenize
 
 _CLOSING_MARKS = '.,!?:;)"”…'
 _LONGEST_ABBREVIATION = 5

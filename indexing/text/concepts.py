@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from indexing.text.lexicon import LONGEST_PHRASE, Lexicon
-from indexing.text.stop_words import VAGUE_WORDS
-from indexing.text.tokens import BREAK, Kind, Token
+from tkr_search.indexing.text.lexicon import LONGEST_PHRASE, Lexicon
+from tkr_search.indexing.text.stop_words import VAGUE_WORDS
+from tkr_search.indexing.text.tokens import BREAK, Kind, Token
 
 _WORD, _STOP, _TAG, _INITIAL = Kind.WORD, Kind.STOP, Kind.TAG, Kind.INITIAL
 _LONGEST_NAME = 5

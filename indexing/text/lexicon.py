@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-LEXICON_FILE = Path(__file__).parent / "data" / "lexicon.json.gz"
+LEXICON_FILE = Path(__file__).with_name("lexicon.json.gz")
 FORMAT_VERSION = 1
 LONGEST_PHRASE = 4
 _LISTS = ("ordinary_words", "words_before_names", "phrases")

@@ -6,8 +6,14 @@ from itertools import filterfalse
 import regex
 import Stemmer
 
-from indexing.text.cleaning import fold, without_links
-from indexing.text.hashtags import GLUED_HASHTAGS, LONGEST_HASHTAG, find_hashtags, hashtag_key, is_hashtag
+from tkr_search.indexing.text.cleaning import fold, without_links
+from tkr_search.indexing.text.hashtags import (
+    GLUED_HASHTAGS,
+    LONGEST_HASHTAG,
+    find_hashtags,
+    hashtag_key,
+    is_hashtag,
+)
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")

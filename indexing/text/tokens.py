@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import regex
 
-from indexing.text.cleaning import fold
-from indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
-from indexing.text.segmentation import segment, split_run_together
-from indexing.text.spelling import GUESSED, concept_key
-from indexing.text.stop_words import EXTRA_STOP_WORDS, PLACEHOLDERS
+from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
+from tkr_search.indexing.text.segmentation import segment, split_run_together
+from tkr_search.indexing.text.spelling import GUESSED, concept_key
+from tkr_search.indexing.text.stop_words import EXTRA_STOP_WORDS, PLACEHOLDERS
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60

@@ -1,7 +1,7 @@
 import pytest
 
-from indexing.errors import TkrError
-from indexing.temporary import needing_temporary_space, temporary_database
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.temporary import needing_temporary_space, temporary_database
 
 
 def test_a_full_temporary_folder_is_named_as_the_cause():

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
-from indexing.times import parse_time
+from tkr_search.indexing.times import parse_time
 
 
 @pytest.mark.parametrize(

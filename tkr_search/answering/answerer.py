@@ -1,47 +1,52 @@
 """Questions in, answers out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from accelerate.utils import gather_object
 
-from indexing.batches import batched
-from indexing.errors import TkrError
-from indexing.stores.protocol import Selection
-from indexing.text.cleaning import content_places
 from tkr_search.answering import POSTS_READ
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.reranking import CANDIDATES, Reranker
-from tkr_search.answering.results import Answer, Evidence, SourcedAnswer
-from tkr_search.answering.retrieval import Retrieved, retrieve
-from tkr_search.answering.voting import LEAST_SCORE, support, vote
+from tkr_search.answering.results import Answer, Evidence, SourcedAnswer, best_answer, confident
+from tkr_search.answering.voting import support, vote
+from tkr_search.concepts.hashtags import warn_if_mistyped
 from tkr_search.corpus import Corpus
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.protocol import Hit
+from tkr_search.indexing.text.cleaning import content_places
+from tkr_search.indexing.text.terms import query_terms
 from tkr_search.knowledge.names import name_of_handle
-from tkr_search.knowledge.selections import select
-from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
+from tkr_search.knowledge.results import Knowledge
+from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.batching import map_ahead
-from tkr_search.models.device import accelerator_for
+from tkr_search.models.runtime import Runtime
+from tkr_search.models.stock import StockModels
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.protocol import Query, Reading
+from tkr_search.retrieval.pipelines import for_a_question
+from tkr_search.retrieval.words import search_for
+from tkr_search.selection import select
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}  # in questions; MPS cannot take two threads
 _MOST_KNOWN = 5000
+_LEAST_SHARE_OF_BEST = 0.25  # a post far less relevant than the best is not worth reading
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
 
 
-class _Source(NamedTuple):
-    """A post to read. One that is not `retrieved` is the question's own tweet."""
+class _PostToRead(NamedTuple):
+    """A post that a search found as `hit` or, without one, the question's own tweet."""
 
     text: str
-    retrieved: Retrieved | None
+    hit: Hit | None
     knowledge: Knowledge = Knowledge()
 
     def places_read(self) -> Sequence[int]:
         """The reader takes a link or a retweet marker as a sign that a post holds no answer."""
-        return content_places(self.text) if self.retrieved else range(len(self.text))
+        return content_places(self.text) if self.hit else range(len(self.text))
 
     def query(self, question: Question) -> Query:
         text = "".join(self.text[place] for place in self.places_read())
@@ -68,21 +73,20 @@ class Answerer:
         fast: bool = False,
         int8: bool = True,
     ) -> None:
+        runtime = Runtime(device, int8)
         self.corpus = corpus
-        self.accelerator = accelerator_for(device)
-        self.reader = load_reader(reader, device, int8=int8, fast=fast)
+        self.accelerator = runtime.accelerator
+        self.reader = load_reader(reader, runtime, fast=fast)
         self._posts_read = posts_read
-        self._reranker = cache(partial(Reranker, device, int8=int8))  # loads when first needed
-        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(self.accelerator.device.type, (256, 256))
-        self._finder = (
-            KnowledgeFinder(corpus.store, extractor, device, int8=int8, infer=bool(extractor) or not fast)
-            if corpus
-            else None
-        )
+        self._models = StockModels(runtime)
+        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device.type, (256, 256))
+        infer = bool(extractor) or not fast
+        self._finder = KnowledgeFinder(corpus.store, self._models, extractor, infer=infer) if corpus else None
 
     def answer(self, question: str, tweet: str | None = None, *, min_score: float = 0.0) -> Answer:
+        """The best answer, however doubtful, from the tweet or, without one, from the corpus."""
         asked = _valid(question, tweet)
-        return best_answer(asked, self.consider([(asked, Selection())])[0], min_score)
+        return best_answer(asked, self.consider([asked])[0], min_score)
 
     def ask(
         self,
@@ -95,8 +99,10 @@ class Answerer:
         min_score: float | None = None,
     ) -> list[SourcedAnswer]:
         """Answers with their source posts, best first; none if the corpus has no answer."""
-        asked = _valid(question, tweet)
-        return confident(asked, self.consider([(asked, select(hashtag, None, since, until))])[0], min_score)
+        asked = _valid(question, tweet)._replace(within=select(hashtag, None, since, until))
+        if self.corpus and not asked.tweet:
+            warn_if_mistyped(self.corpus.store, asked.within._replace(terms=query_terms(asked.question)))
+        return confident(asked, self.consider([asked])[0], min_score)
 
     def answer_all(
         self,
@@ -123,31 +129,29 @@ class Answerer:
             )
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
 
-    def consider(self, asked: Sequence[tuple[Question, Selection]]) -> list[list[SourcedAnswer]]:
+    def consider(self, questions: Sequence[Question]) -> list[list[SourcedAnswer]]:
         """Every answer to each question, however doubtful. All posts are read in one batch."""
-        return self._read([question for question, _ in asked], self._look_up({}, asked))
+        return self._read(questions, self._look_up({}, questions))
 
     def _consider_in_parts(
         self, known: dict[str, Knowledge], questions: Sequence[Question]
     ) -> list[list[SourcedAnswer]]:
         """The store is searched for later questions while the reader works on earlier ones."""
         parts = list(batched(questions, self._part_size))
-        looked_up = map_ahead(
-            partial(self._look_up, known), [[(each, Selection()) for each in part] for part in parts]
-        )
+        looked_up = map_ahead(partial(self._look_up, known), parts)
         return [each for answers in map(self._read, parts, looked_up) for each in answers]
 
-    def _look_up(
-        self, known: dict[str, Knowledge], asked: Sequence[tuple[Question, Selection]]
-    ) -> list[list[_Source]]:
-        sources = [self._sources(question, within) for question, within in asked]
+    def _look_up(self, known: dict[str, Knowledge], questions: Sequence[Question]) -> list[list[_PostToRead]]:
+        sources = list(map(self._sources, questions))
         if not self._finder:
             return sources
         new = [each.text for found in sources for each in found if each.text not in known]
         known.update(zip(new, self._finder.find(new, self.reader.k or _CONCEPTS_SHOWN), strict=True))
         return [[each._replace(knowledge=known[each.text]) for each in found] for found in sources]
 
-    def _read(self, questions: Sequence[Question], sources: list[list[_Source]]) -> list[list[SourcedAnswer]]:
+    def _read(
+        self, questions: Sequence[Question], sources: list[list[_PostToRead]]
+    ) -> list[list[SourcedAnswer]]:
         pairs = list(zip(questions, sources, strict=True))
         queries = [each.query(asked) for asked, found in pairs for each in found]
         name_of = lru_cache(partial(name_of_handle, self.corpus.store)) if self.corpus else None
@@ -158,18 +162,19 @@ class Answerer:
         lacks_source = not (question.error or question.tweet or self.corpus)
         return question._replace(error=_NO_CORPUS) if lacks_source else question
 
-    def _sources(self, question: Question, within: Selection) -> list[_Source]:
+    def _sources(self, question: Question) -> list[_PostToRead]:
         if question.error:
             return []
         if question.tweet:
-            return [_Source(question.tweet, None)]
-        return [_Source(each.post.text, each) for each in self._posts_for(question.question, within)]
+            return [_PostToRead(question.tweet, None)]
+        return [_PostToRead(hit.post.text, hit) for hit in self._posts_for(question)]
 
-    def _posts_for(self, question: str, within: Selection) -> list[Retrieved]:
+    def _posts_for(self, question: Question) -> list[Hit]:
         if not self.corpus:
             raise TkrError(f"The question has {_NO_CORPUS}.")
-        found = retrieve(self.corpus.store, question, within, max(CANDIDATES, self._posts_read))
-        return self._reranker().best(question, found, self._posts_read) if found else []
+        search = search_for(self.corpus.store, question.question, question.within)
+        hits = for_a_question(self.corpus.store, self._models).retrieve(search, self._posts_read).hits
+        return [hit for hit in hits if hit.score >= _LEAST_SHARE_OF_BEST * hits[0].score]
 
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:
@@ -179,14 +184,14 @@ class Answerer:
         self.accelerator.wait_for_everyone()
 
 
-def _weighed(question: Question, source: _Source, reading: Reading) -> tuple[str, Evidence]:
+def _weighed(question: Question, source: _PostToRead, reading: Reading) -> tuple[str, Evidence]:
     text, found, knowledge = source
     if reading.start is not None and reading.end:
         places = source.places_read()
         reading = reading._replace(start=places[reading.start], end=places[reading.end - 1] + 1)
     if not found:
         return reading.answer, Evidence.of(text, reading, knowledge, reading.score)
-    score, post = support(question.question, reading, found.relevance), found.post
+    score, post = support(question.question, reading, found.score), found.post
     return reading.answer, Evidence.of(text, reading, knowledge, score, post.id, post.author, post.created_at)
 
 
@@ -195,21 +200,3 @@ def _valid(question: str, tweet: str | None) -> Question:
     if asked.error:
         raise TkrError(f"Cannot answer: {asked.error}.")
     return asked
-
-
-def confident(
-    question: Question, answers: list[SourcedAnswer], min_score: float | None
-) -> list[SourcedAnswer]:
-    least = min_score if min_score is not None else 0.0 if question.tweet else LEAST_SCORE
-    return [answer for answer in answers if answer.score >= least]
-
-
-def best_answer(question: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
-    if not answers:
-        return Answer(question.qid, error=question.error)
-    best, post = answers[0], answers[0].posts[0]
-    context = (post.topics, post.concepts, post.attention)
-    if best.score < min_score:
-        return Answer(question.qid, None, best.score, None, None, *context)
-    sources = None if question.tweet else best.posts
-    return Answer(question.qid, best.answer, best.score, post.start, post.end, *context, sources)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexing.errors import TkrError
-from indexing.sources import ReadOptions, Skip, as_id, as_text, pick, read_records
-from indexing.sources.limits import MAX_POST_CHARS
-from tkr_search.evaluation.answer_files import answer_texts
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import ReadOptions, Skip, as_id, as_text, pick, read_records
+from tkr_search.indexing.files.limits import MAX_POST_CHARS
+from tkr_search.indexing.stores.protocol import Selection
 
 LONGEST_QUESTION = 2000
 _POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text", "content", "body", "message")
@@ -15,13 +15,24 @@ _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 
 class Question(NamedTuple):
-    """Without a `tweet` it is put to the whole corpus. With an `error` it cannot be answered."""
+    """Without a `tweet` it is put to the posts `within` a selection. With an `error` it has no answer."""
 
     qid: str
     question: str = ""
     tweet: str | None = None
     error: str | None = None
     answers: tuple[str, ...] = ()
+    within: Selection = Selection()
+
+
+def answer_texts(value: Any) -> list[str]:
+    """A text, a list of them, or SQuAD's objects with a `text`."""
+    if isinstance(value, dict):
+        return answer_texts(value.get("text"))
+    if isinstance(value, list):
+        return [text for each in value for text in answer_texts(each)]
+    text = as_text(value)
+    return [text] if text and not text.isspace() else []
 
 
 def question_from(fields: Mapping[str, Any], position: int, text_column: str | None = None) -> Question:

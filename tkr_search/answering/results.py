@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from tkr_search.knowledge.lookup import Topic
-from tkr_search.knowledge.topics import Knowledge
+from tkr_search.answering.questions import Question
+from tkr_search.knowledge.results import Knowledge, Topic
 from tkr_search.reader.protocol import Reading
+
+LEAST_SCORE = 0.05
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,23 @@ class Answer:
 
     def as_json(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if value or name not in ("posts", "error")}
+
+
+def confident(
+    question: Question, answers: list[SourcedAnswer], min_score: float | None
+) -> list[SourcedAnswer]:
+    """The answers that `tkr ask` shows."""
+    least = min_score if min_score is not None else 0.0 if question.tweet else LEAST_SCORE
+    return [answer for answer in answers if answer.score >= least]
+
+
+def best_answer(question: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
+    """The line that `tkr answer` writes."""
+    if not answers:
+        return Answer(question.qid, error=question.error)
+    best, post = answers[0], answers[0].posts[0]
+    context = (post.topics, post.concepts, post.attention)
+    if best.score < min_score:
+        return Answer(question.qid, None, best.score, None, None, *context)
+    sources = None if question.tweet else best.posts
+    return Answer(question.qid, best.answer, best.score, post.start, post.end, *context, sources)

@@ -9,30 +9,30 @@ import transformers
 from accelerate.utils import send_to_device
 from torch import Tensor
 
-from indexing.errors import TkrError
-from indexing.text.cleaning import clean
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.text.cleaning import clean
 from tkr_search.models.batching import map_in_batches, padded
-from tkr_search.models.device import accelerator_for
 from tkr_search.models.hub import from_hub, load_config, load_tokenizer, longest_input
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import is_saved_model, open_saved
 
 _LONGEST_POST = 128
 
 
-class Verdict(NamedTuple):
+class ScoredLabel(NamedTuple):
     label: str
     score: float
 
 
 class Classifier:
-    def __init__(self, model: Any, tokenizer: Any, device: str = "auto") -> None:
+    def __init__(self, model: Any, tokenizer: Any, runtime: Runtime = DEFAULT_RUNTIME) -> None:
         if tokenizer.pad_token_id is None:
             raise TkrError(f"{model.name_or_path} has no padding token; choose a BERT-like model.")
-        self._accelerator = accelerator_for(device)
+        self._accelerator = runtime.accelerator
         self.model, self.tokenizer = model.to(self._accelerator.device).eval(), tokenizer
 
     @classmethod
-    def load(cls, name: str | Path, device: str = "auto") -> "Classifier":
+    def load(cls, name: str | Path, runtime: Runtime = DEFAULT_RUNTIME) -> "Classifier":
         """A folder from `tkr train classifier`, or any sequence classifier."""
         if is_saved_model(name := str(name)):
             open_saved(name, "classifier")
@@ -48,7 +48,7 @@ class Classifier:
             "single_label_classification",
         ):
             raise TkrError(f"{name} does not choose one label of several; give a model that does.")
-        return cls(model, load_tokenizer(name), device)
+        return cls(model, load_tokenizer(name), runtime)
 
     def token_ids(self, posts: Sequence[str]) -> list[list[int]]:
         limit = longest_input(self.model.config, _LONGEST_POST)
@@ -62,15 +62,15 @@ class Classifier:
         mask = padded([[1] * len(row) for row in rows])
         return {"input_ids": padded(rows, self.tokenizer.pad_token_id), "attention_mask": mask}
 
-    def classify(self, posts: Sequence[str]) -> list[Verdict]:
-        return map_in_batches(self._judge, self.token_ids(posts), len, self._accelerator.device)
+    def classify(self, posts: Sequence[str]) -> list[ScoredLabel]:
+        return map_in_batches(self._label, self.token_ids(posts), len, self._accelerator.device)
 
-    def _judge(self, rows: list[list[int]]) -> list[Verdict]:
+    def _label(self, rows: list[list[int]]) -> list[ScoredLabel]:
         batch = send_to_device(self.collate(rows), self._accelerator.device)
         with self._accelerator.autocast():
             scores, choices = self.model(**batch).logits.float().softmax(dim=-1).max(dim=-1)
         names = self.model.config.id2label
         return [
-            Verdict(names[choice], round(score, 4))
+            ScoredLabel(names[choice], round(score, 4))
             for choice, score in zip(choices.tolist(), scores.tolist(), strict=True)
         ]

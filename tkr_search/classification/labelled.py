@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexing.errors import TkrError
-from indexing.post import Post
-from indexing.sources import ReadOptions, Record, as_id, pick, read_records
-from indexing.sources.formats.plain import TEXT_NAMES
-from indexing.sources.posts import PostMaker
-from indexing.sources.values import plain_name
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import ReadOptions, Record, as_id, pick, read_records
+from tkr_search.indexing.files.values import plain_name
+from tkr_search.indexing.formats.plain import TEXT_NAMES
+from tkr_search.indexing.formats.posts import PostMaker
+from tkr_search.indexing.post import Post
 
 MOST_LABELS = 1000
 _LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")

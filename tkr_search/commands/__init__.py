@@ -8,7 +8,6 @@ from copy import copy
 
 import typer
 
-from indexing.errors import TkrError
 from tkr_search.commands import (
     analyze,
     answer,
@@ -29,7 +28,9 @@ from tkr_search.commands import (
     train_extractor,
     train_reader,
 )
+from tkr_search.commands.groups import with_groups_spread
 from tkr_search.commands.output import note
+from tkr_search.indexing.errors import TkrError
 
 app = typer.Typer(
     name="tkr",
@@ -46,12 +47,12 @@ for panel, commands in {
     "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify],
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)  # type: ignore[type-var]
-app.command(rich_help_panel="Train")(pretrain.pretrain)
+        app.command(rich_help_panel=panel)(with_groups_spread(command))  # type: ignore[arg-type]
+app.command(rich_help_panel="Train")(with_groups_spread(pretrain.pretrain))
 app.add_typer(train, name="train", rich_help_panel="Train")
-train.command("reader")(train_reader.train_reader)
-train.command("extractor")(train_extractor.train_extractor)
-train.command("classifier")(train_classifier.train_classifier)
+train.command("reader")(with_groups_spread(train_reader.train_reader))
+train.command("extractor")(with_groups_spread(train_extractor.train_extractor))
+train.command("classifier")(with_groups_spread(train_classifier.train_classifier))
 
 
 @app.callback(invoke_without_command=True)
@@ -84,8 +85,7 @@ def _narrowed(arguments: list[str]) -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, collections take a quarter of the time to import torch
-    for name in ("tkr", "indexing"):
-        logging.getLogger(name).handlers = [_Notes()]
+    logging.getLogger("tkr").handlers = [_Notes()]
     try:
         try:
             _narrowed(sys.argv[1:])(prog_name="tkr")

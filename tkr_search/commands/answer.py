@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def answer(
     file: Annotated[Path, typer.Argument(help="Records with `question`, and perhaps `tweet` and `id`.")],
+    *,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here; an interrupted run resumes.")
     ] = None,
@@ -28,13 +29,8 @@ def answer(
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
     posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
-    reader: options.ReaderOption = "default",
-    extractor: options.ExtractorOption = None,
-    device: options.DeviceOption = options.Device.auto,
-    fast: options.Fast = False,
-    int8: options.Int8 = True,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = "utf-8",
+    models: options.Models,
+    reading: options.Reading,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Answer a file of questions, as JSON Lines in the same order."""
@@ -42,7 +38,7 @@ def answer(
     from tkr_search.output_files import check_output
 
     output = None if str(output) == "-" else output
-    questions = read_questions(file, options.read_options(text_column, encoding))
+    questions = read_questions(file, reading.as_options())
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
     corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
     if output:
@@ -54,9 +50,7 @@ def answer(
     from tkr_search.answering.answerer import Answerer
     from tkr_search.output_files import PartialOutput, whole_or_nothing
 
-    answerer = Answerer(
-        corpus, reader=reader, extractor=extractor, device=device, posts_read=posts, fast=fast, int8=int8
-    )
+    answerer = Answerer(corpus, posts_read=posts, **vars(models))
 
     def answers_after(done: int) -> Iterator["Answer"]:
         [done] = broadcast_object_list([done])  # only the main process has looked at the output
@@ -71,8 +65,15 @@ def answer(
         with whole_or_nothing(None) as stream:
             write(stream, _lines(answers_after, 0))
     else:
-        settings = [reader, extractor and str(extractor), corpus and corpus.store.name, min_score, posts]
-        settings += [text_column, encoding, update_pool] + ["fast"] * fast + ["no-int8"] * (not int8)
+        settings = [
+            models.reader,
+            models.extractor and str(models.extractor),
+            corpus and corpus.name,
+            min_score,
+            posts,
+        ]
+        settings += [reading.text_column, reading.encoding, update_pool]
+        settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):
             if done:

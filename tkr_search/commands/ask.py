@@ -14,6 +14,7 @@ _POSTS_SHOWN = 3
 
 def ask(
     question: Annotated[str, typer.Argument(help="The question.")],
+    *,
     tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
     hashtag: Annotated[str | None, typer.Option(help="Only posts with this hashtag.")] = None,
     since: options.Since = None,
@@ -24,11 +25,7 @@ def ask(
         float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
     ] = None,
     store: options.StoreOption = None,
-    reader: options.ReaderOption = "default",
-    extractor: options.ExtractorOption = None,
-    device: options.DeviceOption = options.Device.auto,
-    fast: options.Fast = False,
-    int8: options.Int8 = True,
+    models: options.Models,
     as_json: options.Json = False,
 ) -> None:
     """Answer one question from the store's posts, or about one post."""
@@ -36,15 +33,13 @@ def ask(
         raise typer.BadParameter("the question and --tweet must not be empty.")
     if tweet and (hashtag or since or until):
         raise typer.BadParameter("--hashtag, --since and --until narrow a search; leave them or --tweet out.")
-    options.selection_of(hashtag, None, since, until)
+    options.check_selection(hashtag, None, since, until)
     corpus = (
         options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
     )
     from tkr_search.answering.answerer import Answerer
 
-    answerer = Answerer(
-        corpus, reader=reader, extractor=extractor, device=device, posts_read=posts, fast=fast, int8=int8
-    )
+    answerer = Answerer(corpus, posts_read=posts, **vars(models))
     answers = answerer.ask(question, tweet, hashtag=hashtag, since=since, until=until, min_score=min_score)[
         :limit
     ]

@@ -1,8 +1,9 @@
 """The results of `tkr concepts`, for people."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from tkr_search.commands.output import bar, counted, note, out, plain, print_post, table
+from tkr_search.results import Side, Summary
 
 _BACKGROUND = (
     "This store's hashtags are too few, or too much of one, to tell common words from telling ones, "
@@ -10,45 +11,57 @@ _BACKGROUND = (
 )
 
 
-def _print_heading(result: dict[str, Any]) -> None:
-    names = [
-        f"#{result['hashtag']}" if result["hashtag"] else "",
-        f'"{result["query"]}"' if result["query"] else "",
-    ]
-    details = [result["words"]] if result.get("words") not in (None, result["hashtag"]) else []
-    details += [f"{end} {result[end]}" for end in ("since", "until") if result[end]]
-    details.append(counted(result["posts"], "post"))
-    details += [f"{result['texts']:,} distinct"] if result["texts"] != result["posts"] else []
-    out.print(plain(" ".join(filter(None, names)), "bold cyan"), plain(f" {' · '.join(details)}", "dim"))
+def _in_words(result: Summary | Side) -> str:
+    """Which posts these are, such as: #flood and "bridge" since 2025-03-04T00:00:00Z."""
+    held = [result.hashtag and f"#{result.hashtag}", result.query and f'"{result.query}"']
+    period = [result.since and f"since {result.since}", result.until and f"until {result.until}"]
+    return " ".join(filter(None, [" and ".join(filter(None, held)), *period]))
 
 
-def _print_concepts(concepts: list[dict[str, Any]]) -> None:
-    last, header = (
-        ("pool_count", "hashtags") if "pool_count" in concepts[0] else ("other_count", "other side")
-    )
+def _print_heading(result: Summary | Side) -> None:
+    details = [result.words] if isinstance(result, Summary) and result.words != result.hashtag else []
+    details.append(counted(result.posts, "post"))
+    details += [f"{result.texts:,} distinct"] if result.texts != result.posts else []
+    out.print(plain(_in_words(result), "bold cyan"), plain(f" {' · '.join(filter(None, details))}", "dim"))
+
+
+def _print_concepts(result: Summary | Side) -> None:
+    if isinstance(result, Summary):
+        header, form, lasts = "hashtags", ".3f", [each.pool_count for each in result.concepts]
+    else:
+        header, form, lasts = "other side", ",.1f", [each.other_count for each in result.concepts]
     rows = table("concept", "", "score", "posts", header, numbers=("score", "posts", header))
-    for each in concepts:
-        share = each["score"] / concepts[0]["score"] if concepts[0]["score"] > 0 else 0
-        score = f"{each['score']:.3f}" if last == "pool_count" else f"{each['score']:,.1f}"
-        rows.add_row(
-            plain(each["concept"], "bold"), bar(share), score, f"{each['count']:,}", f"{each[last]:,}"
-        )
+    best = result.concepts[0].score
+    for each, last in zip(map(vars, result.concepts), lasts, strict=True):
+        share = each["score"] / best if best > 0 else 0
+        cells = (f"{each['score']:{form}}", f"{each['count']:,}", f"{last:,}")
+        rows.add_row(plain(each["concept"], "bold"), bar(share), *cells)
     out.print(rows)
 
 
-def print_results(results: list[dict[str, Any]]) -> None:
+def _print_evidence(summary: Summary) -> None:
+    if summary.related:
+        out.print(
+            plain("related", "dim"), plain("  ".join(f"#{each.hashtag}" for each in summary.related), "cyan")
+        )
+    for concept in summary.concepts:
+        if examples := getattr(concept, "examples", None):
+            out.print()
+            out.print(plain(concept.concept, "bold"))
+            for post in examples:
+                print_post(plain(post.text), post.id, post.author, post.created_at, indent=2)
+
+
+def print_results(results: Sequence[Summary | Side]) -> None:
+    if isinstance(results[0], Side):
+        first, second = map(_in_words, results)
+        out.print(plain(f"Posts with {first}, against posts with {second}."), end="\n\n")
     for result in results:
         _print_heading(result)
-        if result["concepts"]:
-            _print_concepts(result["concepts"])
-        if result.get("related"):
-            tags = "  ".join(f"#{each['hashtag']}" for each in result["related"])
-            out.print(plain("related", "dim"), plain(tags, "cyan"))
-        for concept in (each for each in result["concepts"] if each.get("examples")):
-            out.print()
-            out.print(plain(concept["concept"], "bold"))
-            for post in concept["examples"]:
-                print_post(plain(post["text"]), post["id"], post["author"], post["created_at"], indent=2)
+        if result.concepts:
+            _print_concepts(result)
+        if isinstance(result, Summary):
+            _print_evidence(result)
         out.print()
-    if any(result.get("ranking") == "background" for result in results):
+    if any(isinstance(result, Summary) and result.ranking == "background" for result in results):
         note(_BACKGROUND, "dim")

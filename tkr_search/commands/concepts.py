@@ -1,13 +1,12 @@
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
 from tkr_search.commands import concept_tables, options
-from tkr_search.commands.output import print_csv, print_json
-
-if TYPE_CHECKING:
-    from indexing.stores.protocol import Selection, Store
+from tkr_search.commands.output import note, print_csv, print_json
+from tkr_search.results import Side, Summary
+from tkr_search.selection import Conditions
 
 
 def concepts(
@@ -28,70 +27,67 @@ def concepts(
             help="Show what sets these posts apart from another hashtag's, or from those of another period.",
         ),
     ] = None,
+    compare_query: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="The same, against the posts of a second search.")
+    ] = None,
     store: options.StoreOption = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
     """Show what a hashtag, or any search, is about."""
-    from tkr_search.knowledge.summary import describe
-
     options.one_format(as_json, as_csv)
-    query = query and query.encode(errors="replace").decode()  # a shell can pass bytes that JSON cannot hold
     if not hashtags and query is None:
         raise typer.BadParameter("name a hashtag, or give --query.")
     named: list[str | None] = [*hashtags] if hashtags else [None]
-    selections = [options.selection_of(hashtag, query, since, until) for hashtag in named]
-    if compare is not None:
-        selections = [selections[0], _other_side(selections, compare, query, since, until)]
-    opened = options.warned_if_unsettled(options.open_corpus(store)).store
-    if compare is not None:
-        results = _compared(opened, selections, query, k)
+    selections = [Conditions(hashtag=each, query=query, since=since, until=until) for each in named]
+    if is_comparison := compare is not None or compare_query is not None:
+        selections.append(_other_side(selections, compare, compare_query))
+    for selection in selections:
+        options.check_selection(**selection)
+    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    results: Sequence[Summary | Side]
+    if is_comparison:
+        results = corpus.compare(selections[0], selections[1], k)
+        if (
+            query is not None
+            and compare_query is None
+            and selections[0]["hashtag"] != selections[1]["hashtag"]
+        ):
+            note("--query narrows both sides; --compare-query gives the second a search of its own.")
     else:
-        results = [describe(opened, selection, query, k, examples) for selection in selections]
+        results = [corpus.concepts(k=k, examples=examples, **selection) for selection in selections]
     if as_json:
-        for result in [{"compared": results}] if compare is not None else results:
+        for result in [{"compared": results}] if is_comparison else results:
             print_json(result)
     elif as_csv:
-        _print_rows(results, ["other_count"] if compare is not None else ["pool_count", "ranking"], examples)
+        _print_rows(results, ["other_count"] if is_comparison else ["pool_count", "ranking"], examples)
     else:
         concept_tables.print_results(results)
 
 
-def _other_side(
-    selections: list["Selection"], other: str, query: str | None, since: str | None, until: str | None
-) -> "Selection":
+def _other_side(selections: list[Conditions], other: str | None, other_query: str | None) -> Conditions:
+    """The first side, with what the two options name in place of its own."""
     if len(selections) > 1:
-        raise typer.BadParameter("--compare takes the second hashtag: tkr concepts ONE --compare OTHER.")
-    if ".." not in other:
-        return options.selection_of(other, query, since, until)
-    start, _, end = other.partition("..")
-    return options.selection_of(selections[0].hashtag, query, start or None, end or None)
+        raise typer.BadParameter("a comparison takes one hashtag: tkr concepts ONE --compare OTHER.")
+    side = selections[0].copy()
+    if other_query is not None:
+        side["query"] = other_query
+    if other is not None and ".." in other:
+        start, _, end = other.partition("..")
+        side["since"], side["until"] = start or None, end or None
+    elif other is not None:
+        side["hashtag"] = other
+    return side
 
 
-def _compared(
-    store: "Store", selections: list["Selection"], query: str | None, k: int
-) -> list[dict[str, Any]]:
-    from tkr_search.knowledge.contrast import compare
-    from tkr_search.knowledge.summary import conditions_of
-
-    sides = compare(store, selections[0], selections[1], k)
-    return [
-        conditions_of(selection, query)
-        | {"posts": tally.posts, "texts": tally.texts, "concepts": list(map(asdict, found))}
-        for selection, (tally, found) in zip(selections, sides, strict=True)
-    ]
-
-
-def _print_rows(results: list[dict[str, Any]], own_columns: list[str], examples: int) -> None:
+def _print_rows(results: Sequence[Summary | Side], own_columns: list[str], examples: int) -> None:
     numbered = [f"example_{number}" for number in range(1, examples + 1)]
     rows = (
-        result
-        | concept
-        | dict(zip(numbered, (post["text"] for post in concept.get("examples", ())), strict=False))
+        vars(result)
+        | vars(concept)
+        | dict(zip(numbered, (post.text for post in getattr(concept, "examples", ())), strict=False))
         for result in results
-        for concept in result["concepts"]
+        for concept in result.concepts
     )
-    conditions = [
-        name for name in ("hashtag", "query", "since", "until") if any(each[name] for each in results)
-    ]
+    conditions = [name for name in Conditions.__annotations__ if any(getattr(each, name) for each in results)]
     print_csv(rows, [*conditions, "concept", "score", "count", *own_columns, *numbered])

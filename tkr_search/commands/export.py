@@ -20,6 +20,6 @@ def export(
 
     corpus = options.open_corpus(store)
     if output:
-        check_output(output, [Path(corpus.store.name)], overwrite)
+        check_output(output, [Path(corpus.name)], overwrite)
     with whole_or_nothing(output) as file:
-        file.writelines(json_line(post._asdict()) for post in corpus)
+        file.writelines(json_line(post) for post in corpus)

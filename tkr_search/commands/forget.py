@@ -14,14 +14,19 @@ def forget(
         Path | None, typer.Option(metavar="FILE", help="A text file with an id a line.")
     ] = None,
     store: options.StoreOption = None,
+    encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
 ) -> None:
     """Remove posts, and every trace of them in the counts."""
     if not (ids or authors or ids_from):
         raise typer.BadParameter("give ids, --ids-from or --author.")
-    listed = ids_from.read_text(encoding="utf-8-sig", errors="replace").splitlines() if ids_from else []
+    from tkr_search.indexing.files import ReadOptions, read_lines
+
+    listed = (
+        [line.strip() for line in read_lines(ids_from, ReadOptions(encoding=encoding))] if ids_from else []
+    )
     with options.open_corpus(store) as corpus:
-        removed = corpus.forget([*(ids or ()), *filter(None, map(str.strip, listed))], authors=authors or ())
+        removed = corpus.forget([*(ids or ()), *listed], authors=authors or ())
     if as_json:
         print_json({"removed": removed})
     else:

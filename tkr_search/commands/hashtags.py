@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -23,16 +22,11 @@ def hashtags(
     as_csv: options.Csv = False,
 ) -> None:
     """List the largest hashtags, or the fastest rising."""
-    from tkr_search.knowledge.contrast import rising_hashtags
-    from tkr_search.knowledge.summary import related_hashtags
-
     options.one_format(as_json, as_csv)
-    selection = options.selection_of(None, query, since, until)
+    options.check_selection(None, query, since, until)
     corpus = options.warned_if_unsettled(options.open_corpus(store))
-    rows = [
-        asdict(row)
-        for row in (rising_hashtags if rising else related_hashtags)(corpus.store, selection, limit)
-    ]
+    look_up = corpus.rising if rising else corpus.hashtags
+    rows = [vars(row) for row in look_up(limit, query=query, since=since, until=until)]
     counts = ("posts", "posts_before") if rising else ("posts",)
     if as_json:
         print_json({"hashtags": rows})

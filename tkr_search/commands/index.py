@@ -6,44 +6,44 @@ from tkr_search.commands import options
 from tkr_search.commands.output import counted, note, out, plain, print_json, table
 
 if TYPE_CHECKING:
-    from indexing.pipeline import IndexReport
+    from tkr_search.indexing.pipeline import IndexReport
 
 
 def index(
     files: Annotated[list[str], typer.Argument(help="Files or folders of posts; - is standard input.")],
+    *,
     store: options.StoreOption = None,
     all_languages: Annotated[
         bool, typer.Option("--all-languages", help="Keep posts not in English.")
     ] = False,
     workers: options.Workers = None,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = "utf-8",
-    include_private: options.IncludePrivate = False,
-    day_first: options.DayFirst = None,
+    reading: options.PostReading,
     as_json: options.Json = False,
 ) -> None:
     """Add posts to the store. Indexing a file twice changes nothing."""
-    from indexing.pipeline import BadInput, index_posts
-    from indexing.sources import read_posts, total_bytes
-    from indexing.workers import default_workers
+    from tkr_search.indexing.files import total_bytes
+    from tkr_search.indexing.pipeline import BadInput
+    from tkr_search.indexing.workers import default_workers
     from tkr_search.progress import progress_bar
 
-    reading = options.read_options(text_column, encoding, include_private, day_first)
-    failure = None
-    with progress_bar("Indexing", total_bytes(files)) as advance:
-        posts = read_posts(files, reading, lambda size: advance(size, None))
-        with options.open_corpus(store, create=True) as corpus:
-            try:
-                report = index_posts(
-                    corpus.store,
-                    posts,
-                    all_languages=all_languages,
-                    workers=workers or default_workers(),
-                    progress=lambda read: advance(0, counted(read, "post")),
-                )
-            except BadInput as error:
-                report, failure = error.report, error
-            stats = corpus.stats()
+    failure, size, settings = (
+        None,
+        total_bytes(files),
+        reading.as_options(),
+    )  # these fail before a store is made
+    with progress_bar("Indexing", size) as advance, options.open_corpus(store, create=True) as corpus:
+        try:
+            report = corpus.index(
+                *files,
+                all_languages=all_languages,
+                workers=workers or default_workers(),
+                on_bytes=lambda count: advance(count, None),
+                on_posts=lambda read: advance(0, counted(read, "post")),
+                **vars(settings),
+            )
+        except BadInput as error:
+            report, failure = error.report, error
+        stats = corpus.stats()
     if failure and not (report.indexed or report.duplicates or report.replaced):
         raise failure
     for skip in report.skipped_at:
@@ -53,8 +53,8 @@ def index(
         print_json(report)
     else:
         _print_account(report)
-        size = f"{counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}"
-        out.print(plain(f"{corpus.store.name} holds {size}."))
+        held = f"{counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}"
+        out.print(plain(f"{corpus.name} holds {held}."))
     if "not_english" in report.skipped and not as_json:
         note("--all-languages keeps posts that are not in English.", "dim")
     if failure:

@@ -1,18 +1,17 @@
 """Options that several commands share."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexing.errors import TkrError
 from tkr_search.commands.output import note
 
 if TYPE_CHECKING:
-    from indexing.sources import ReadOptions
-    from indexing.stores.protocol import Selection
     from tkr_search.corpus import Corpus
+    from tkr_search.indexing.files import ReadOptions
 
 DEFAULT_STORE = "tkr.db"
 _INPUT, _MODELS = "Reading files", "Models"
@@ -97,10 +96,40 @@ PostsRead = Annotated[
 ]
 
 
-def open_corpus(store: str | None, *, create: bool = False) -> "Corpus":
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file of records."""
+
+    text_column: TextColumn = None
+    encoding: Encoding = "utf-8"
+
+    def as_options(self) -> "ReadOptions":
+        from tkr_search.indexing.files import ReadOptions
+
+        return ReadOptions(**vars(self))
+
+
+@dataclass(frozen=True)
+class PostReading(Reading):
+    include_private: IncludePrivate = False
+    day_first: DayFirst = None
+
+
+@dataclass(frozen=True)
+class Models:
+    """The arguments of `Answerer` that choose its models."""
+
+    reader: ReaderOption = "default"
+    extractor: ExtractorOption = None
+    device: DeviceOption = Device.auto
+    fast: Fast = False
+    int8: Int8 = True
+
+
+def open_corpus(store: str | None, *, create: bool = False, device: str = "auto") -> "Corpus":
     from tkr_search.corpus import Corpus
 
-    return Corpus(store or DEFAULT_STORE, create=create)
+    return Corpus(store or DEFAULT_STORE, create=create, device=device)
 
 
 def corpus_if_any(store: str | None) -> "Corpus | None":
@@ -114,26 +143,19 @@ def corpus_if_any(store: str | None) -> "Corpus | None":
 def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
     if not corpus.stats().settled:
         note(
-            f"A write to {corpus.store.name} is under way or was cut short, so its counts may be wrong; "
+            f"A write to {corpus.name} is under way or was cut short, so its counts may be wrong; "
             "wait for it, or run that command again."
         )
     return corpus
 
 
-def read_options(
-    text_column: str | None, encoding: str, include_private: bool = False, day_first: bool | None = None
-) -> "ReadOptions":
-    from indexing.sources import ReadOptions
-
-    return ReadOptions(text_column, encoding, include_private, day_first)
-
-
-def selection_of(hashtag: str | None, query: str | None, since: str | None, until: str | None) -> "Selection":
-    from tkr_search.knowledge.selections import select
+def check_selection(hashtag: str | None, query: str | None, since: object, until: object) -> None:
+    """Misuse is reported before a store or a model is opened."""
+    from tkr_search.selection import BadSelection, select
 
     try:
-        return select(hashtag, query, since, until)
-    except TkrError as error:
+        select(hashtag, query, since, until)
+    except BadSelection as error:
         raise typer.BadParameter(str(error)) from error
 
 

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import orjson
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
+
+from tkr_search.results import to_json
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
@@ -24,7 +25,7 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def json_line(value: Any) -> bytes:
-    line = _CONTROLS_THAT_JSON_ALLOWS.sub(lambda m: f"\\u{ord(m[0]):04x}", orjson.dumps(value).decode())
+    line = _CONTROLS_THAT_JSON_ALLOWS.sub(lambda m: f"\\u{ord(m[0]):04x}", to_json(value).decode())
     return f"{line}\n".encode()
 
 

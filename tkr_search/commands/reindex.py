@@ -6,15 +6,12 @@ def reindex(
     store: options.StoreOption = None, workers: options.Workers = None, as_json: options.Json = False
 ) -> None:
     """Rebuild the store from its own posts, with this release's text analysis."""
-    from indexing import pipeline
-    from indexing.workers import default_workers
+    from tkr_search.indexing.workers import default_workers
     from tkr_search.progress import progress_bar
 
     with options.open_corpus(store) as corpus, progress_bar("Reindexing", None) as advance:
-        posts = pipeline.reindex(
-            corpus.store,
-            workers=workers or default_workers(),
-            progress=lambda done: advance(0, counted(done, "post")),
+        posts = corpus.reindex(
+            workers=workers or default_workers(), on_posts=lambda done: advance(0, counted(done, "post"))
         )
     if as_json:
         print_json({"posts": posts})

@@ -1,3 +1,4 @@
+import logging
 import os
 from contextlib import suppress
 from importlib.util import find_spec
@@ -5,30 +6,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexing.errors import TkrError
 from tkr_search.commands import options
 from tkr_search.commands.output import note
+from tkr_search.indexing.errors import TkrError
 
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
 
 
 def serve(
+    *,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[
         str, typer.Option(help="The address to listen on. Any but loopback needs a token in TKR_TOKEN.")
     ] = "127.0.0.1",
     store: options.StoreOption = None,
-    reader: options.ReaderOption = "default",
-    extractor: options.ExtractorOption = None,
-    device: options.DeviceOption = options.Device.auto,
-    fast: options.Fast = False,
-    int8: options.Int8 = True,
+    models: options.Models,
 ) -> None:
     """Serve the explorer and the HTTP API."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise TkrError("`tkr serve` needs the web extra; run `pip install '.[web]'` in the project's folder.")
-    from tkr_search.web.question_queue import QuestionQueue
+    from tkr_search.answering.queue import QuestionQueue
     from tkr_search.web.server import Server, access_for, listen, url_of
 
     access = access_for(host, os.environ.get("TKR_TOKEN"))
@@ -37,15 +35,16 @@ def serve(
     def load() -> "Answerer":
         from tkr_search.answering.answerer import Answerer
 
-        answerer = Answerer(corpus, reader=reader, extractor=extractor, device=device, fast=fast, int8=int8)
+        answerer = Answerer(corpus, **vars(models))
         note("The reader is ready.", "green")
         return answerer
 
     with corpus, listen(host, port) as listener:
         guard = " Clients need the token." if access.token else ""
         note(f"Serving on {url_of(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
+        logging.getLogger("tkr.hashtags").disabled = True  # they tell what an analyst is looking into
         queue = QuestionQueue(load)
         with suppress(KeyboardInterrupt):
-            Server(corpus.store, queue, access).run([listener])
+            Server(corpus, queue, access).run([listener])
     if queue.state == "loading":  # an orderly exit would wait for a download, or abort inside torch
         os._exit(0)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from tkr_search.commands.output import counted, note
 
 if TYPE_CHECKING:
-    from indexing.post import Post
-    from indexing.sources import Skip
+    from tkr_search.indexing.files import Skip
+    from tkr_search.indexing.post import Post
 
 _MOST_NAMED = 20
 
 
 def noting_skips(items: Iterable["Post | Skip"]) -> Iterator["Post"]:
-    from indexing.post import Post
+    from tkr_search.indexing.post import Post
 
     skipped = 0
     for item in items:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexing.errors import TkrError
-from indexing.sources import Record, Skip, as_id, as_text, pick, read_records
+from tkr_search.answering.questions import answer_texts
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import Record, Skip, as_id, pick, read_records
 
 _ID_NAMES = ("qid", "id")
 _ANSWER_NAMES = ("answer", "answers")
@@ -89,16 +90,6 @@ def _prediction(fields: dict[str, Any]) -> Prediction:
         return Prediction(answer=None)
     answers = answer_texts(pick(fields, *_ANSWER_NAMES))
     return Prediction(answers[0] if answers else None, _number(pick(fields, "score")))
-
-
-def answer_texts(value: Any) -> list[str]:
-    """A text, a list of them, or SQuAD's objects with a `text`."""
-    if isinstance(value, dict):
-        return answer_texts(value.get("text"))
-    if isinstance(value, list):
-        return [text for each in value for text in answer_texts(each)]
-    text = as_text(value)
-    return [text] if text and not text.isspace() else []
 
 
 def _number(value: Any) -> float | None:

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from indexing.errors import TkrError
-from tkr_search.evaluation.metrics import normalize
+from tkr_search.indexing.errors import TkrError
+from tkr_search.reader.overlap import normalize
 
 # Java otherwise takes its encoding and its decimal mark from the user's locale.
 _JAVA = ["java", "-Xmx2G", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"]

@@ -1,20 +1,12 @@
 """TweetQA's metrics for one question, each from 0 to 1. They take raw text and normalize it themselves."""
 
 import math
-import re
-import string
 from collections import Counter
 from collections.abc import Sequence
 
+from tkr_search.reader.overlap import normalize
+
 ROUGE_BETA = 1.2
-
-_WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
-_ARTICLES = re.compile(r"\b(?:a|an|the)\b")
-
-
-def normalize(text: str) -> str:
-    """Lower case, without ASCII punctuation or articles, and with single spaces."""
-    return " ".join(_ARTICLES.sub(" ", text.lower().translate(_WITHOUT_PUNCTUATION)).split())
 
 
 def bleu_1(answer: str, references: Sequence[str]) -> float:
@@ -53,19 +45,8 @@ def exact_match(answer: str, references: Sequence[str]) -> float:
     return float(normalize(answer) in map(normalize, references))
 
 
-def f1(answer: str, references: Sequence[str]) -> float:
-    """Harmonic mean of word precision and recall, against the best reference."""
-    words = Counter(_words(answer))
-    return max((_overlap(words, Counter(_words(reference))) for reference in references), default=0.0)
-
-
 def _words(text: str) -> list[str]:
     return normalize(text).split()
-
-
-def _overlap(a: Counter[str], b: Counter[str]) -> float:
-    size = a.total() + b.total()
-    return 2 * (a & b).total() / size if size else 1.0
 
 
 def _longest_common_subsequence(a: Sequence[str], b: Sequence[str]) -> int:

@@ -7,8 +7,9 @@ from typing import Any
 
 from tkr_search.evaluation.answer_files import Gold, Key, Prediction
 from tkr_search.evaluation.meteor import MeteorUnavailable, meteor_scores
-from tkr_search.evaluation.metrics import bleu_1, exact_match, f1, rouge_l
+from tkr_search.evaluation.metrics import bleu_1, exact_match, rouge_l
 from tkr_search.evaluation.significance import paired_bootstrap
+from tkr_search.reader.overlap import f1
 
 METRICS = ("bleu_1", "meteor", "rouge_l", "exact_match", "f1")
 COVERAGES = (25, 50, 75, 100)

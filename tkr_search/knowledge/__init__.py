@@ -1,1 +1,1 @@
-"""What other posts say about a topic."""
+"""A post's topics, and what other posts say about them."""

@@ -9,13 +9,13 @@ import regex
 from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
-from indexing.text.cleaning import clean, fold
-from indexing.text.signature import without_signature
+from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.signature import without_signature
 from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.models import spans
 from tkr_search.models.batching import map_in_batches
-from tkr_search.models.device import accelerator_for
 from tkr_search.models.hub import load_tokenizer, longest_input
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import SHIPPED, open_saved
 
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
@@ -44,18 +44,24 @@ def extractor_input(post: str) -> str:
 
 class HashtagExtractor:
     def __init__(
-        self, network: ExtractorNetwork, tokenizer: Any, prior: PhrasePrior, device: str = "auto"
+        self,
+        network: ExtractorNetwork,
+        tokenizer: Any,
+        prior: PhrasePrior,
+        runtime: Runtime = DEFAULT_RUNTIME,
     ) -> None:
-        self._accelerator = accelerator_for(device)
+        self._accelerator = runtime.accelerator
         self.network = network.to(self._accelerator.device).eval()
         self.tokenizer, self.prior = tokenizer, prior
 
     @classmethod
-    def load(cls, folder: str | Path | None = None, device: str = "auto") -> "HashtagExtractor":
+    def load(cls, folder: str | Path | None = None, runtime: Runtime = DEFAULT_RUNTIME) -> "HashtagExtractor":
         saved = open_saved(folder or SHIPPED / "extractor", "extractor")
         network = ExtractorNetwork(saved.encoder)
         saved.load_into(network)
-        return cls(network, load_tokenizer(saved.encoder), PhrasePrior.load(saved.folder), device)
+        tokenizer = load_tokenizer(saved.encoder)
+        network.encoder = runtime.for_inference(network.encoder, tokenizer)
+        return cls(network, tokenizer, PhrasePrior.load(saved.folder), runtime)
 
     def windows(self, texts: Sequence[str]) -> list[spans.Window]:
         """A post states its topic early, so only its opening is read."""

@@ -4,8 +4,8 @@ from collections import Counter
 
 import regex
 
-from indexing.stores.protocol import Selection, Store
-from indexing.text.terms import word_terms
+from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.indexing.text.terms import word_terms
 
 _NAME = r"(?:(?<![\w#@'’])\p{Lu}(?:\.|[\p{L}'’-]*) ){1,3}"
 _POSTS_READ = 30
@@ -20,7 +20,7 @@ def name_of_handle(store: Store, handle: str) -> str | None:
     pattern = regex.compile(rf"(?P<dash>— ?)?(?P<name>{_NAME})\(@(?i:{regex.escape(handle)})\)")
     terms = tuple(word_terms(handle))
     names: Counter[str] = Counter()
-    for post, _ in store.search(Selection(terms=terms), _POSTS_READ) if terms else ():
+    for post, *_ in store.search(Selection(terms=terms), _POSTS_READ) if terms else ():
         if match := pattern.search(post.text):
             words = match["name"].split()
             if not match["dash"] and len(words) > 2 and not _fits(words[0], handle):

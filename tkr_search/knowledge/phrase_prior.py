@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from indexing.errors import TkrError
-from indexing.post import digest
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import digest
 
 Words = tuple[str, ...]
 _FILE = "phrases.json"

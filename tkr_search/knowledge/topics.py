@@ -2,30 +2,21 @@
 else from related posts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from indexing.post import Analysis
-from indexing.stores.protocol import Store
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
-from indexing.text.spelling import concept_key
+from tkr_search.indexing.stores.protocol import Hit, Store
+from tkr_search.indexing.text.spelling import concept_key
 from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
-from tkr_search.knowledge.lookup import Found, Lookup, Topic
-from tkr_search.knowledge.similarity import Similarity
-from tkr_search.models.int8 import in_int8
+from tkr_search.knowledge.lookup import Found, Lookup
+from tkr_search.knowledge.results import Knowledge
+from tkr_search.models.stock import StockModels
+from tkr_search.retrieval.copies import as_hit
 
 _TEXTS_FOR_HALF_WEIGHT = 5
 _CONCEPTS_VETTED = 8
 # The cosine between a post and an inferred topic's concepts, below which it is better left without.
 _LEAST_SIMILARITY = 0.37
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    topics: tuple[Topic, ...] = ()
-    concepts: tuple[tuple[str, float], ...] = ()
 
 
 def _merged(found: Sequence[Found], k: int) -> Knowledge:
@@ -45,31 +36,15 @@ class KnowledgeFinder:
     """Its models load when a post first needs them. Without `infer`, only a post's own hashtags count."""
 
     def __init__(
-        self,
-        store: Store,
-        extractor: str | Path | None = None,
-        device: str = "auto",
-        *,
-        int8: bool = False,
-        infer: bool = True,
+        self, store: Store, models: StockModels, extractor: str | Path | None = None, *, infer: bool = True
     ) -> None:
-        self._store, self._device, self._int8, self._infer = store, device, int8, infer
+        self._store, self._models, self._infer = store, models, infer
         if extractor:  # a wrong folder should fail now
-            self._extractor = self._load_extractor(extractor)
-
-    def _load_extractor(self, folder: str | Path | None) -> HashtagExtractor:
-        extractor = HashtagExtractor.load(folder, self._device)
-        if self._int8:
-            extractor.network.encoder = in_int8(extractor.network.encoder, extractor.tokenizer)
-        return extractor
+            self._extractor = HashtagExtractor.load(extractor, models.runtime)
 
     @cached_property
     def _extractor(self) -> HashtagExtractor:
-        return self._load_extractor(None)
-
-    @cached_property
-    def _similarity(self) -> Similarity:
-        return Similarity(self._device, int8=self._int8)
+        return HashtagExtractor.load(None, self._models.runtime)
 
     def find(self, posts: Sequence[str], k: int) -> list[Knowledge]:
         with self._store.snapshot():
@@ -77,19 +52,21 @@ class KnowledgeFinder:
             if not k or not stats.posts:
                 return [Knowledge()] * len(posts)
             lookup = Lookup(self._store, stats, max(k, _CONCEPTS_VETTED))
-            analyses = {post: analyze(clean(post)) for post in dict.fromkeys(posts)}
-            found = {post: lookup.by_hashtags(analysis) for post, analysis in analyses.items()}
-            rest = {post: own for post, own in analyses.items() if own.concepts and not found[post]}
+            analyzed = {post: as_hit(post) for post in dict.fromkeys(posts)}
+            found = {post: lookup.by_hashtags(own) for post, own in analyzed.items()}
+            rest = {post: own for post, own in analyzed.items() if own.analysis.concepts and not found[post]}
             if rest and self._infer:
                 found |= self._inferred(rest, [lookup.by_phrase, lookup.by_search])
         return [_merged(found[post], k) for post in posts]
 
     def _inferred(
-        self, posts: dict[str, Analysis], ways: list[Callable[[Analysis, str | None], list[Found]]]
+        self, posts: dict[str, Hit], ways: list[Callable[[Hit, str | None], list[Found]]]
     ) -> dict[str, list[Found]]:
-        """For each post, the topic nearest in meaning from the first way that gives one near enough."""
+        """Tries the ways in turn, until one offers a topic near the post in meaning. The nearest wins."""
         phrases = dict(zip(posts, self._extractor.infer(list(posts)), strict=True))
-        meanings = dict(zip(posts, self._similarity.embed(list(map(extractor_input, posts))), strict=True))
+        meanings = dict(
+            zip(posts, self._models.embedder.embed(list(map(extractor_input, posts))), strict=True)
+        )
         accepted: dict[str, list[Found]] = {}
         for way in ways:
             offers = [
@@ -99,7 +76,7 @@ class KnowledgeFinder:
                 for each in way(posts[post], phrases[post])
             ]
             lists = [", ".join(c.concept for c in each.concepts[:_CONCEPTS_VETTED]) for _, each in offers]
-            vectors = zip(offers, self._similarity.embed(lists), strict=True)
+            vectors = zip(offers, self._models.embedder.embed(lists), strict=True)
             nearness = [(float(meanings[post] @ vector), post, each) for (post, each), vector in vectors]
             for similarity, post, each in sorted(nearness, key=lambda entry: entry[0]):
                 if similarity >= _LEAST_SIMILARITY:

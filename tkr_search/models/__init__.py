@@ -1,1 +1,1 @@
-"""What every neural model here needs: a device, a hub encoder, batches, spans, a saved form."""
+"""What all models need (a runtime, the hub, batches, spans, a saved form), and two stock models."""

@@ -7,7 +7,7 @@ import transformers
 from huggingface_hub.errors import HFValidationError
 from safetensors import SafetensorError
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 # Its reports of unused heads and fresh pointers describe what we do on purpose.
 transformers.logging.set_verbosity_error()
@@ -15,9 +15,19 @@ transformers.logging.disable_progress_bar()
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 _log = logging.getLogger("tkr")
 
+# The default models, each at one commit: an adapter or a threshold fits only the weights it was made on.
+PINNED = {
+    "albert/albert-base-v2": "8e2f239c5f8a2c0f253781ca60135db913e5c80c",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+
 
 def from_hub(auto_class: Any, name: str, **options: Any) -> Any:
     """Tries the local cache first: asking the hub whether it is current takes seconds on every start."""
+    options["revision"] = PINNED.get(name)
     try:
         try:
             return auto_class.from_pretrained(name, local_files_only=True, **options)
@@ -42,7 +52,7 @@ def load_tokenizer(name: str) -> Any:
     tokenizer = from_hub(transformers.AutoTokenizer, name, config=config)
     # From a cache that holds only the config, transformers makes up one of special tokens and a word mark.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=PINNED.get(name))
     return tokenizer
 
 

@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 FORMAT_VERSION = 1
 MANIFEST = "tkr.json"

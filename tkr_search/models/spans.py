@@ -8,7 +8,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 from tkr_search.models.batching import padded
 from tkr_search.models.hub import from_hub
 

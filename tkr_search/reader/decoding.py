@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from tkr_search.evaluation.metrics import normalize
 from tkr_search.models.spans import Span
+from tkr_search.reader.overlap import normalize
 
 _NEGLIGIBLE = 0.002
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from accelerate.utils import send_to_device
 
-from indexing.batches import batched
+from tkr_search.indexing.batches import batched
 from tkr_search.models import spans
 from tkr_search.models.batching import map_ahead, map_in_batches
-from tkr_search.models.device import accelerator_for
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
 from tkr_search.reader.network import ReaderNetwork
@@ -28,8 +28,8 @@ class _WindowResult(NamedTuple):
 
 
 class ExtractiveReader:
-    def __init__(self, network: ReaderNetwork, tokenizer: Any, device: str = "auto") -> None:
-        self._accelerator = accelerator_for(device)
+    def __init__(self, network: ReaderNetwork, tokenizer: Any, runtime: Runtime = DEFAULT_RUNTIME) -> None:
+        self._accelerator = runtime.accelerator
         self.network = network.to(self._accelerator.device).eval()
         self.settings = network.settings
         self.tokenizer = tokenizer

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import torch
 import transformers
 
-from tkr_search.evaluation.span_labels import overlapping_spans
 from tkr_search.models.batching import map_in_batches
-from tkr_search.models.device import accelerator_for
 from tkr_search.models.hub import from_hub, load_tokenizer
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.reader.passage import passage_of
 from tkr_search.reader.protocol import NameOf, Query, Reading
+from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import say, wanted_as_written, wordings
 
 _WINDOW_TOKENS, _OVERLAP_TOKENS = 320, 64
@@ -49,8 +49,8 @@ class GenerativeReader:
 
     k = 8
 
-    def __init__(self, name: str, device: str = "auto") -> None:
-        self._device = accelerator_for(device).device
+    def __init__(self, name: str, runtime: Runtime = DEFAULT_RUNTIME) -> None:
+        self._device = runtime.device
         # Not in mixed precision: T5 overflows in fp16.
         self._model = (
             from_hub(transformers.AutoModelForSeq2SeqLM, name, dtype=torch.float32).to(self._device).eval()

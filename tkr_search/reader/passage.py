@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from indexing.text.segmentation import segment
+from tkr_search.indexing.text.segmentation import segment
 
 # Looser than Twitter's rules, since embedded tweets glue tags to the words before them.
 _TAG = regex.compile(r"[#＃](?P<body>\w{1,100})|[@＠](?P<body>\w{1,40}+)(?!\.(?:com|org|net|edu|gov)\b)")

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Knowledge = Literal["fusion", "concat", "none"]
+KnowledgeMode = Literal["fusion", "concat", "none"]
 
 
 @dataclass(frozen=True)
 class ReaderSettings:
-    knowledge: Knowledge = "fusion"  # "concat" is the paper's Knowledge Concat, "none" its BERT Extraction
+    knowledge: KnowledgeMode = (
+        "fusion"  # "concat" is the paper's Knowledge Concat, "none" its BERT Extraction
+    )
     k: int = 8
     question_first: bool = True  # as SQuAD models were trained; Eq. 3 has the tweet first
     residual: bool = True  # add the fusion to the encoder's states, starting from zero

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from indexing.text.cleaning import decode_entities
-from indexing.text.segmentation import probability
-from indexing.text.signature import find_signature
+import regex
+
+from tkr_search.indexing.text.cleaning import decode_entities
+from tkr_search.indexing.text.segmentation import probability
+from tkr_search.indexing.text.signature import find_signature
 from tkr_search.reader.passage import Passage, Tag
 from tkr_search.reader.protocol import NameOf
 
@@ -26,6 +28,11 @@ _ASKS_ABOUT = re.compile(
 )
 _ASKS_WHICH = re.compile(r"\b(?:what|which) (?:twitter )?(?:hash[ -]?tag|handle)|\bspel[lt]", re.IGNORECASE)
 _SIGNS = {"#": "#", "＃": "#", "@": "@", "＠": "@"}
+# The first is matched backwards from a span's first character.
+_OPENING_OF_FIGURE = regex.compile(
+    r"(?r)(?:(?<![\w%°+−-])[-−+])?[$€£¥]?(?:(?:\d+[.,:])+|(?<![\w.])\.)?\d|[$€£¥]."
+)
+_CLOSING_OF_FIGURE = regex.compile(r"(?<=\d)(?:[.:]\d+|,\d{3}(?!\d))*[%°+]?|%")
 _CLOSERS = {"(": ")", "“": "”", "[": "]"}
 
 
@@ -37,10 +44,11 @@ def wanted_as_written(question: str) -> str:
 
 
 def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
-    """Spans run from word to word; "$5", "25%" and "Zoo (DC)" need a character more."""
-    if start and post[start - 1] in "$€£¥":
-        start -= 1
-    end += post[end : end + 1] == "%"
+    """Spans run from word to word; "-40", "$1.5", "25%" and "Zoo (DC)" need a little more."""
+    if opening := _OPENING_OF_FIGURE.match(post, 0, start + 1):
+        start = opening.start()
+    if closing := _CLOSING_OF_FIGURE.match(post, end):
+        end = closing.end()
     text, following = post[start:end], post[end : end + 1]
     unclosed = any(text.count(a) > text.count(b) and following == b for a, b in _CLOSERS.items())
     if unclosed or (following == '"' and text.count('"') % 2):

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 FORMAT_VERSION = 1
 _log = logging.getLogger("tkr")

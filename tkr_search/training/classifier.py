@@ -9,19 +9,22 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from indexing.errors import TkrError
-from indexing.text.cleaning import clean
 from tkr_search.classification.classifier import Classifier
 from tkr_search.classification.labelled import Labelled
 from tkr_search.evaluation.classification import accuracy, macro_f1
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.text.cleaning import clean
 from tkr_search.models.hub import from_hub, load_config, load_tokenizer
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import save_transformers_model
 from tkr_search.training.loop import Batch, fit, fold_adapter, training_run
-from tkr_search.training.schedule import Schedule, split_by_text
+from tkr_search.training.schedule import Recipe, Schedule, split_by_text
 
-ENCODER = "google-bert/bert-base-uncased"
-SCHEDULE = Schedule(epochs=2, batch_size=16, learning_rate=3e-5)
-VALIDATION_SHARE = 0.1
+RECIPE = Recipe(
+    "google-bert/bert-base-uncased",
+    Schedule(epochs=2, batch_size=16, learning_rate=3e-5),
+    validation_share=0.1,
+)
 
 
 @dataclass
@@ -59,21 +62,16 @@ def split(examples: Sequence[Labelled], share: float) -> tuple[list[Labelled], l
 
 
 def train_classifier(
-    examples: Sequence[Labelled],
-    folder: Path,
-    encoder: str,
-    schedule: Schedule,
-    *,
-    validation_share: float = VALIDATION_SHARE,
-    device: str = "auto",
+    examples: Sequence[Labelled], folder: Path, recipe: Recipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
+    encoder, schedule = recipe.encoder, recipe.schedule
     labels = {label: at for at, label in enumerate(sorted({example.label for example in examples}))}
     if len(labels) < 2:
         raise TkrError("All posts have the same label; a classifier needs two or more. Check --label-column.")
-    training, validation = split(examples, validation_share)
-    with training_run(folder, schedule, device) as accelerator:
+    training, validation = split(examples, recipe.validation_share)
+    with training_run(folder, schedule, runtime) as accelerator:
         network = _Network(encoder, list(labels))
-        classifier = Classifier(network.model, load_tokenizer(encoder), device)
+        classifier = Classifier(network.model, load_tokenizer(encoder), runtime)
         rows = classifier.token_ids([example.text for example in training])
         inputs = [_Input(row, labels[example.label]) for row, example in zip(rows, training, strict=True)]
 
@@ -92,7 +90,7 @@ def train_classifier(
             (encoder, labels),
         )
         fold_adapter(network)
-        said = [verdict.label for verdict in classifier.classify([example.text for example in validation])]
+        said = [each.label for each in classifier.classify([example.text for example in validation])]
         true = [example.label for example in validation]
         report = {
             "examples": len(inputs),

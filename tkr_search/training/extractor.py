@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from indexing.text.cleaning import fold
+from tkr_search.indexing.text.cleaning import fold
 from tkr_search.knowledge.extractor import (
     WORD,
     ExtractorNetwork,
@@ -16,14 +16,17 @@ from tkr_search.knowledge.extractor import (
 from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import save_model
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.phrases import PhraseExample
-from tkr_search.training.schedule import Schedule, split_by_text
+from tkr_search.training.schedule import Recipe, Schedule, split_by_text
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SCHEDULE = Schedule(epochs=3, batch_size=32, learning_rate=1.5e-3, lora_rank=64)
-VALIDATION_SHARE = 0.05
+RECIPE = Recipe(
+    "sentence-transformers/all-MiniLM-L6-v2",
+    Schedule(epochs=3, batch_size=32, learning_rate=1.5e-3, lora_rank=64),
+    validation_share=0.05,
+)
 
 
 def learn_prior(examples: Sequence[PhraseExample]) -> PhrasePrior:
@@ -54,18 +57,13 @@ def exact_matches(extractor: HashtagExtractor, examples: Sequence[PhraseExample]
 
 
 def train_extractor(
-    examples: Sequence[PhraseExample],
-    folder: Path,
-    encoder: str,
-    schedule: Schedule,
-    *,
-    validation_share: float = VALIDATION_SHARE,
-    device: str = "auto",
+    examples: Sequence[PhraseExample], folder: Path, recipe: Recipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
-    training, validation = split_by_text(examples, lambda example: example.post, validation_share)
-    with training_run(folder, schedule, device) as accelerator:
+    encoder, schedule = recipe.encoder, recipe.schedule
+    training, validation = split_by_text(examples, lambda example: example.post, recipe.validation_share)
+    with training_run(folder, schedule, runtime) as accelerator:
         extractor = HashtagExtractor(
-            ExtractorNetwork(encoder), load_tokenizer(encoder), learn_prior(training), device
+            ExtractorNetwork(encoder), load_tokenizer(encoder), learn_prior(training), runtime
         )
         texts = [extractor_input(example.post) for example in training]
         windows = [

@@ -14,10 +14,10 @@ from accelerate import Accelerator
 from accelerate.utils import send_to_device, set_seed
 from torch import Tensor, nn
 
-from indexing.batches import batched
-from indexing.errors import TkrError
-from indexing.post import digest
-from tkr_search.models.device import accelerator_for
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import digest
+from tkr_search.models.runtime import Runtime
 from tkr_search.models.saved import LORA_SCALE, SavedModel
 from tkr_search.progress import progress_bar
 from tkr_search.training.checkpoint import Checkpoint, discard_checkpoint
@@ -121,9 +121,9 @@ def fit(
 
 
 @contextmanager
-def training_run(folder: Path, schedule: Schedule, device: str) -> Iterator[Accelerator]:
+def training_run(folder: Path, schedule: Schedule, runtime: Runtime) -> Iterator[Accelerator]:
     """Build, fit and save a model within this. The checkpoint goes only once all that has succeeded."""
-    accelerator = accelerator_for(device)
+    accelerator = runtime.accelerator
     folder.mkdir(parents=True, exist_ok=True)
     set_seed(schedule.seed)
     yield accelerator

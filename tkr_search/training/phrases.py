@@ -1,20 +1,19 @@
 """Examples for the extractor: posts with the phrases that their authors made hashtags."""
 
-import gzip
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
-from indexing.errors import TkrError
-from indexing.post import Post
-from indexing.sources import ReadOptions, read_posts
-from indexing.text.cleaning import clean
-from indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags
-from indexing.text.language import is_english
-from indexing.text.segmentation import segment
-from indexing.text.signature import without_signature
+from tkr_search.indexing.files import ReadOptions, read_lines
+from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags
+from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.text.segmentation import segment
+from tkr_search.indexing.text.signature import without_signature
 
 _CLOSING_HASHTAGS = regex.compile(r"(?r)(?:\s*[#＃]\w+)+\W*\Z")
 
@@ -37,23 +36,18 @@ def from_hashtagged_post(text: str) -> PhraseExample | None:
     return PhraseExample(body, present) if present else None
 
 
-def _phrase_rows(path: Path, encoding: str) -> list[PhraseExample] | None:
+def _phrase_rows(path: Path, options: ReadOptions) -> list[PhraseExample] | None:
     """None unless most lines are a post, a tab, and a phrase from that post."""
     if not path.is_file() or not {".tsv", ".txt", ".tab"} & {suffix.lower() for suffix in path.suffixes}:
         return None
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding=encoding) as file:
-            rows = [line.lstrip("\ufeff").rstrip().rpartition("\t") for line in file if line.strip()]
-    except UnicodeError as error:
-        raise TkrError(f"{path} is not {encoding} text; name its encoding with --encoding.") from error
+    rows = [line.rstrip().rpartition("\t") for line in read_lines(path, options)]
     examples = [PhraseExample(post, (phrase,)) for post, _, phrase in rows if phrase.lower() in post.lower()]
     return examples if len(examples) > len(rows) / 2 else None
 
 
 def read_phrase_examples(paths: Iterable[Path], options: ReadOptions) -> Iterator[PhraseExample]:
     for path in paths:
-        if rows := _phrase_rows(path, options.encoding):
+        if rows := _phrase_rows(path, options):
             yield from rows
             continue
         posts = (post for post in read_posts([path], options) if isinstance(post, Post) and "#" in post.text)

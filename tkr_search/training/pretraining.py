@@ -14,13 +14,14 @@ from accelerate import Accelerator
 from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
-from indexing.batches import batched
-from indexing.errors import TkrError
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
 from tkr_search.models.hub import from_hub, load_tokenizer, longest_input
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import save_transformers_model
+from tkr_search.training.distinct_texts import DistinctTexts
 from tkr_search.training.loop import Batch, fit, training_run
 from tkr_search.training.pretraining_recipes import PretrainingRecipe
-from tkr_search.training.text_pool import TextPool
 from tkr_search.training.vocabulary import common_words, extend_vocabulary, words_of_vocabulary
 
 _LONGEST_POST = 128
@@ -78,9 +79,9 @@ def _restore_pooler(model: Any, encoder_name: str) -> None:
 
 
 def pretrain(
-    texts: TextPool, folder: Path, recipe: PretrainingRecipe, device: str = "auto"
+    texts: DistinctTexts, folder: Path, recipe: PretrainingRecipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
-    with training_run(folder, recipe.schedule, device) as accelerator:
+    with training_run(folder, recipe.schedule, runtime) as accelerator:
         network, tokenizer = MaskedLanguageModel(recipe.encoder), load_tokenizer(recipe.encoder)
         if tokenizer.mask_token is None:
             raise TkrError(

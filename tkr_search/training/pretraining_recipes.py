@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from tkr_search.training.schedule import Schedule
+from tkr_search.training.schedule import Recipe, Schedule
 
 _SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=5e-5)
 
 
 @dataclass(frozen=True)
-class PretrainingRecipe:
+class PretrainingRecipe(Recipe):
     """The encoder gains all words of `vocabulary` or, without one, `new_words` words of the corpus."""
 
-    encoder: str
     schedule: Schedule = _SCHEDULE
     vocabulary: str | None = None
     new_words: int = 0

@@ -9,18 +9,20 @@ from typing import Any
 
 import torch
 
-from indexing.text.signature import find_signature, without_signature
-from tkr_search.evaluation.metrics import bleu_1, f1
-from tkr_search.evaluation.span_labels import overlapping_spans
+from tkr_search.evaluation.metrics import bleu_1
+from tkr_search.indexing.text.signature import find_signature, without_signature
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import open_saved, reader_folder, save_model
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
 from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.overlap import f1
 from tkr_search.reader.passage import Passage
 from tkr_search.reader.settings import ReaderSettings
+from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import wordings
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
@@ -83,17 +85,17 @@ def fit_calibration(scores: Sequence[float], overlaps: Sequence[float]) -> tuple
 
 
 def train_reader(
-    examples: Sequence[ReaderExample], folder: Path, recipe: ReaderRecipe, device: str = "auto"
+    examples: Sequence[ReaderExample], folder: Path, recipe: ReaderRecipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
     training, validation = split_by_text(
         examples, lambda example: example.query.post, recipe.validation_share
     )
     settings = recipe.settings
-    with training_run(folder, recipe.schedule, device) as accelerator:
+    with training_run(folder, recipe.schedule, runtime) as accelerator:
         reader = ExtractiveReader(
             ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration)),
             load_tokenizer(recipe.encoder),
-            device,
+            runtime,
         )
         inputs = labelled_inputs(reader, training, recipe)
         steps = fit(

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from indexing.batches import batched
-from indexing.stores.protocol import Selection, Store
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
 from tkr_search.answering.questions import Question
-from tkr_search.answering.retrieval import retrieve
-from tkr_search.evaluation.metrics import normalize
-from tkr_search.knowledge.related import is_copy
+from tkr_search.corpus import Corpus
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.knowledge.topics import KnowledgeFinder
+from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
+from tkr_search.models.stock import StockModels
 from tkr_search.progress import progress_bar
+from tkr_search.reader.overlap import normalize
 from tkr_search.reader.protocol import Query
+from tkr_search.retrieval.copies import WithoutCopies, as_hit, is_same_post
+from tkr_search.retrieval.words import ByWords, search_for
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
 from tkr_search.training.schedule import split_by_text
 
@@ -22,34 +23,36 @@ _POSTS_TRIED = 5
 
 def _decoy(store: Store, question: Question) -> str | None:
     """A post that holds half an answer may well answer the question, and is no decoy."""
-    own = analyze(clean(question.tweet or ""))
+    own = as_hit(question.tweet or "")
     answers = [normalize(answer).split() for answer in question.answers]
 
-    def may_answer(text: str) -> bool:
-        held = normalize(text)
+    def may_answer(hit: Hit) -> bool:
+        held = normalize(hit.post.text)
         holds_half = any(2 * sum(word in held for word in answer) >= len(answer) for answer in answers)
-        return holds_half or is_copy(own, analyze(clean(text)))
+        return holds_half or is_same_post(own, hit)
 
-    found = retrieve(store, question.question, Selection(), _POSTS_TRIED, widen=False)
-    return next((each.post.text for each in found if not may_answer(each.post.text)), None)
+    found = WithoutCopies(ByWords(store)).retrieve(
+        search_for(store, question.question, Selection()), _POSTS_TRIED
+    )
+    return next((hit.post.text for hit in found.hits if not may_answer(hit)), None)
 
 
 def gather_examples(
     questions: Sequence[Question],
-    store: Store | None,
+    corpus: Corpus | None,
     recipe: ReaderRecipe,
     extractor: Path | None = None,
-    device: str = "auto",
+    runtime: Runtime = DEFAULT_RUNTIME,
 ) -> list[ReaderExample]:
-    if not store:
+    if not corpus:
         return [ReaderExample(Query(each.question, each.tweet or ""), each.answers) for each in questions]
     _, misled = split_by_text(questions, lambda each: each.question, recipe.decoy_share)
-    finder = KnowledgeFinder(store, extractor, device)
+    finder = KnowledgeFinder(corpus.store, StockModels(runtime), extractor)
     decoys: dict[Question, str | None] = {}
     concepts: dict[str, Sequence[tuple[str, float]]] = {}
     with progress_bar("Finding decoys", len(misled)) as advance:
         for question in misled:
-            decoys[question] = _decoy(store, question)
+            decoys[question] = _decoy(corpus.store, question)
             advance(1, None)
     posts = list(dict.fromkeys(filter(None, [*(each.tweet for each in questions), *decoys.values()])))
     with progress_bar("Looking up knowledge", len(posts)) as advance:

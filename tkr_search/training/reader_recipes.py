@@ -1,13 +1,13 @@
 """What a reader learns from, and the presets for how."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tkr_search.models.saved import open_saved, reader_folder
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
-from tkr_search.training.schedule import Schedule
+from tkr_search.training.schedule import Recipe, Schedule
 
 
 class ReaderExample(NamedTuple):
@@ -19,14 +19,11 @@ class ReaderExample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ReaderRecipe:
-    encoder: str
-    settings: ReaderSettings
-    schedule: Schedule
+class ReaderRecipe(Recipe):
+    settings: ReaderSettings = field(default_factory=ReaderSettings)
     span_threshold: float = 0.6
     near_best_spans: bool = True
     decoy_share: float = 0.15
-    validation_share: float = 0.1
     start_from: str | None = None  # a saved reader to train further
 
 
@@ -36,17 +33,17 @@ def continuing(reader: str) -> ReaderRecipe:
     rank = saved.adapter_rank
     schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
     settings = ReaderSettings(**saved.settings)
-    return ReaderRecipe(saved.encoder, settings, schedule, start_from=reader)
+    return ReaderRecipe(saved.encoder, schedule, settings=settings, start_from=reader)
 
 
 PRESETS = {
     "default": ReaderRecipe(
-        "deepset/roberta-base-squad2", ReaderSettings(), Schedule(epochs=1, learning_rate=4e-4, lora_rank=16)
+        "deepset/roberta-base-squad2", Schedule(epochs=1, learning_rate=4e-4, lora_rank=16)
     ),
     "paper": ReaderRecipe(
         "google-bert/bert-base-uncased",
-        PAPER,
         Schedule(epochs=3, learning_rate=3e-5),
+        settings=PAPER,
         near_best_spans=False,
         decoy_share=0,
     ),

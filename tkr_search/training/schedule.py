@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from indexing.post import digest
+from tkr_search.indexing.post import digest
 
 T = TypeVar("T")
 
@@ -24,6 +24,15 @@ class Schedule:
     lora_rank: int = 0
     seed: int = 0
     checkpoint_every: int = 200
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train for a task. A task with more to set has a subclass."""
+
+    encoder: str
+    schedule: Schedule
+    validation_share: float = 0.1
 
 
 def split_by_text(items: Sequence[T], text: Callable[[T], str], share: float) -> tuple[list[T], list[T]]:

@@ -11,7 +11,9 @@ import regex
 import torch
 from tokenizers import models
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import read_lines
+from tkr_search.indexing.files.json_values import parse_at
 from tkr_search.models.hub import load_vocabulary
 
 _WORD = regex.compile(r"(?<!\S)\p{L}{3,30}(?![\p{L}\p{N}])")
@@ -23,17 +25,17 @@ _FEWEST_USES = 3
 
 def _file_entries(path: Path) -> list[str]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        lines = list(read_lines(path))
         if path.suffix.lower() != ".json":
-            return [_TAG_MARK.sub("", line.split()[0]) for line in text.splitlines() if line.strip()]
-        document = json.loads(text)
+            return [_TAG_MARK.sub("", line.split()[0]) for line in lines]
+        document, _ = parse_at("".join(lines).lstrip())
         entries = (
             document["model"]["vocab"]
             if isinstance(document, dict) and "added_tokens" in document
             else document
         )
         return [entry if isinstance(entry, str) else str(entry[0]) for entry in entries]
-    except (ValueError, LookupError, TypeError) as error:
+    except (TkrError, ValueError, LookupError, TypeError) as error:
         raise TkrError(
             f"{path} is no vocabulary; give UTF-8 text with a word on each line, or a tokenizer.json."
         ) from error

@@ -13,12 +13,12 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from indexing.stores.protocol import Store
+from tkr_search.answering.queue import QuestionQueue
+from tkr_search.corpus import Corpus
 from tkr_search.web import shapes
 from tkr_search.web.access import Access, AccessGuard
 from tkr_search.web.limits import RequestLimits
 from tkr_search.web.lookup_routes import lookup_routes
-from tkr_search.web.question_queue import QuestionQueue
 from tkr_search.web.question_routes import question_routes
 from tkr_search.web.replies import Reply, explain_errors
 
@@ -32,13 +32,13 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-def _health_route(store: Store, queue: QuestionQueue) -> APIRouter:
+def _health_route(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/health", response_model=shapes.Health)
     def health() -> Reply:
         """The state of the reader and the size of the store. The status is 503 if either has failed."""
-        stats, state = store.stats(), queue.state
+        stats, state = corpus.stats(), queue.state
         reader = (state, queue.error, queue.waiting)
         sizes = (stats.posts, stats.hashtags, stats.settled)
         if state == "failed":
@@ -61,7 +61,7 @@ def _add_pages(app: FastAPI) -> None:
         return FileResponse(STATIC / "docs.html")
 
 
-def create_app(store: Store, queue: QuestionQueue, access: Access) -> ASGIApp:
+def create_app(corpus: Corpus, queue: QuestionQueue, access: Access) -> ASGIApp:
     app = FastAPI(
         title="tkr-search",
         version=version("tkr-search"),
@@ -73,7 +73,7 @@ def create_app(store: Store, queue: QuestionQueue, access: Access) -> ASGIApp:
     # This only describes the token. AccessGuard checks it, before any body is read.
     bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     failed = {"model": shapes.Failure, "description": "A failure"}
-    for routes in (lookup_routes(store), question_routes(store, queue), _health_route(store, queue)):
+    for routes in (lookup_routes(corpus), question_routes(corpus, queue), _health_route(corpus, queue)):
         app.include_router(routes, prefix="/api", dependencies=bearer, responses={"default": failed})
     _add_pages(app)
     explain_errors(app)

@@ -1,13 +1,12 @@
-"""From a request's parameters to a selection of posts."""
+"""The parameters that select posts, and what a mistyped hashtag among them gets."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Path, Query
 
-from indexing.stores.protocol import Selection, Store
-from indexing.text.hashtags import is_hashtag
-from tkr_search.knowledge.selections import UnknownHashtag, near_hashtags, select
-from tkr_search.web.replies import blaming_the_request
+from tkr_search.corpus import Corpus
+from tkr_search.selection import Selection, select
+from tkr_search.web.replies import Reply
 
 LONGEST_TIME = 64
 HASHTAG_HELP = "Only posts with this hashtag."
@@ -22,12 +21,17 @@ Until = Annotated[str | None, Query(max_length=LONGEST_TIME, description=UNTIL_H
 Limit = Annotated[int, Query(ge=1, le=200, description="How many to return.")]
 
 
-def selected(
-    store: Store, hashtag: str | None, query: str | None, since: str | None, until: str | None
+def checked(
+    corpus: Corpus, hashtag: str | None, query: str | None, since: str | None, until: str | None
 ) -> Selection:
-    """A mistyped hashtag is reported, where it would otherwise pass for one without results."""
-    with blaming_the_request():
-        selection = select(hashtag, query, since, until)
-    if (key := selection.hashtag) and not store.tally(Selection(key), 1).posts:
-        raise UnknownHashtag(key, near_hashtags(store, key) if is_hashtag(key) else [])
+    """A mistyped `hashtag` is a failure, since it would pass for one without results."""
+    selection = select(hashtag, query, since, until)
+    if unknown := corpus.unknown_hashtag(hashtag):
+        raise unknown
     return selection
+
+
+def noted(result: dict[str, Any], corpus: Corpus, query: str | None) -> Reply:
+    """The result, with a `note` and `near` matches if the query has a mistyped #hashtag."""
+    unknown = corpus.unknown_hashtag(query=query)
+    return Reply(result | {"note": str(unknown), "near": unknown.near} if unknown else result)

@@ -4,19 +4,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 
-from indexing.stores.protocol import Interval, Store
-from indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
-from tkr_search.knowledge.summary import HashtagCount, describe, posts_with_concept
+from tkr_search.corpus import Corpus
+from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG
+from tkr_search.results import Interval, Summary, Timeline
 from tkr_search.web import shapes
-from tkr_search.web.filters import Hashtag, HashtagInPath, Limit, Since, Until, Words, selected
+from tkr_search.web.filters import Hashtag, HashtagInPath, Limit, Since, Until, Words, checked, noted
 from tkr_search.web.replies import Reply
-from tkr_search.web.timeline import timeline_of
 
 
-def lookup_routes(store: Store) -> APIRouter:
+def lookup_routes(corpus: Corpus) -> APIRouter:
     routes = APIRouter()
 
-    @routes.get("/concepts/{hashtag}", response_model=shapes.Description)
+    @routes.get("/concepts/{hashtag}", response_model=Summary)
     def concepts(
         hashtag: HashtagInPath,
         k: Annotated[int, Query(ge=1, le=200, description="How many concepts.")] = 8,
@@ -26,7 +25,8 @@ def lookup_routes(store: Store) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """What a hashtag is about, as `tkr concepts --json` prints it."""
-        return Reply(describe(store, selected(store, hashtag, query, since, until), query, k, examples))
+        summary = corpus.concepts(hashtag, k, query=query, since=since, until=until, examples=examples)
+        return noted(vars(summary), corpus, query)
 
     @routes.get("/concepts/{hashtag}/posts", response_model=shapes.Posts)
     def concept_posts(
@@ -37,8 +37,10 @@ def lookup_routes(store: Store) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """The posts behind a concept of a hashtag, one for each text."""
-        posts = posts_with_concept(store, selected(store, hashtag, None, since, until), concept, limit)
-        return Reply({"posts": [post._asdict() for post in posts]})
+        checked(corpus, hashtag, None, since, until)
+        return Reply(
+            {"posts": corpus.concept_posts(concept, limit, hashtag=hashtag, since=since, until=until)}
+        )
 
     @routes.get("/hashtags", response_model=shapes.Hashtags)
     def hashtags(
@@ -49,10 +51,10 @@ def lookup_routes(store: Store) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """The largest hashtags, with their numbers of posts."""
-        counts = store.hashtags(selected(store, None, query, since, until), limit, hashtag_key(prefix))
-        return Reply(shapes.Hashtags([HashtagCount(*count) for count in counts]))
+        largest = corpus.hashtags(limit, query=query, since=since, until=until, prefix=prefix)
+        return noted({"hashtags": largest}, corpus, query)
 
-    @routes.get("/search", response_model=shapes.Posts)
+    @routes.get("/search", response_model=shapes.FoundPosts)
     def search(
         query: Words = None,
         hashtag: Hashtag = None,
@@ -64,10 +66,11 @@ def lookup_routes(store: Store) -> APIRouter:
         """Posts that match: best first, or newest first for a hashtag alone."""
         if query is None and hashtag is None:
             raise HTTPException(422, "Give `query`, `hashtag` or both.")
-        hits = store.search(selected(store, hashtag, query, since, until), limit, copies=not distinct)
-        return Reply({"posts": [post._asdict() for post, _ in hits]})
+        checked(corpus, hashtag, query, since, until)
+        found = corpus.search(query, limit, hashtag=hashtag, since=since, until=until, copies=not distinct)
+        return noted({"posts": found}, corpus, query)
 
-    @routes.get("/timeline", response_model=shapes.Timeline)
+    @routes.get("/timeline", response_model=Timeline)
     def timeline(
         hashtag: Hashtag = None,
         query: Words = None,
@@ -76,6 +79,8 @@ def lookup_routes(store: Store) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """Numbers of posts over time."""
-        return Reply(timeline_of(store, selected(store, hashtag, query, since, until), interval))
+        checked(corpus, hashtag, query, since, until)
+        counts = corpus.timeline(hashtag, query=query, since=since, until=until, interval=interval)
+        return noted(vars(counts), corpus, query)
 
     return routes

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from indexing.stores.protocol import Selection, Store
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import Answer, SourcedAnswer
+from tkr_search.answering.queue import QuestionQueue
+from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
+from tkr_search.corpus import Corpus
 from tkr_search.web import shapes
-from tkr_search.web.filters import HASHTAG_HELP, LONGEST_TIME, SINCE_HELP, UNTIL_HELP, selected
-from tkr_search.web.question_queue import QuestionQueue
+from tkr_search.web.filters import HASHTAG_HELP, LONGEST_TIME, SINCE_HELP, UNTIL_HELP, checked
 from tkr_search.web.replies import Reply
 
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
@@ -51,12 +51,12 @@ def _question(fields: Mapping[str, Any]) -> Question:
     return question
 
 
-def question_routes(store: Store, queue: QuestionQueue) -> APIRouter:
+def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(_require_json)])
 
-    async def consider(request: Request, question: Question, within: Selection) -> list[SourcedAnswer]:
+    async def consider(request: Request, question: Question) -> list[SourcedAnswer]:
         """A client that hangs up gives up its place in the queue."""
-        answers = asyncio.wrap_future(queue.submit(question, within))
+        answers = asyncio.wrap_future(queue.submit(question))
         hung_up = asyncio.ensure_future(request.receive())
         either: list[asyncio.Future[Any]] = [answers, hung_up]
         try:
@@ -72,9 +72,7 @@ def question_routes(store: Store, queue: QuestionQueue) -> APIRouter:
     async def answer(body: AnswerRequest, request: Request) -> Reply:
         """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
         question = _question(dict(body))
-        answers = await consider(request, question, Selection())
-        from tkr_search.answering.answerer import best_answer  # only now has the worker loaded torch
-
+        answers = await consider(request, question)
         return Reply(best_answer(question, answers, body.min_score).as_json())
 
     @routes.post("/ask", response_model=shapes.Answers)
@@ -87,10 +85,8 @@ def question_routes(store: Store, queue: QuestionQueue) -> APIRouter:
             raise HTTPException(
                 422, "`hashtag`, `since` and `until` narrow a search; leave them or `tweet` out."
             )
-        within = await run_in_threadpool(selected, store, body.hashtag, None, body.since, body.until)
-        answers = await consider(request, question, within)
-        from tkr_search.answering.answerer import confident
-
+        within = await run_in_threadpool(checked, corpus, body.hashtag, None, body.since, body.until)
+        answers = await consider(request, question._replace(within=within))
         sure = confident(question, answers, body.min_score)
         return Reply(shapes.Answers(question.question, sure[: body.limit]))
 

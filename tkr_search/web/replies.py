@@ -1,28 +1,25 @@
 """Every reply of the API is JSON. A failure has its cause in `error`."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
-import orjson
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from indexing.errors import TkrError
-from tkr_search.knowledge.selections import UnknownHashtag
-from tkr_search.web.question_queue import Overloaded
+from tkr_search.answering.queue import Overloaded
+from tkr_search.indexing.errors import TkrError
+from tkr_search.results import UnknownHashtag, to_json
+from tkr_search.selection import BadSelection
 
 _RETRY_AFTER_SECONDS = 2
 _PROBLEMS_NAMED = 5
 
 
 class Reply(JSONResponse):
-    """orjson spells the library's dataclasses as the commands do."""
-
     def render(self, content: Any) -> bytes:
-        return orjson.dumps(content)
+        return to_json(content)
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Reply:
@@ -32,15 +29,6 @@ def failure(status: int, message: str, headers: Mapping[str, str] | None = None,
 
 def overloaded(message: str) -> Reply:
     return failure(503, message, {"Retry-After": str(_RETRY_AFTER_SECONDS)})
-
-
-@contextmanager
-def blaming_the_request() -> Iterator[None]:
-    """Elsewhere, a TkrError means that the store or the model is out of order."""
-    try:
-        yield
-    except TkrError as error:
-        raise HTTPException(422, str(error)) from error
 
 
 def _problem(error: Mapping[str, Any]) -> str:
@@ -56,7 +44,9 @@ async def _explain(request: Request, error: Exception) -> Reply:
             return failure(404, str(error), near=error.near)
         case Overloaded():
             return overloaded(str(error))
-        case TkrError():
+        case BadSelection():
+            return failure(422, str(error))
+        case TkrError():  # the store or the model is out of order
             return failure(503, str(error))
         case RequestValidationError():
             return failure(422, "; ".join(map(_problem, error.errors()[:_PROBLEMS_NAMED])) + ".")

@@ -8,11 +8,11 @@ import socket
 
 import uvicorn
 
-from indexing.errors import TkrError
-from indexing.stores.protocol import Store
+from tkr_search.answering.queue import QuestionQueue
+from tkr_search.corpus import Corpus
+from tkr_search.indexing.errors import TkrError
 from tkr_search.web.access import Access, is_loopback
 from tkr_search.web.app import create_app
-from tkr_search.web.question_queue import QuestionQueue
 
 _SECONDS_TO_FINISH = 5
 
@@ -54,9 +54,9 @@ def url_of(listener: socket.socket) -> str:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, store: Store, queue: QuestionQueue, access: Access) -> None:
+    def __init__(self, corpus: Corpus, queue: QuestionQueue, access: Access) -> None:
         config = uvicorn.Config(
-            create_app(store, queue, access),
+            create_app(corpus, queue, access),
             ws="none",
             log_level="warning",
             access_log=False,  # URLs tell what an analyst is looking into

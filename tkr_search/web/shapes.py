@@ -3,20 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from indexing.stores.protocol import Interval
+from tkr_search.answering.queue import ModelState
 from tkr_search.answering.results import SourcedAnswer
-from tkr_search.knowledge.summary import HashtagCount, Summary
-from tkr_search.web.question_queue import ModelState
-
-
-@dataclass(frozen=True)
-class Description(Summary):
-    """`texts` counts copies of a post once. With `examples`, each concept also has a list of posts."""
-
-    query: str | None
-    since: str | None
-    until: str | None
-    related: list[HashtagCount]
+from tkr_search.results import HashtagCount
 
 
 @dataclass
@@ -42,19 +31,13 @@ class Posts:
 
 
 @dataclass
-class Period:
-    """`period` is UTC, spelled 2025-03, 2025-03-04 or 2025-03-04T09."""
-
-    period: str
-    posts: int
+class FoundPost(Post):
+    hashtags: list[str]
 
 
 @dataclass
-class Timeline:
-    """Periods without posts are left out, and so are posts without a time."""
-
-    interval: Interval
-    periods: list[Period]
+class FoundPosts:
+    posts: list[FoundPost]
 
 
 @dataclass

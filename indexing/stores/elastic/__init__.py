@@ -1,3 +1,3 @@
-from indexing.stores.elastic.store import ElasticStore
+from tkr_search.indexing.stores.elastic.store import ElasticStore
 
 __all__ = ["ElasticStore"]

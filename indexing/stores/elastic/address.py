@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from indexing.errors import TkrError
+from tkr_search.indexing.errors import TkrError
 
 _HOST = r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?"
 _URL = re.compile(

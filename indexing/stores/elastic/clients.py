@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from indexing.errors import TkrError
-from indexing.stores.elastic.address import Address
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.elastic.address import Address
 
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 120.0

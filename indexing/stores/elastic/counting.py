@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from indexing.errors import TkrError
-from indexing.stores.elastic.clients import Json
-from indexing.stores.elastic.server import Server
-from indexing.stores.protocol import Selection, Tally, merge_spellings
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.protocol import Counts, Selection, merge_spellings
 
 _MOST_BUCKETS = 30_000  # the server's limit is 65,536 a reply
 _HASHTAGS_PER_REQUEST = 200
@@ -51,7 +51,20 @@ def count_terms(server: Server, index: str, field: str, values: Sequence[str], q
     return counts
 
 
-def tally(server: Server, selection: Selection) -> Tally:
+def every_count(server: Server, field: str, filters: list[Json]) -> Iterator[tuple[str, int]]:
+    """Each value of the field with the number of matching posts that have it, a page at a time."""
+    query = {"bool": {"filter": filters}}
+    paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": {"terms": {"field": field}}}]}
+    while True:
+        reply = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
+        page = reply["aggregations"]["page"]
+        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in page["buckets"])
+        if len(page["buckets"]) < paging["size"]:
+            return
+        paging["after"] = page["after_key"]
+
+
+def count_concepts(server: Server, selection: Selection) -> Counts:
     filters = filters_of(selection)
     sizes = server.search(
         server.posts,
@@ -59,19 +72,9 @@ def tally(server: Server, selection: Selection) -> Tally:
         aggs={"texts": {"filter": first_copies(selection)}},
         track_total_hits=True,
     )
-    query = {"bool": {"filter": [*filters, first_copies(selection)]}}
-    paging: Json = {"size": _MOST_BUCKETS, "sources": [{"spelling": {"terms": {"field": "concepts"}}}]}
-    counted: list[tuple[str, int]] = []
-    while True:
-        page = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})["aggregations"][
-            "page"
-        ]
-        counted += [(bucket["key"]["spelling"], bucket["doc_count"]) for bucket in page["buckets"]]
-        if len(page["buckets"]) < paging["size"]:
-            break
-        paging["after"] = page["after_key"]
+    counted = list(every_count(server, "concepts", [*filters, first_copies(selection)]))
     posts, texts = sizes["hits"]["total"]["value"], sizes["aggregations"]["texts"]["doc_count"]
-    return Tally(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
+    return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
 
 
 def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict[str, Json]:
@@ -84,31 +87,31 @@ def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict
     return {bucket["key"]: bucket for bucket in buckets_of(reply["aggregations"]["each"])}
 
 
-def _tally_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Tally]]:
+def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
     spellings = {"spellings": exact_terms("concepts", _MOST_BUCKETS)}
     for hashtag, bucket in _by_hashtag(server, hashtags, spellings).items() if hashtags else ():
         counted = [(entry["key"], entry["doc_count"]) for entry in buckets_of(bucket["texts"]["spellings"])]
         total = sum(count for _, count in counted)
         yield (
             hashtag,
-            Tally(bucket["doc_count"], bucket["texts"]["doc_count"], total, merge_spellings(counted)),
+            Counts(bucket["doc_count"], bucket["texts"]["doc_count"], total, merge_spellings(counted)),
         )
 
 
-def tally_hashtags(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Tally]]:
+def count_concepts_of_each(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
     """Small hashtags share a request; one that could overflow a reply is paged by itself."""
     sizes = _by_hashtag(server, hashtags, {"total": {"sum": {"field": "concept_count"}}})
     group: list[str] = []
     buckets = 0
     for hashtag in hashtags:
         if hashtag not in sizes:
-            yield hashtag, Tally()
+            yield hashtag, Counts()
         elif (total := sizes[hashtag]["texts"]["total"]["value"]) > _MOST_BUCKETS:
-            yield hashtag, tally(server, Selection(hashtag))
+            yield hashtag, count_concepts(server, Selection(hashtag))
         else:
             if buckets + total > _MOST_BUCKETS or len(group) == _HASHTAGS_PER_REQUEST:
-                yield from _tally_together(server, group)
+                yield from _count_together(server, group)
                 group, buckets = [], 0
             group.append(hashtag)
             buckets += total
-    yield from _tally_together(server, group)
+    yield from _count_together(server, group)

@@ -6,9 +6,9 @@ import time
 import uuid
 from contextlib import suppress
 
-from indexing.errors import TkrError
-from indexing.stores.elastic.clients import Json
-from indexing.stores.elastic.server import Server
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.server import Server
 
 LEASE_SECONDS = 15.0
 _log = logging.getLogger("tkr")

@@ -3,9 +3,9 @@ of the cost of asking the server."""
 
 from collections.abc import Iterable
 
-from indexing.stores.elastic.clients import Json
-from indexing.stores.protocol import Tally, tally_texts
-from indexing.temporary import needing_temporary_space, temporary_database
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.protocol import Counts, count_texts
+from tkr_search.indexing.temporary import needing_temporary_space, temporary_database
 
 
 class NewPosts:
@@ -25,10 +25,10 @@ class NewPosts:
         )
 
     @needing_temporary_space()
-    def tally(self, hashtag: str) -> Tally:
+    def count_concepts(self, hashtag: str) -> Counts:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_hashtag ON tagged (hashtag, fingerprint)")
         query = "SELECT concepts, count(*) FROM tagged WHERE hashtag = ? GROUP BY fingerprint"
-        return tally_texts(self._db.execute(query, [hashtag]))
+        return count_texts(self._db.execute(query, [hashtag]))
 
     def close(self) -> None:
         self._db.close()

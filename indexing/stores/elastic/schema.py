@@ -2,12 +2,12 @@
 
 import os
 
-from indexing.errors import TkrError
-from indexing.post import Analysis, AnalyzedPost, Post, digest
-from indexing.stores.elastic.clients import Json
-from indexing.stores.elastic.server import Server
-from indexing.stores.protocol import Stats, author_key
-from indexing.text import ANALYSIS_VERSION
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, digest
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.protocol import Stats, author_key
+from tkr_search.indexing.text import ANALYSIS_VERSION
 
 FORMAT_VERSION = 1
 REBUILDING = 0  # in place of the analysis version, while posts of two analyses are mixed

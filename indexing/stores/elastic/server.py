@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
-from indexing.errors import TkrError
-from indexing.stores.elastic.address import Address
-from indexing.stores.elastic.clients import Json, RequestFailed, cause_of, connect
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.elastic.address import Address
+from tkr_search.indexing.stores.elastic.clients import Json, RequestFailed, cause_of, connect
 
 T = TypeVar("T")
 # How long to wait out a fault: briefly for a read, and through a server's restart for a write.

@@ -1,22 +1,25 @@
 """The store on an Elasticsearch or OpenSearch server."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 
-from indexing.post import AnalyzedPost, Post
-from indexing.stores.elastic import counting, schema
-from indexing.stores.elastic.address import parse_address
-from indexing.stores.elastic.clients import Json
-from indexing.stores.elastic.lock import WriteLock
-from indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Server
-from indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
-from indexing.stores.protocol import (
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.post import AnalyzedPost, Post
+from tkr_search.indexing.stores.elastic import counting, schema
+from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.lock import WriteLock
+from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Server
+from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
+from tkr_search.indexing.stores.protocol import (
     ConceptCount,
+    Counts,
+    Hit,
     Interval,
     Selection,
     Stats,
-    Tally,
     Writer,
     missing_store,
     require_known_format,
@@ -24,6 +27,17 @@ from indexing.stores.protocol import (
 
 _TIME_FORMATS = {"month": "uuuu-MM", "day": "uuuu-MM-dd", "hour": "uuuu-MM-dd'T'HH"}
 _EVERYTHING: Json = {"match_all": {}}
+_BEST_FIRST: Json = {"_score": "desc"}
+_MOST_CLAUSES = 500  # a server takes 1,024 or more in a query
+
+
+def _weighted(field: str, weights: Mapping[str, int], filters: list[Json]) -> Json:
+    """Matches a document with any of the values in `field`, and scores it the sum of their weights."""
+    either = [
+        {"constant_score": {"filter": {"term": {field: value}}, "boost": weight}}
+        for value, weight in weights.items()
+    ]
+    return {"filter": filters, "should": either, "minimum_should_match": 1}
 
 
 class ElasticStore:
@@ -62,17 +76,17 @@ class ElasticStore:
             raise unfinished_rebuild(self.name)
         return stats
 
-    def tally(self, selection: Selection, at_least: int) -> Tally:
+    def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         if selection.is_whole_hashtag:
             if not selection.hashtag or not (
                 found := self._server.documents(self._server.pool, [selection.hashtag])
             ):
-                return Tally()
+                return Counts()
             posts, leading = found[selection.hashtag]["posts"], found[selection.hashtag]["leading"]
             if leading["complete"] or len(leading["concepts"]) >= at_least:
                 concepts = list(map(ConceptCount._make, leading["concepts"]))
-                return Tally(posts, leading["texts"], leading["total"], concepts, leading["complete"])
-        return counting.tally(self._server, selection)
+                return Counts(posts, leading["texts"], leading["total"], concepts, leading["complete"])
+        return counting.count_concepts(self._server, selection)
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
         return counting.count_terms(self._server, self._server.pool, "concepts", concept_keys, _EVERYTHING)
@@ -102,6 +116,9 @@ class ElasticStore:
             for bucket in counting.buckets_of(reply["aggregations"]["each"])
         ]
 
+    def count_hashtags(self, selection: Selection) -> Counter[str]:
+        return Counter(dict(counting.every_count(self._server, "hashtags", counting.filters_of(selection))))
+
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         periods = {"calendar_interval": interval, "format": _TIME_FORMATS[interval], "min_doc_count": 1}
         reply = self._server.search(
@@ -115,17 +132,33 @@ class ElasticStore:
         }
 
     def search(
-        self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
-    ) -> list[AnalyzedPost]:
+        self, selection: Selection, limit: int, *, copies: bool = False, newest_first: bool = False
+    ) -> list[Hit]:
         query = {
             "filter": counting.filters_of(selection) + ([] if copies else [counting.first_copies(selection)]),
             "should": [{"term": {"terms": term}} for term in selection.terms],
-            "must": [{"bool": {"should": [{"term": {"terms": term}} for term in any_of]}}] if any_of else [],
         }
-        first = {"_score": "desc"} if selection.terms or any_of else {"created_at": "desc"}
-        order = [first, {"fingerprint": "asc"}, {"key": "asc"}]
-        reply = self._server.search(self._server.posts, size=limit, query={"bool": query}, sort=order)
-        return [schema.to_analyzed_post(hit["_source"]) for hit in reply["hits"]["hits"]]
+        first = _BEST_FIRST if selection.terms and not newest_first else {"created_at": "desc"}
+        return self._hits(query, [first, {"fingerprint": "asc"}], limit)
+
+    def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
+        filters = [*counting.filters_of(selection), counting.first_copies(selection)]
+        query = _weighted("terms", weights, filters)
+        return self._hits(query, [_BEST_FIRST, {"fingerprint": "asc"}], limit) if weights else []
+
+    def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
+        found: list[AnalyzedPost] = []
+        order = [_BEST_FIRST, {"created_at": {"order": "asc", "missing": "_first"}}]
+        for some in batched(fingerprints, _MOST_CLAUSES):
+            weights = {fingerprint: len(some) - at for at, fingerprint in enumerate(some)}
+            query = _weighted("fingerprint", weights, counting.filters_of(selection))
+            found += ((hit.post, hit.analysis) for hit in self._hits(query, order, limit - len(found)))
+        return found
+
+    def _hits(self, query: Json, order: list[Json], limit: int) -> list[Hit]:
+        sort = [*order, {"key": "asc"}]
+        hits = self._server.search(self._server.posts, size=limit, query={"bool": query}, sort=sort)["hits"]
+        return [Hit(*schema.to_analyzed_post(hit["_source"]), hit["_score"] or 0.0) for hit in hits["hits"]]
 
     def scan(self) -> Iterator[Post]:
         hits = self._server.every_hit(self._server.posts, [{"key": "asc"}], _source=list(Post._fields))

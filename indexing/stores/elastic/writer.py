@@ -1,20 +1,20 @@
 """Writing, on a server without transactions.
 
-Before posts change, a journal names the texts and hashtags that they touch. Settling recounts those and
-then drops the journal, so the next writer finishes whatever a dead one left.
+Before posts change, a journal names the texts and hashtags that they touch. The writer recounts those at
+its end and then drops the journal, so the next writer finishes whatever a dead one left.
 """
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from indexing.batches import batched
-from indexing.errors import TkrError
-from indexing.post import AnalyzedPost, reconciled
-from indexing.stores.elastic import settling
-from indexing.stores.elastic.clients import Json
-from indexing.stores.elastic.lock import WriteLock
-from indexing.stores.elastic.new_posts import NewPosts
-from indexing.stores.elastic.schema import (
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import AnalyzedPost, reconciled
+from tkr_search.indexing.stores.elastic import recounting
+from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.lock import WriteLock
+from tkr_search.indexing.stores.elastic.new_posts import NewPosts
+from tkr_search.indexing.stores.elastic.schema import (
     REBUILDING,
     create_index,
     document_id,
@@ -22,9 +22,9 @@ from indexing.stores.elastic.schema import (
     to_document,
     to_post,
 )
-from indexing.stores.elastic.server import Server
-from indexing.stores.protocol import Outcome, author_key, require_same_analysis
-from indexing.text import ANALYSIS_VERSION
+from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.protocol import Outcome, author_key, require_same_analysis
+from tkr_search.indexing.text import ANALYSIS_VERSION
 
 _MOST_UNSETTLED_TEXTS = 1_000_000
 
@@ -40,7 +40,7 @@ class ElasticWriter:
         self._forget_changes()
         while entry := server.documents(server.meta, [f"journal-{self._entries}"]):
             self._take_in(*entry.values())
-        self._doubtful |= self._hashtags
+        self._changed_otherwise |= self._hashtags
         self._began_empty = self._state["settled"] and not self._state["posts"] and not self._entries
         server.refresh(server.posts)
         if rebuild:
@@ -75,7 +75,7 @@ class ElasticWriter:
             old=[stored[key] for key in written if key in stored],
         )
         if len(self._fingerprints) > _MOST_UNSETTLED_TEXTS:
-            self._settle()
+            self._recount()
         return outcomes
 
     def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
@@ -99,9 +99,9 @@ class ElasticWriter:
 
     def finish(self) -> None:
         if self._entries or not self._state["settled"]:
-            self._settle()
+            self._recount()
             version = ANALYSIS_VERSION if self._rebuild else self._state["analysis_version"]
-            self._set_state(analysis_version=version, settled=True, **settling.totals(self._server))
+            self._set_state(analysis_version=version, settled=True, **recounting.totals(self._server))
 
     def _change(self, actions: list[Json], new: list[Json], old: list[Json]) -> None:
         if not actions:
@@ -116,7 +116,7 @@ class ElasticWriter:
         self._repeated.update(
             text for text, times in texts.items() if times > 1 or text in self._fingerprints
         )
-        self._doubtful.update(hashtag for document in old for hashtag in document["hashtags"])
+        self._changed_otherwise.update(hashtag for document in old for hashtag in document["hashtags"])
         self._new_posts.add(new)
         self._write([{"_index": self._server.meta, "_id": f"journal-{self._entries}", "_source": entry}])
         self._take_in(entry)
@@ -127,13 +127,15 @@ class ElasticWriter:
         self._hashtags.update(entry["hashtags"])
         self._entries += 1
 
-    def _settle(self) -> None:
+    def _recount(self) -> None:
         server = self._server
         server.refresh(server.posts)
         may_have_copies = self._repeated if self._began_empty else self._fingerprints
-        settling.link_copies(server, sorted(may_have_copies), self._write)
+        recounting.link_copies(server, sorted(may_have_copies), self._write)
         server.refresh(server.posts)
-        settling.recount_pool(server, sorted(self._hashtags), self._new_posts, self._doubtful, self._write)
+        recounting.recount_pool(
+            server, sorted(self._hashtags), self._new_posts, self._changed_otherwise, self._write
+        )
         server.refresh(server.pool)
         entries = [f"journal-{number}" for number in range(self._entries)]
         self._write([{"_op_type": "delete", "_index": server.meta, "_id": entry} for entry in entries])
@@ -145,7 +147,7 @@ class ElasticWriter:
         self._fingerprints: set[str] = set()
         self._repeated: set[str] = set()
         self._hashtags: set[str] = set()
-        self._doubtful: set[str] = set()  # hashtags whose posts changed otherwise than by `_new_posts`
+        self._changed_otherwise: set[str] = set()  # hashtags that `_new_posts` cannot account for
 
     def _set_state(self, **changes: object) -> None:
         self._state |= changes

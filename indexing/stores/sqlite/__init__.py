@@ -1,3 +1,3 @@
-from indexing.stores.sqlite.store import SqliteStore
+from tkr_search.indexing.stores.sqlite.store import SqliteStore
 
 __all__ = ["SqliteStore"]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from indexing.errors import TkrError
-from indexing.stores.protocol import missing_store, require_known_format
-from indexing.text import ANALYSIS_VERSION
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.protocol import missing_store, require_known_format
+from tkr_search.indexing.text import ANALYSIS_VERSION
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"tkrs")

@@ -4,30 +4,31 @@ import sqlite3
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from indexing.post import Analysis, AnalyzedPost, Post
-from indexing.stores.protocol import (
+from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
+from tkr_search.indexing.stores.protocol import (
     ConceptCount,
+    Counts,
+    Hit,
     Interval,
     Selection,
     Stats,
-    Tally,
     Writer,
+    count_texts,
     missing_store,
-    tally_texts,
 )
-from indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
-from indexing.stores.sqlite.selections import clauses_of, match_of, period_of
-from indexing.stores.sqlite.writer import SqliteWriter
-from indexing.text.spelling import best_spelling
+from tkr_search.indexing.stores.sqlite import queries
+from tkr_search.indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
+from tkr_search.indexing.stores.sqlite.queries import POST_COLUMNS, clauses_of
+from tkr_search.indexing.stores.sqlite.writer import SqliteWriter
+from tkr_search.indexing.text.spelling import best_spelling
 
-_POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 
 
@@ -84,16 +85,16 @@ class SqliteStore:
         )
         return Stats(posts, hashtags, largest or 0, FORMAT_VERSION, analysis_version)
 
-    def tally(self, selection: Selection, at_least: int) -> Tally:
+    def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         if selection.is_whole_hashtag:
-            return self._kept_tally(selection, at_least)
+            return self._stored_counts(selection, at_least)
         clauses, parameters = clauses_of(selection)
         with explained(self._path):
-            return tally_texts(
+            return count_texts(
                 self._db.execute(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
             )
 
-    def _kept_tally(self, selection: Selection, limit: int) -> Tally:
+    def _stored_counts(self, selection: Selection, limit: int) -> Counts:
         with self.snapshot():
             sizes = self._rows(
                 "SELECT posts, texts, total FROM hashtags WHERE hashtag = ?", [selection.hashtag]
@@ -109,7 +110,7 @@ class SqliteStore:
                 {"hashtag": selection.hashtag, "limit": limit},
             )
         if not sizes:
-            return Tally()
+            return Counts()
         concepts = [
             ConceptCount(
                 key, best_spelling((form or key, n) for form, n in orjson.loads(forms).items()), count
@@ -117,7 +118,7 @@ class SqliteStore:
             for key, count, forms in rows
         ]
         posts, texts, total = sizes[0]
-        return Tally(posts, texts, total, concepts, complete=len(rows) < limit)
+        return Counts(posts, texts, total, concepts, complete=len(rows) < limit)
 
     def _look_up(self, query: str, keys: Sequence[str]) -> list[int]:
         rows = self._rows(f"SELECT ({query}) FROM json_each(?)", [orjson.dumps(keys).decode()])
@@ -134,6 +135,10 @@ class SqliteStore:
             within = "WHERE hashtag >= :prefix AND hashtag < :prefix || char(1114111)" if prefix else ""
             query = f"SELECT hashtag, posts FROM hashtags {within} ORDER BY posts DESC, hashtag LIMIT :limit"
             return self._rows(query, {"prefix": prefix, "limit": limit})
+        wanted = (entry for entry in self.count_hashtags(selection).items() if entry[0].startswith(prefix))
+        return sorted(wanted, key=lambda entry: (-entry[1], entry[0]))[:limit]
+
+    def count_hashtags(self, selection: Selection) -> Counter[str]:
         clauses, parameters = clauses_of(selection)
         counts: Counter[str] = Counter()
         for hashtags, posts in self._rows(
@@ -141,8 +146,7 @@ class SqliteStore:
         ):
             for tag in split_list(hashtags):
                 counts[tag] += posts
-        wanted = (entry for entry in counts.items() if entry[0].startswith(prefix))
-        return sorted(wanted, key=lambda entry: (-entry[1], entry[0]))[:limit]
+        return counts
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         clauses, parameters = clauses_of(selection)
@@ -151,41 +155,33 @@ class SqliteStore:
         return dict(self._rows(query, parameters))
 
     def search(
-        self, selection: Selection, limit: int, *, any_of: Sequence[str] = (), copies: bool = False
-    ) -> list[AnalyzedPost]:
-        clauses, parameters = clauses_of(selection)
-        order = "created_at DESC, fingerprint, key"
-        if selection.terms or any_of:
-            dated = (
-                f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = search.rowid AND {period_of(selection)})"
-            )
-            # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
-            clauses = f"""FROM (
-                WITH scored AS MATERIALIZED (
-                    SELECT rowid AS hit, bm25(search) AS score FROM search(:match)
-                    {dated if selection.since or selection.until else ""}
-                ) SELECT hit, score FROM scored
-                WHERE score <= (SELECT max(score) FROM (SELECT score FROM scored ORDER BY score LIMIT :limit))
-                ORDER BY score, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
-            ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {period_of(selection)}"""
-            order = "score, fingerprint, created_at, key"
-        # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
-        earliest, grouping = (
-            ("", "") if copies else (", min(coalesce(created_at, '') || ' ' || key)", "GROUP BY text_id")
-        )
-        rows = self._rows(
-            f"""SELECT {_POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms {earliest}
-            {clauses} {grouping} ORDER BY {order} LIMIT :limit""",
-            {**parameters, "match": match_of(selection, any_of), "limit": limit},
-        )
+        self, selection: Selection, limit: int, *, copies: bool = False, newest_first: bool = False
+    ) -> list[Hit]:
+        return self._hits(*queries.search(selection, limit, copies, newest_first))
+
+    def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
+        return self._hits(*queries.rank(selection, weights, limit))
+
+    def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
+        found: list[AnalyzedPost] = []
+        for fingerprint in fingerprints:
+            hits = self._hits(*queries.copies(selection, fingerprint, limit - len(found)))
+            found += ((hit.post, hit.analysis) for hit in hits)
+        return found
+
+    def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
         return [
-            (Post(*row[:6]), Analysis(row[6].hex(), split_list(row[7]), split_list(row[8]), row[9]))
-            for row in rows
+            Hit(
+                Post(*row[:6]),
+                Analysis(row[6].hex(), split_list(row[7]), split_list(row[8]), row[9]),
+                row[10],
+            )
+            for row in self._rows(query, parameters)
         ]
 
     def scan(self) -> Iterator[Post]:
         with explained(self._path), closing(connect(self._path)) as db:
-            yield from map(Post._make, db.execute(f"SELECT {_POST_COLUMNS} FROM posts ORDER BY rowid"))
+            yield from map(Post._make, db.execute(f"SELECT {POST_COLUMNS} FROM posts ORDER BY rowid"))
 
     def close(self) -> None:
         vars(self._of_thread).pop("reader", None)

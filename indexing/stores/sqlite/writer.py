@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 
 import orjson
 
-from indexing.post import Analysis, AnalyzedPost, Post, reconciled
-from indexing.stores.protocol import Outcome, author_key, require_same_analysis
-from indexing.stores.sqlite.database import execute_when_free, split_list
-from indexing.text import ANALYSIS_VERSION
-from indexing.text.spelling import concept_key
+from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, reconciled
+from tkr_search.indexing.stores.protocol import Outcome, author_key, require_same_analysis
+from tkr_search.indexing.stores.sqlite.database import execute_when_free, split_list
+from tkr_search.indexing.text import ANALYSIS_VERSION
+from tkr_search.indexing.text.spelling import concept_key
 
 # A commit rewrites index pages all over the file, so few large ones keep big stores fast.
 POSTS_PER_COMMIT = 200_000

@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 
-from indexing.stores.protocol import Selection
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
-from indexing.text.spelling import concept_key
+from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.spelling import concept_key
 
 
 def analyzed(posts):
@@ -59,9 +59,9 @@ def assert_store_holds(store, posts, selections=(), gone=()):
     keys, pooled = sorted(pool([*posts, *gone])), pool(posts)
     assert store.pool_counts(keys) == [pooled[key] for key in keys]
     for selection in [*map(Selection, hashtags([*posts, *gone])), *selections]:
-        tally, expected = store.tally(selection, 100_000), counts(posts, selection)
-        assert [(each.key, each.texts) for each in tally.concepts] == sorted(
+        counted, expected = store.count_concepts(selection, 100_000), counts(posts, selection)
+        assert [(each.key, each.texts) for each in counted.concepts] == sorted(
             expected.items(), key=lambda entry: (-entry[1], entry[0])
         )
         chosen = selected(posts, selection)
-        assert tally[:3] == (len(chosen), len({analysis for _, analysis in chosen}), expected.total())
+        assert counted[:3] == (len(chosen), len({analysis for _, analysis in chosen}), expected.total())

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indexing import pipeline
-from indexing.errors import TkrError
-from indexing.post import Post
-from indexing.stores import open_store
-from indexing.stores.protocol import Selection
-from indexing.text.terms import query_terms
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+from tkr_search.indexing import pipeline
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores import open_store
+from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.text.terms import query_terms
 
 POSTS = [
     Post("1", "Sandbags at Larkfield School #Flood", "Ada", "2025-03-01T10:00:00Z"),
@@ -40,7 +40,11 @@ def add(store, posts):
 
 
 def ids(hits):
-    return [post.id for post, _ in hits]
+    return [post.id for post, *_ in hits]
+
+
+def unscored(hits):
+    return [hit[:2] for hit in hits]
 
 
 def test_a_missing_store_is_not_created_by_reading(location):
@@ -55,7 +59,7 @@ def test_adding_counts_exactly_and_adding_again_changes_nothing(store):
     assert add(store, POSTS) == {"duplicates": 5}
     periods = [Selection("flood", since="2025-03-02T00:00:00Z"), Selection(until="2025-03-02T10:00:00Z")]
     assert_store_holds(store, POSTS, [*periods, Selection(terms=("soup",)), Selection("unknown")])
-    assert ("larkfieldschool", "larkfield school", 2) in store.tally(Selection("flood"), 8).concepts
+    assert ("larkfieldschool", "larkfield school", 2) in store.count_concepts(Selection("flood"), 8).concepts
 
 
 def test_only_a_platforms_id_identifies_a_post_alone(store):
@@ -75,14 +79,15 @@ def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, 
         add(store, [post])
     assert_store_holds(store, [full, *tied])
     by_fingerprint = sorted(analyzed(tied), key=lambda hit: hit[1].fingerprint)
-    assert store.search(Selection(), 3) == [*analyzed([full]), *by_fingerprint[:2]]
+    assert unscored(store.search(Selection(), 3)) == [*analyzed([full]), *by_fingerprint[:2]]
     if not store.name.startswith("http"):  # on a server, each shard has its own idea of a word's rarity
-        assert store.search(Selection(terms=("soup",)), 2) == by_fingerprint[:2]
+        assert unscored(store.search(Selection(terms=("soup",)), 2)) == by_fingerprint[:2]
+    assert unscored(store.rank(Selection(), {"soup": 1}, 2)) == by_fingerprint[:2]
 
 
 @pytest.mark.parametrize("settle_after", [2, 1000])
 def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_after):
-    monkeypatch.setattr("indexing.stores.elastic.writer._MOST_UNSETTLED_TEXTS", settle_after)
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.writer._MOST_UNSETTLED_TEXTS", settle_after)
     first, edited = (POSTS[4]._replace(text=text) for text in ("Closed #roads #bridge", "Open #roads"))
     with store.writer() as writer:
         for post in [first, *POSTS[:4], edited]:
@@ -90,7 +95,7 @@ def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_aft
         writer.remove(["4"])
     later = Selection("flood", since="2025-03-02T00:00:00Z")
     assert_store_holds(store, [*POSTS[:3], edited], [later, Selection()], gone=[first, POSTS[3]])
-    assert store.tally(Selection("flood"), 0)[:2] == (3, 2)
+    assert store.count_concepts(Selection("flood"), 0)[:2] == (3, 2)
 
 
 def test_removing_by_id_and_author(store):
@@ -108,8 +113,7 @@ def test_searching_and_listing(store):
     assert sorted(ids(store.search(school, 10))) == ["1", "3"]
     assert sorted(ids(store.search(school._replace(since="2025-03-02T00:00:00Z"), 10))) == ["2", "3"]
     assert ids(store.search(Selection("flood"), 2, copies=True)) == ["3", "2"]
-    assert sorted(ids(store.search(Selection(), 10, any_of=["bread", "bridg"]))) == ["4", "5"]
-    assert store.search(Selection(terms=query_terms("#help bread")), 10) == analyzed([POSTS[3]])
+    assert unscored(store.search(Selection(terms=query_terms("#help bread")), 10)) == analyzed([POSTS[3]])
     assert store.term_counts(["sandbag", "soup", "absent"]) == [1, 2, 0]
     assert store.hashtags(Selection(), 2) == [("flood", 3), ("help", 2)]
     assert (
@@ -122,22 +126,47 @@ def test_searching_and_listing(store):
     assert store.timeline(Selection("help"), "hour") == {"2025-03-02T11": 1}
 
 
+def test_hits_carry_their_scores(store):
+    add(store, POSTS)
+    scores = [hit.score for hit in store.search(Selection(terms=("soup",)), 10)]
+    assert scores == sorted(scores, reverse=True) and len(scores) == 2 and scores[-1] > 0
+    assert {hit.score for hit in store.search(Selection("flood"), 10)} == {0}
+
+    def ranked(selection, limit=10):
+        weights = {"soup": 300, "bread": 1, "sandbag": 20, "#flood": 4, "absent": 5000, 'a" OR "bridg': 7}
+        return [(hit.post.id, hit.score) for hit in store.rank(selection, weights, limit)]
+
+    assert ranked(Selection()) == [("3", 304), ("4", 301), ("1", 24)]
+    assert ranked(Selection(), 1) == ranked(Selection("help", ("school",))) == [("3", 304)]
+    assert ranked(Selection(since="2025-03-02T00:00:00Z")) == [("3", 304), ("2", 24)]
+    assert store.rank(Selection(), {}, 10) == []
+
+
+def test_the_copies_of_texts_come_in_the_order_asked_for(store):
+    add(store, POSTS)
+    sandbags, _, soup, *_ = (analysis.fingerprint for _, analysis in analyzed(POSTS))
+    assert store.copies(Selection(), [soup, sandbags], 10) == analyzed([POSTS[2], *POSTS[:2]])
+    assert ids(store.copies(Selection(), [sandbags, soup], 2)) == ["1", "2"]
+    assert ids(store.copies(Selection(since="2025-03-02T00:00:00Z"), [sandbags, soup], 10)) == ["2", "3"]
+    assert ids(store.copies(Selection("help"), [sandbags, soup], 10)) == ["3"]
+
+
 def test_search_syntax_is_only_text(store):
     add(store, POSTS)
     for query in ['soup OR "bridge', "soup NOT bread", "terms:soup", "sou*", "NEAR(soup bread)", "soup' --x"]:
         assert not store.search(Selection(terms=query_terms(query)), 10), query
     assert len(store.search(Selection(terms=query_terms('+("soup")~ ^')), 10)) == 2
-    assert not store.tally(Selection('a" OR "soup', since="2000-01-01T00:00:00Z"), 8).posts
+    assert not store.count_concepts(Selection('a" OR "soup', since="2000-01-01T00:00:00Z"), 8).posts
     assert not store.search(Selection("flood!"), 10)
     assert not store.hashtags(Selection("flood"), 9, '".*')
 
 
 def test_a_hashtag_with_many_concepts(store, monkeypatch):
-    monkeypatch.setattr("indexing.stores.elastic.counting._MOST_BUCKETS", 100)
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.counting._MOST_BUCKETS", 100)
     words = [f"word{a}{b}x" for a in "bcdfghjklmnpqrstvw" for b in "aeioubcdfghjklmnpq"]
     posts = [Post(str(at), f"{word} {words[at // 3]} #big #side{at % 40}") for at, word in enumerate(words)]
     add(store, posts)
-    whole, leading = store.tally(Selection("big"), 1000), store.tally(Selection("big"), 10)
+    whole, leading = store.count_concepts(Selection("big"), 1000), store.count_concepts(Selection("big"), 10)
     assert whole.complete and not leading.complete
     assert list(leading.concepts) == list(whole.concepts[: len(leading.concepts)])
     assert_store_holds(store, posts)
@@ -185,7 +214,7 @@ def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store,
 def test_two_analyses_never_mix(store, monkeypatch):
     add(store, POSTS)
     for module in ("protocol", "sqlite.writer", "elastic.writer"):
-        monkeypatch.setattr(f"indexing.stores.{module}.ANALYSIS_VERSION", 99)
+        monkeypatch.setattr(f"tkr_search.indexing.stores.{module}.ANALYSIS_VERSION", 99)
     with pytest.raises(TkrError, match="tkr reindex"):
         add(store, [Post("6", "late #news")])
     assert_store_holds(store, POSTS)
@@ -218,6 +247,6 @@ def test_a_reader_during_a_write_sees_the_old_counts_or_is_told(store, location)
     reader = open_store(location)
     with store.writer() as writer:
         writer.add(analyzed(POSTS[2:]))
-        assert reader.stats().posts == reader.tally(Selection("flood"), 8).posts == 2
+        assert reader.stats().posts == reader.count_concepts(Selection("flood"), 8).posts == 2
         assert reader.stats().settled == (not location.startswith("http"))
     assert_store_holds(reader, POSTS)

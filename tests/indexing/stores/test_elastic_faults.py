@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from indexing import pipeline
-from indexing.errors import TkrError
-from indexing.post import Post
-from indexing.stores import open_store
-from indexing.stores.elastic import clients, lock, server, store
-from indexing.stores.protocol import Selection
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
 from tests.indexing.stores.proxy import Proxy
+from tkr_search.indexing import pipeline
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores import open_store
+from tkr_search.indexing.stores.elastic import clients, lock, server, store
+from tkr_search.indexing.stores.protocol import Selection
 
 POSTS = [
     Post(str(at), f"soup bread{at % 5}x #all #tag{at % 3}", platform_id=f"twitter:{at}") for at in range(20)

@@ -9,20 +9,20 @@ from subprocess import run
 
 import pytest
 
-from indexing.errors import TkrError
-from indexing.post import Post
-from indexing.stores import open_store
-from indexing.stores.sqlite import store as store_module
 from tests.conftest import ROOT
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores import open_store
+from tkr_search.indexing.stores.sqlite import store as store_module
 
 POSTS = [Post(str(at), f"soup bread{at % 50}x {'crust ' * 40}{at} #all #tag{at % 7}") for at in range(600)]
 
 # Commits every 200 posts, and kills itself at the given SQL statement.
 DYING_WRITER = """
 import os, pickle, signal, sys
-from indexing.stores import open_store
-from indexing.stores.sqlite import store, writer
+from tkr_search.indexing.stores import open_store
+from tkr_search.indexing.stores.sqlite import store, writer
 path, batch, fatal, count = sys.argv[1], pickle.load(sys.stdin.buffer), sys.argv[2], [int(sys.argv[3])]
 writer.POSTS_PER_COMMIT, connect = 200, store.connect
 def trace(statement):

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexing.text.analysis import analyze
-from indexing.text.cleaning import clean
-from indexing.text.description import describe
-from indexing.text.language import is_english
-from indexing.text.spelling import best_spelling, concept_key
+import tkr_search
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.text.spelling import best_spelling, concept_key
 
 
 def concepts(text):
-    return describe(text)["concepts"]
+    return next(tkr_search.analyze(text)).concepts
 
 
 @pytest.mark.parametrize(

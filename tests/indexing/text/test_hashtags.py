@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from indexing.text.description import describe
-from indexing.text.hashtags import find_hashtags, hashtag_key
+from tkr_search import analyze
+from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 
 
 def test_every_hashtag_case_of_twitters_conformance_suite(shared_data):
@@ -12,7 +12,7 @@ def test_every_hashtag_case_of_twitters_conformance_suite(shared_data):
     for case in cases:
         expected = [each["hashtag"] if isinstance(each, dict) else each for each in case["expected"]]
         assert find_hashtags(case["text"]) == expected, case["description"]
-        assert describe(case["text"])["hashtags"] == list(dict.fromkeys(map(hashtag_key, expected)))
+        assert next(analyze(case["text"])).hashtags == list(dict.fromkeys(map(hashtag_key, expected)))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_every_hashtag_case_of_twitters_conformance_suite(shared_data):
     ],
 )
 def test_hashtags_in_context(text, hashtags):
-    assert describe(text)["hashtags"] == hashtags
+    assert next(analyze(text)).hashtags == hashtags
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_unicode_forms_and_letter_case_fold_to_one_key(forms):
 
 def test_a_retweet_cut_in_a_hashtag_does_not_invent_one():
     text = "RT @quill: " + "the river is rising " * 6 + "#Osselby #OsselbyFl…"
-    assert describe(text)["hashtags"] == ["osselby"]
+    assert next(analyze(text)).hashtags == ["osselby"]

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.segmentation import accuracy, read_stan
-from indexing.text.segmentation import probability, segment, split_run_together
-from indexing.text.segmentation_evidence import count_tweets
-from indexing.text.segmentation_features import FeatureSource
-from indexing.text.segmentation_model import SegmentationModel
-from indexing.text.segmentation_training import Trainer
+from scripts.build_segmentation.evidence import count_tweets
+from scripts.build_segmentation.features import FeatureSource
+from scripts.build_segmentation.training import Trainer
+from tkr_search.indexing.text.segmentation import probability, segment, split_run_together
+from tkr_search.indexing.text.segmentation.model import SegmentationModel
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_probability_knows_the_web_and_tweets():
 
 def test_import_loads_no_tables_and_no_heavy_library():
     program = (
-        "import sys; from indexing.text import segmentation as s, word_counts as w;"
+        "import sys; from tkr_search.indexing.text import segmentation as s; w = s.word_counts;"
         "print(s._model.cache_info().currsize, w._probabilities.cache_info().currsize,"
         " {'torch', 'spacy', 'numpy'} & set(sys.modules))"
     )

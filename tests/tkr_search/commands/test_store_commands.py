@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import socket
@@ -68,6 +69,31 @@ def test_evidence_comparisons_and_listings(tkr, example_store, monkeypatch):
         ["concepts", "osselbyflood", "--compare", "petrellaunch"],
     ):
         assert "#petrellaunch" in tkr(*arguments).out
+
+
+def test_a_comparison_says_what_it_compares(tkr, example_store, monkeypatch):
+    monkeypatch.setenv("TKR_STORE", str(example_store))
+    narrowed = tkr("concepts", "--query", "river", "--compare", "osselbyflood")
+    assert 'Posts with "river", against posts with #osselbyflood and "river".' in narrowed.out
+    assert "--compare-query" in narrowed.err
+    arguments = ("concepts", "--query", "river", "--compare-query", "comet")
+    assert 'Posts with "river", against posts with "comet".' in tkr(*arguments).out
+    assert [(side["query"], side["posts"]) for side in tkr(*arguments, "--json").json["compared"]] == [
+        (word, len(tkr("search", word, "-n", 100, "--json").lines)) for word in ("river", "comet")
+    ]
+    assert "Did you mean #osselbyflood" in tkr("search", "#oselbyflood").err
+
+
+def test_a_file_of_ids_is_read_like_any_other(tkr, tmp_path):
+    tkr("index", POSTS, "--workers", 1)
+    (tmp_path / "ids.gz").write_bytes(gzip.compress("\ufeff1\r\n\r\n 2 \r\n".encode()))
+    assert tkr("forget", "--ids-from", "ids.gz", "--json").json["removed"] == 2
+    (tmp_path / "wide.txt").write_text("3\n4", encoding="utf-16")
+    assert (
+        "wide.txt, line 1" in (error := tkr("forget", "--ids-from", "wide.txt").error)
+        and "--encoding" in error
+    )
+    assert tkr("forget", "--ids-from", "wide.txt", "--encoding", "utf-16", "--json").json["removed"] == 2
 
 
 def test_analyze_drops_no_post(tkr):

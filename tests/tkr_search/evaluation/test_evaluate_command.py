@@ -4,9 +4,9 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from indexing.errors import TkrError
 from tkr_search.commands.evaluate import evaluate
 from tkr_search.evaluation import meteor, report
+from tkr_search.indexing.errors import TkrError
 
 GOLD = [
     {"qid": "a", "Answer": ["Teo Maravich", "Maravich"]},

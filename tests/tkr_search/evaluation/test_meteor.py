@@ -1,7 +1,7 @@
 import pytest
 
 from tkr_search.evaluation import meteor
-from tkr_search.evaluation.metrics import normalize
+from tkr_search.reader.overlap import normalize
 
 
 @pytest.mark.skipif(bool(meteor.unavailable_reason()), reason=str(meteor.unavailable_reason()))

@@ -2,7 +2,8 @@ import pytest
 from nltk.translate.bleu_score import sentence_bleu
 from pycocoevalcap.rouge.rouge import Rouge
 
-from tkr_search.evaluation.metrics import bleu_1, exact_match, f1, normalize, rouge_l
+from tkr_search.evaluation.metrics import bleu_1, exact_match, rouge_l
+from tkr_search.reader.overlap import f1, normalize
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,16 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from tkr_search import Corpus
-from tkr_search.knowledge.contrast import log_likelihood_ratio
+from tkr_search.concepts.contrast import log_likelihood_ratio
 from tkr_search.knowledge.extractor import HashtagExtractor
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.phrase_prior import PhrasePrior
-from tkr_search.knowledge.topics import Knowledge, KnowledgeFinder
+from tkr_search.knowledge.results import Knowledge
+from tkr_search.knowledge.topics import KnowledgeFinder
+from tkr_search.models.runtime import Runtime
+from tkr_search.models.stock import StockModels
+
+MODELS = StockModels(Runtime())
 
 
 @pytest.fixture
@@ -17,7 +22,7 @@ def corpus(example_store, tmp_path):
 
 
 def find(corpus, post):
-    [knowledge] = KnowledgeFinder(corpus.store).find([post], 8)
+    [knowledge] = KnowledgeFinder(corpus.store, MODELS).find([post], 8)
     return [(topic.hashtag, topic.source) for topic in knowledge.topics], dict(knowledge.concepts)
 
 
@@ -67,7 +72,7 @@ def test_a_post_is_never_its_own_knowledge(corpus, ending):
 
 def test_an_empty_store_needs_no_extractor(tmp_path, monkeypatch):
     monkeypatch.delattr(HashtagExtractor, "load")
-    finder = KnowledgeFinder(Corpus(tmp_path / "s.db", create=True).store)
+    finder = KnowledgeFinder(Corpus(tmp_path / "s.db", create=True).store, MODELS)
     assert finder.find(["a post"], 8) == [Knowledge()]
 
 

@@ -3,17 +3,18 @@ import torch
 
 from benchmarks.gpu import distance_from_cpu
 from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder
+from tkr_search.models.runtime import Runtime
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
-    return random_reader(save_random_encoder(tmp_path_factory.mktemp("full-size")), "cuda")
+    return random_reader(save_random_encoder(tmp_path_factory.mktemp("full-size")), Runtime("cuda"))
 
 
 def test_mixed_precision_agrees_with_the_cpu(reader):
-    assert distance_from_cpu(reader, "cuda") < 0.02
+    assert distance_from_cpu(reader, Runtime("cuda")) < 0.02
 
 
 def test_every_question_is_answered_when_a_whole_batch_does_not_fit(reader):

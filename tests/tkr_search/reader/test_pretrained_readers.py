@@ -7,8 +7,8 @@ import pytest
 
 from tests.conftest import EXAMPLES
 from tkr_search import Answerer, Corpus
-from tkr_search.evaluation.metrics import f1
 from tkr_search.reader.loading import load_reader
+from tkr_search.reader.overlap import f1
 from tkr_search.reader.protocol import Query
 
 QUESTIONS = [json.loads(line) for line in (EXAMPLES / "questions.jsonl").read_text().splitlines()]

@@ -1,9 +1,9 @@
 import pytest
 
-from tkr_search.evaluation.span_labels import overlapping_spans
 from tkr_search.models.spans import Span
 from tkr_search.reader.decoding import choose_span
 from tkr_search.reader.passage import passage_of
+from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import say, wanted_as_written
 
 POST = "🌊 @SenAdaQuill &amp; @inkwell9 gave $5 (25%) to #FantasticFour#Fans— Bo Marsh (@bo_m) May 1, 2020"
@@ -36,6 +36,26 @@ def said(read, question="Who?", name_of=None):
 )
 def test_answers_are_said_as_people_say_them(read, question, answer, evidence):
     assert said(read, question) == (answer, evidence)
+
+
+@pytest.mark.parametrize(
+    ("post", "read", "answer"),
+    [
+        ("It is -40 degrees", "40 degrees", "-40 degrees"),
+        ("Shares: −3.5% today", "3", "−3.5%"),
+        ("A loss of -$1.5 million", "5 million", "-$1.5 million"),
+        ("Over 1,200 homes, 30 shops", "200 homes", "1,200 homes"),
+        ("Only .5 inches at 9:30.", "5 inches at 9", ".5 inches at 9:30"),
+        ("Now 100+ hurt at 40°", "100", "100+"),
+        ("Between 5-15 dead", "15 dead", "15 dead"),
+        ("The toll - 40 dead...12 hurt", "40 dead", "40 dead"),
+        ("The toll - 40 dead...12 hurt", "12 hurt", "12 hurt"),
+        ("A well-known man", "known man", "known man"),
+    ],
+)
+def test_a_figure_keeps_its_sign_and_all_its_digits(post, read, answer):
+    said, start, end = say(post, [], post.index(read), post.index(read) + len(read))
+    assert said == post[start:end] == answer
 
 
 def test_a_known_name_replaces_its_handle():

@@ -4,12 +4,12 @@ import pytest
 import torch
 import transformers
 
-from indexing.errors import TkrError
-from indexing.post import Post
 from tests.conftest import EXAMPLES
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Post
 from tkr_search.models.hub import load_config, load_tokenizer
+from tkr_search.training.distinct_texts import DistinctTexts
 from tkr_search.training.pretraining import MaskedLanguageModel, masked_batch
-from tkr_search.training.text_pool import TextPool
 from tkr_search.training.vocabulary import extend_vocabulary, words_of_vocabulary
 
 POSTS, QUESTIONS = EXAMPLES / "posts.jsonl", EXAMPLES / "questions.jsonl"
@@ -61,7 +61,7 @@ def test_copies_count_once_and_none_of_a_held_out_text_is_learned():
     texts = [f"The bridge {number} is open" for number in range(50)]
     copies = [f"RT @ada: {text.upper()} https://example.org/a" for text in texts]
     others = [Post("x", "https://example.org/b"), Post("y", "le pont est ouvert", lang="fr")]
-    pool = TextPool([*(Post("1", text, lang="en") for text in texts + copies), *others], 0.2, False)
+    pool = DistinctTexts([*(Post("1", text, lang="en") for text in texts + copies), *others], 0.2, False)
     assert (pool.posts, len(pool), len(pool.held_out)) == (100, 40, 10)
     assert sorted(text.lower() for text in [*pool, *pool.held_out]) == sorted(map(str.lower, texts))
 

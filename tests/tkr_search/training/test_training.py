@@ -8,8 +8,8 @@ import torch
 from safetensors.torch import load_file
 
 from tests.conftest import EXAMPLES
-from tkr_search.evaluation.metrics import f1
 from tkr_search.reader.loading import load_reader
+from tkr_search.reader.overlap import f1
 from tkr_search.reader.protocol import Query
 from tkr_search.training.phrases import from_hashtagged_post
 from tkr_search.training.reader import fit_calibration, labelled_inputs

@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tkr_search import Answerer, Corpus
+from tkr_search.answering.queue import MOST_WORK_WAITING, QuestionQueue
 from tkr_search.web.access import Access
-from tkr_search.web.question_queue import MOST_WORK_WAITING, QuestionQueue
 from tkr_search.web.server import Server, listen, url_of
 
 PATIENCE_SECONDS = 30
@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 30
 
 @contextmanager
 def running(corpus, load, access, capacity=MOST_WORK_WAITING):
-    server = Server(corpus.store, QuestionQueue(load, capacity), access)
+    server = Server(corpus, QuestionQueue(load, capacity), access)
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

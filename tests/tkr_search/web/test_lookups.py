@@ -63,6 +63,12 @@ def test_unknown_hashtag_gets_near_matches(api, path):
     assert (response.status_code, response.json()["near"][0]) == (404, "osselbyflood")
 
 
+@pytest.mark.parametrize("path", ["concepts/petrellaunch", "search", "timeline", "hashtags"])
+def test_unknown_hashtag_in_a_query_gets_a_note(api, path):
+    reply = api.get(f"/api/{path}", params={"query": "#oselbyflood"}).raise_for_status().json()
+    assert reply["near"] == ["osselbyflood"] and "Did you mean" in reply["note"]
+
+
 @pytest.mark.parametrize(
     ("path", "status", "cause"),
     [

@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indexing.errors import TkrError
-from indexing.stores.protocol import Selection
 from tkr_search.answering.questions import Question
-from tkr_search.web.question_queue import Overloaded, QuestionQueue
+from tkr_search.answering.queue import Overloaded, QuestionQueue
+from tkr_search.indexing.errors import TkrError
 
 ASKED = {"question": "Which river rose?", "tweet": "🌊 The River Tarrow rose again #OsselbyFlood"}
 JSON = {"Content-Type": "application/json"}
@@ -88,7 +87,7 @@ def test_one_bad_question_does_not_fail_its_batch(serve, held_model, answerer, w
 
     def faulty(asked):
         batches.append(len(asked))
-        if any(question.qid == "bad" for question, _ in asked):
+        if any(question.qid == "bad" for question in asked):
             raise RuntimeError("private detail")
         return consider(asked)
 
@@ -131,9 +130,9 @@ def test_a_failed_load_is_reported(serve, held_model, wait_until):
 
 def test_a_search_fills_more_of_the_queue_and_closing_refuses_the_rest(held_model):
     queue = QuestionQueue(held_model, capacity=11)
-    accepted = [queue.submit(Question("1", "Who?", tweet), Selection()) for tweet in (None, "A post")]
+    accepted = [queue.submit(Question("1", "Who?", tweet)) for tweet in (None, "A post")]
     with pytest.raises(Overloaded):
-        queue.submit(Question("3", "Who?", "A post"), Selection())
+        queue.submit(Question("3", "Who?", "A post"))
     queue.close()
     for answers in accepted:
         with pytest.raises(TkrError, match="stopping"):

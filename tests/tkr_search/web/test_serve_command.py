@@ -2,6 +2,7 @@ import os
 import re
 import signal
 import sys
+from itertools import takewhile
 
 import httpx
 import pytest
@@ -15,7 +16,7 @@ def no_token(monkeypatch):
     monkeypatch.delenv("TKR_TOKEN", raising=False)
 
 
-def test_stops_cleanly_at_once_and_never_prints_the_token(spawn_tkr, example_store, tiny_encoder):
+def test_stops_cleanly_at_once_and_prints_neither_token_nor_query(spawn_tkr, example_store, tiny_encoder):
     options = ["--port=0", "--store", example_store, "--reader", tiny_encoder, "--device=cpu"]
     process = spawn_tkr("serve", *options, env=os.environ | {"TKR_TOKEN": "open-sesame"})
     announcement = process.stderr.readline()
@@ -23,10 +24,20 @@ def test_stops_cleanly_at_once_and_never_prints_the_token(spawn_tkr, example_sto
     with httpx.Client(base_url=url, timeout=120, trust_env=False) as api:
         assert api.get("/api/health").status_code == 401
         assert api.get("/api/health", headers={"Authorization": "Bearer open-sesame"}).json()["posts"]
+        api.get(
+            "/api/search?query=%23sesame", headers={"Authorization": "Bearer open-sesame"}
+        ).raise_for_status()
     process.send_signal(signal.SIGINT)
     printed = announcement + "".join(process.communicate())
     assert process.returncode == 0
-    assert "open-sesame" not in printed and "Traceback" not in printed
+    assert "sesame" not in printed and "Traceback" not in printed
+
+
+def test_listens_before_it_imports_torch(spawn_tkr, example_store):
+    process = spawn_tkr("serve", "--port=0", "--store", example_store, before=["-X", "importtime"])
+    before = takewhile(lambda line: not line.startswith("Serving on"), process.stderr)
+    imported = {line.rpartition("|")[2].strip() for line in before}
+    assert "uvicorn" in imported and not imported & {"torch", "transformers", "spacy"}
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", ""])

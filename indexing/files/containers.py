@@ -1,0 +1,142 @@
+"""Telling from its content and name what kind of file this is, and reading its records."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import delimited, json_document, json_lines, parquet, unpacking, workbook
+from tkr_search.indexing.files.header import Wanted
+from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
+from tkr_search.indexing.files.limits import MAX_TITLE_ROWS
+from tkr_search.indexing.files.paths import InputFile
+from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
+
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".js"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+TEXT_SUFFIXES = {".txt", ".text"}
+_LINES_THAT_TELL_THE_KIND = MAX_TITLE_ROWS + 1
+_ZIP, _PARQUET = (b"PK\x03\x04", b"PK\x05\x06"), b"PAR1\x15"
+_BINARY = re.compile(
+    rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8|\xd0\xcf\x11\xe0|\x28\xb5\x2f\xfd|7z\xbc|SQLite format"
+)
+_UNKNOWN = "not a kind of file that can be read; use JSON, JSON Lines, CSV, TSV, xlsx, Parquet or .txt"
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]]|(window\.YTD|Grailbird)\.)|.*\n\{"')
+_JSON_DOCUMENT_START = re.compile(r'\s*(\[|window\.|Grailbird\.|\{.*[{\[]\s*\n|\{\s*\n|\{.*,\s*\n\s*")')
+_ARRAY_THEN_LINES = re.compile(r"\s*\[.*\]\s*\n\{")
+_COLUMN_NAME = re.compile(r'"?(\w[\w.:-]*( [\w.:-]+)?)?"?')
+
+
+@contextmanager
+def _opened(source: InputFile) -> Iterator[IO[bytes]]:
+    try:
+        with source.open() as packed:
+            yield unpacking.unpacked(packed, source.name)
+    except unpacking.DAMAGED_STREAM as error:
+        raise TkrError(f"{source.name} is damaged or cut short ({error}); copy it again") from None
+    except OSError as error:
+        raise TkrError(f"cannot read {source.name}: {error.strerror or error}") from None
+
+
+def read(source: InputFile, encoding: str, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
+    """A zip gives its members, each of which can be read until the next is asked for."""
+    with _opened(source) as stream:
+        start = unpacking.first_bytes(stream)
+        if start.startswith(_ZIP):
+            with unpacking.random_access(stream) as whole:
+                yield from _read_zip(whole, source, wanted)
+        elif start.startswith(_PARQUET):
+            with unpacking.random_access(stream) as whole:
+                yield from parquet.read(whole, source.name)
+        elif _BINARY.match(start) or source.unpacked_name.suffix == ".tar":
+            raise WrongKindOfFile(source.name, _UNKNOWN)
+        else:
+            text = _text(stream, source, encoding)
+            yield from _to_its_end(text, _reader(text, source.unpacked_name.suffix, wanted))
+
+
+def read_as_lines(source: InputFile, encoding: str) -> Iterator[Record | Skip]:
+    """A record with a `text` for each line that is not blank, whatever the line holds."""
+    with _opened(source) as stream:
+        start = unpacking.first_bytes(stream)
+        if start.startswith((*_ZIP, _PARQUET)) or _BINARY.match(start):
+            raise WrongKindOfFile(source.name, "not a text file")
+        text = _text(stream, source, encoding)
+        yield from _to_its_end(text, _plain_lines(text))
+
+
+def _read_zip(stream: IO[bytes], source: InputFile, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
+    with unpacking.open_zip(stream, source.name) as archive:
+        names = archive.namelist()
+        if "xl/workbook.xml" in names:
+            yield from workbook.read(stream, source.name, wanted)
+        elif "[Content_Types].xml" in names or "mimetype" in names:
+            raise WrongKindOfFile(source.name, _UNKNOWN)
+        else:
+            yield from unpacking.members(archive, source.name)
+
+
+def _text(stream: IO[bytes], source: InputFile, encoding: str) -> Text:
+    text = Text(stream, source.name, encoding)
+    if "\0" in text.head(1)[:4]:
+        raise WrongKindOfFile(text.file, "not text; if it is UTF-16, pass --encoding utf-16-le")
+    return text
+
+
+def _to_its_end(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record | Skip]:
+    """The items, and a skip if the text was cut short and they do not say so."""
+    item = None
+    for item in items:
+        yield item
+    if text.cut_short and not (isinstance(item, Skip) and item.reason == "cut_short"):
+        yield Skip("cut_short", text.file, text.lines_read + 1, text.cut_short)
+
+
+def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
+    head = text.head(_LINES_THAT_TELL_THE_KIND)
+    if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
+        is_one_line = "\n" not in head.strip() and "\r" not in head.strip()
+        is_document = _JSON_DOCUMENT_START.match(head) and not _ARRAY_THEN_LINES.match(head)
+        return json_document.read(text) if is_one_line or is_document else json_lines.read(text)
+    lines = delimited.first_lines(text)
+    if not text.head(0).strip() and len(lines) <= MAX_TITLE_ROWS:
+        return iter(())
+    layout = delimited.find_layout(lines, wanted)
+    if layout and (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
+        return delimited.read(text, layout, wanted)
+    is_plain_text = suffix in TEXT_SUFFIXES or not suffix
+    if wanted.takes_plain_text and is_plain_text and not _is_unknown_table(lines):
+        return _plain_lines(text)
+    if is_plain_text or suffix in TABLE_SUFFIXES:
+        raise wanted.not_found(text.file, [next(filter(None, lines), "")])
+    raise WrongKindOfFile(text.file, _UNKNOWN)
+
+
+def _is_json_cell(head: str, suffix: str) -> bool:
+    return suffix in TABLE_SUFFIXES and not head.lstrip().startswith(("{", "["))
+
+
+def _is_surely_a_header(layout: delimited.Layout, suffix: str, wanted: Wanted) -> bool:
+    """In plain text, a post may happen to have the word `text` between commas."""
+    if len(wanted.among(layout.names)) > 1 or not wanted.takes_plain_text:
+        return True
+    are_names = all(_COLUMN_NAME.fullmatch(name) for name in layout.names)
+    return are_names and not layout.title_lines and (len(layout.names) > 1 or suffix not in TEXT_SUFFIXES)
+
+
+def _is_unknown_table(lines: list[str]) -> bool:
+    """Rows of a table would pass for posts unnoticed."""
+    for delimiter in delimited.DELIMITERS:
+        names = lines[0].split(delimiter)
+        if len(names) > 1 and len(lines) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
+            return lines[1].count(delimiter) >= len(names) - 1
+    return False
+
+
+def _plain_lines(text: Text) -> Iterator[Record | Skip]:
+    for number, line in enumerate(text.lines(), 1):
+        if line is None:
+            yield Skip("too_long", text.file, number, LINE_TOO_LONG)
+        elif not line.isspace():
+            yield Record({"text": line.rstrip("\r\n")}, text.file, number)

@@ -1,0 +1,69 @@
+"""Finding a table's header under its title rows, and naming cells by it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
+from tkr_search.indexing.files.values import plain_name
+
+
+class Wanted(NamedTuple):
+    """A header has one of the `needed` names. `advice` follows the message that none was found."""
+
+    needed: Sequence[str]
+    also_read: Collection[str] = ()
+    advice: str = ""
+    takes_plain_text: bool = False
+
+    def among(self, names: Iterable[str]) -> set[str]:
+        """Those of `names` that will be read, if a needed one is there."""
+        present = set(map(plain_name, names))
+        needed = present.intersection(map(plain_name, self.needed))
+        return needed and needed | present.intersection(map(plain_name, self.also_read))
+
+    def not_found(self, file: str, first_row: Sequence[str]) -> WrongKindOfFile:
+        needed, found = ", ".join(self.needed[:6]), ", ".join(first_row)[:150]
+        return WrongKindOfFile(
+            file, f"no column has a name such as {needed} (it starts {found!r}){self.advice}"
+        )
+
+
+def best_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
+    """The first of the rows with the most known names: a title may hold one by chance."""
+    counts = [len(wanted.among(row)) for row in rows]
+    return counts.index(max(counts)) if any(counts) else None
+
+
+class Header:
+    def __init__(self, cells: Sequence[str], wanted: Wanted, file: str) -> None:
+        self._file = file
+        self.names = [cell.strip().lstrip("\ufeff") for cell in cells]
+        while not self.names[-1]:
+            self.names.pop()
+        plain = [plain_name(name) for name in self.names]
+        read = wanted.among(self.names)
+        self._twins = [
+            (plain.index(name), at) for at, name in enumerate(plain) if name in read & {*plain[:at]}
+        ]
+
+    def record(self, cells: list[str], line: int) -> Record | Skip | None:
+        """None for an empty row, and for the header again where files were joined."""
+        width = len(self.names)
+        if not "".join(cells).strip():
+            return None
+        if width > 1 and cells[0].lstrip("\ufeff").strip() == self.names[0] and self._is_repeated(cells):
+            return None
+        if len(cells) < width or "".join(cells[width:]).strip():
+            return Skip("ragged_row", self._file, line, f"{len(cells)} cells under {width} column names")
+        for first, second in self._twins:
+            if cells[first] and cells[second] and cells[first] != cells[second]:
+                raise TkrError(
+                    f"{self._file}, line {line}: two columns are named {self.names[first]!r} and differ; "
+                    "rename or remove one"
+                )
+            cells[first] = cells[second] = cells[first] or cells[second]
+        return Record(dict(zip(self.names, cells, strict=False)), self._file, line)
+
+    def _is_repeated(self, cells: list[str]) -> bool:
+        return [cell.strip() for cell in cells[1 : len(self.names)]] == self.names[1:]

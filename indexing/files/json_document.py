@@ -1,0 +1,137 @@
+"""JSON that is not one object a line: arrays of any size, and objects spread over lines.
+
+Entries are decoded one by one from a sliding window, which gives each its line and lets reading go on
+after a broken one.
+"""
+
+import re
+from collections.abc import Generator, Iterator
+from typing import Any
+
+from tkr_search.indexing.files.items import Record, Skip
+from tkr_search.indexing.files.json_values import TOO_DEEP, entry, not_valid, parse_at
+from tkr_search.indexing.files.limits import MAX_LINE_CHARS
+from tkr_search.indexing.files.text import Text
+
+LIST_NAMES = ("orderedItems", "data", "posts", "tweets", "statuses", "feed", "items", "results", "records")
+_NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*(?=\[)')
+_ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")
+_VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")
+_UNINDENTED_OBJECT = re.compile(r"\n\{")
+_PREAMBLE_CHARS = 10_000
+_LEAST_GROWTH = 1 << 16
+_LOOK_BACK = 200
+_LONGEST_TOKEN = 12
+
+
+class _Window:
+    def __init__(self, text: Text) -> None:
+        self.file = text.file
+        self._pieces = text.pieces()
+        self.text = ""
+        self.at = 0
+        self.line = 1
+
+    def grow(self) -> bool:
+        """Doubles what lies ahead, so that a long entry is decoded only a few times."""
+        ahead = len(self.text) - self.at
+        parts, missing = [], min(max(ahead, _LEAST_GROWTH), MAX_LINE_CHARS - ahead)
+        for piece in self._pieces:
+            parts.append(piece)
+            missing -= len(piece)
+            if missing < 0:
+                break
+        dropped = max(self.at - _LOOK_BACK, 0)
+        self.text = self.text[dropped:] + "".join(parts)
+        self.at -= dropped
+        return any(parts)
+
+    def move_to(self, position: int) -> None:
+        self.line += self.text.count("\n", self.at, position)
+        self.at = position
+
+    def find(self, pattern: re.Pattern[str]) -> str:
+        """Moves to the next match and returns it, or to the end and returns nothing."""
+        while not (match := pattern.search(self.text, self.at)):
+            self.move_to(max(self.at, len(self.text) - _LOOK_BACK))
+            if not self.grow():
+                return ""
+        self.move_to(match.start())
+        return match[0]
+
+    def decode(self) -> tuple[Record | Skip, bool]:
+        """The next entry, and whether its end was found and passed."""
+        while True:
+            try:
+                value, end = parse_at(self.text, self.at)
+            except RecursionError:
+                return self._broken("too_deep", TOO_DEEP)
+            except ValueError as error:
+                if not self._ran_out(error):
+                    return self._broken("broken_line", not_valid(error))
+                if len(self.text) - self.at > MAX_LINE_CHARS:
+                    return self._broken("too_long", f"over {MAX_LINE_CHARS:,} characters")
+                if not self.grow():
+                    return self._broken("cut_short", "the file ends inside this entry")
+            else:
+                if end < len(self.text) or isinstance(value, dict) or not self.grow():
+                    item = entry(value, self.text[self.at : end], self.file, self.line)
+                    self.move_to(end)
+                    return item, True
+
+    def _broken(self, reason: str, detail: str) -> tuple[Skip, bool]:
+        return Skip(reason, self.file, self.line, detail), False
+
+    def _ran_out(self, error: Any) -> bool:
+        near_end = getattr(error, "pos", 0) >= len(self.text) - _LONGEST_TOKEN
+        return near_end or str(error).startswith("Unterminated string")
+
+    def pass_broken_entry(self) -> bool:
+        """The next entry is the next line that opens an object at the same indentation."""
+        before = self.text[max(self.at - _LOOK_BACK, 0) : self.at].rpartition("\n")[2]
+        indentation = "[ \t]?" if before.strip() == "[" else before
+        if before.strip() not in ("", "["):
+            return False
+        self.move_to(self.at + 1)
+        return bool(self.find(re.compile(rf"\n{indentation}\{{")))
+
+
+def read(text: Text) -> Iterator[Record | Skip]:
+    window = _Window(text)
+    while window.find(_VALUE_START):
+        if assignment := _ASSIGNMENT.match(window.text, window.at):  # a Twitter archive is JavaScript
+            window.move_to(assignment.end())
+            continue
+        ended_well = yield from (_array(window) if window.text[window.at] == "[" else _outermost(window))
+        if not ended_well and not window.find(_UNINDENTED_OBJECT):
+            return
+
+
+def _array(window: _Window) -> Generator[Record | Skip, None, bool]:
+    """Returns whether its end was reached."""
+    window.move_to(window.at + 1)
+    while start := window.find(_VALUE_START):
+        if start == "]":
+            window.move_to(window.at + 1)
+            return True
+        item, whole = window.decode()
+        if isinstance(item, Skip) and not whole and not window.pass_broken_entry():
+            lost = "" if item.reason == "cut_short" else "; the rest of the array cannot be read"
+            yield item._replace(detail=item.detail + lost)
+            return False
+        yield item
+    yield Skip("cut_short", window.file, window.line, "the file ends before the array does")
+    return False
+
+
+def _outermost(window: _Window) -> Generator[Record | Skip, None, bool]:
+    """An object that cannot be read whole, such as a large outbox, still gives the entries of its list."""
+    item, whole = window.decode()
+    named_list = None if whole else _NAMED_LIST.search(window.text, window.at, window.at + _PREAMBLE_CHARS)
+    if not named_list or "\n{" in window.text[window.at : named_list.start()]:
+        yield item
+        return whole
+    window.move_to(named_list.end())
+    if (yield from _array(window)) and isinstance(item, Skip) and item.reason != "too_long":
+        yield item  # the fault lies after the list
+    return False

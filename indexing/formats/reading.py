@@ -1,0 +1,119 @@
+"""Reading whole files and folders, and deciding what it means when one gives nothing."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import containers
+from tkr_search.indexing.files.items import DEFAULT_OPTIONS, ReadOptions, Record, Skip, WrongKindOfFile
+from tkr_search.indexing.files.paths import InputFile, check_exists, files_at
+from tkr_search.indexing.formats import plain, twitter_archive
+from tkr_search.indexing.formats.posts import PostMaker
+from tkr_search.indexing.post import Post
+
+_POST_SUFFIXES = containers.JSON_SUFFIXES | containers.TABLE_SUFFIXES | containers.TEXT_SUFFIXES
+_POST_SUFFIXES |= {".xlsx", ".parquet", ".zip"}
+_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|notice|changelog|requirements|robots)\b.*\.txt")
+_NO_POST_AT_ALL = ("not_a_post", "not_an_object")
+_MOST_HELD_SKIPS = 10_000
+_MOST_FAILURES_SHOWN = 3
+
+
+def read_posts(
+    paths: Iterable[str | Path],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    on_bytes: Callable[[int], None] | None = None,
+) -> Iterator[Post | Skip]:
+    """The posts in files, folders and "-". A file that fails raises TkrError once the others are read."""
+    paths = list(paths)
+    for path in paths:
+        check_exists(path)
+    return _PostReader(options).read(paths, on_bytes)
+
+
+class _PostReader:
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._wanted = plain.wanted_columns(options.text_column)
+        self._failures: list[str] = []
+        self._files_with_posts = 0
+        self._last_passed_over = ""
+
+    def read(self, paths: list[str | Path], on_bytes: Callable[[int], None] | None) -> Iterator[Post | Skip]:
+        for path in paths:
+            before = self._files_with_posts, len(self._failures)
+            self._last_passed_over = "it is empty"
+            for source in files_at(path, on_bytes):
+                yield from self._try(source, in_zip=False)
+            if (self._files_with_posts, len(self._failures)) == before:
+                self._failures.append(f"{path} holds no file of posts ({self._last_passed_over})")
+        if self._failures:
+            more = len(self._failures) - _MOST_FAILURES_SHOWN
+            shown = ". ".join(self._failures[:_MOST_FAILURES_SHOWN])
+            raise TkrError(f"{shown}. And {more} more" if more > 0 else shown)
+
+    def _try(self, source: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
+        try:
+            if not source.named_by_user and not _may_hold_posts(source):
+                raise WrongKindOfFile(source.name, "its name is not that of a file of posts")
+            yield from self._read(source, in_zip)
+        except TkrError as error:
+            if source.named_by_user or not isinstance(error, WrongKindOfFile):
+                self._failures.append(str(error))
+            else:
+                self._last_passed_over = str(error)
+                yield Skip("other_file", source.name, None, error.cause)
+
+    def _read(self, source: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
+        found = is_zip = False
+        first_skip = None
+        held: list[Skip] = []  # until it is clear that a file in a folder is about posts at all
+        holding = not source.named_by_user
+        for item in self._items(source):
+            if isinstance(item, InputFile):
+                if in_zip:
+                    raise TkrError(f"{source.name} is a zip inside a zip; unpack the outer one")
+                is_zip = True
+                yield from self._try(item, in_zip=True)
+                continue
+            if isinstance(item, Skip):
+                first_skip = first_skip or item
+                if holding and item.reason in _NO_POST_AT_ALL and len(held) < _MOST_HELD_SKIPS:
+                    held.append(item)
+                    continue
+            elif not found:
+                found = True
+                self._files_with_posts += 1
+            if holding:
+                holding = False
+                yield from held
+            yield item
+        if not found and not is_zip:
+            cause = f"holds no post ({_why_no_post(first_skip)})"
+            raise WrongKindOfFile(source.name, cause) if holding else TkrError(f"{source.name} {cause}")
+
+    def _items(self, source: InputFile) -> Iterator[Post | Skip | InputFile]:
+        maker = PostMaker(self._options)
+        archive = twitter_archive.Archive(source) if source.unpacked_name.suffix == ".js" else None
+        for item in containers.read(source, self._options.encoding, self._wanted):
+            if isinstance(item, Record):
+                yield from maker.posts(archive.completed(item) if archive else item)
+            else:
+                yield item
+
+
+def _may_hold_posts(source: InputFile) -> bool:
+    name = source.unpacked_name
+    if name.suffix == ".js":
+        return twitter_archive.is_tweet_file(name.name)
+    is_packed_without_suffix = not name.suffix and not source.name.lower().endswith(name.name)
+    return is_packed_without_suffix or (name.suffix in _POST_SUFFIXES and not _NOTES.fullmatch(name.name))
+
+
+def _why_no_post(first_skip: Skip | None) -> str:
+    if first_skip is None:
+        return "it is empty"
+    advice = "; name the field with the text with --text-column" if first_skip.reason == "not_a_post" else ""
+    reason = "a private post; " if first_skip.reason == "private" else ""
+    return f"line {first_skip.line}: {reason}{first_skip.detail}{advice}"

@@ -1,0 +1,27 @@
+"""Tweets saved by `snscrape --jsonl`, and by twscrape, which copies its fields."""
+
+from typing import Any
+
+from tkr_search.indexing.files.values import as_id, dig
+from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.formats.retweets import retweet_text
+from tkr_search.indexing.formats.tweet_ids import platform_id
+
+MARKS = ("renderedContent", "rawContent", "retweetedTweet")
+
+
+def drafts(fields: dict[str, Any]) -> list[Draft] | None:
+    if not isinstance(fields.get("user"), dict) or fields.keys().isdisjoint(MARKS):
+        return None
+    text = _text(fields)
+    if original := fields.get("retweetedTweet"):
+        text = retweet_text(text, dig(original, "user", "username"), _text(original))
+    # The id is a JSON number, which other tools round; the address keeps its digits.
+    id_in_address = (as_id(fields.get("url")) or "").partition("/status/")[2]
+    tweet_id = id_in_address if id_in_address.isdigit() else fields.get("id")
+    author = dig(fields, "user", "username")
+    return [Draft(tweet_id, text, author, fields.get("date"), fields.get("lang"), platform_id(tweet_id))]
+
+
+def _text(tweet: Any) -> Any:
+    return dig(tweet, "rawContent") or dig(tweet, "content")

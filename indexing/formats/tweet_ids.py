@@ -1,0 +1,71 @@
+"""Whether a number is a tweet's own id, or may have been rounded and so be shared with another tweet.
+
+A tweet id ends in a 12-bit counter that is nearly always 0 or little more. So about 70% of real ids fit a
+float exactly, and one such id alone cannot show whether it was rounded. The rest of its file can.
+"""
+
+from decimal import Decimal
+
+from tkr_search.indexing.files.values import as_id
+
+SHORTEST_ID = 17
+LONGEST_ID = 19
+_COUNTER_MASK = 0xFFF
+_UNLIKELY_COUNTER = 64
+_SPREADSHEET_DIGITS = 15
+_IDS_THAT_PROVE_ROUNDING = 200
+
+
+def platform_id(value: object) -> str | None:
+    """For an id in one of Twitter's own formats, where only a number can have been rounded."""
+    digits = as_id(value)
+    if not digits or not digits.isascii() or not digits.isdigit():
+        return None
+    was_rounded = (
+        not isinstance(value, str)
+        and SHORTEST_ID <= len(digits) <= LONGEST_ID
+        and _is_plainly_rounded(digits)
+    )
+    return None if was_rounded else f"twitter:{digits}"
+
+
+class PlainFileIds:
+    """Judges the ids of one file, in order."""
+
+    def __init__(self) -> None:
+        self._seen_intact = False
+        self._doubtful: dict[str, object] = {}
+
+    def platform_id(self, digits: str | None, text: object) -> str | None:
+        if (
+            not digits
+            or not SHORTEST_ID <= len(digits) <= LONGEST_ID
+            or not digits.isascii()
+            or not digits.isdigit()
+        ):
+            return None
+        if digits[0] == "0" or _is_plainly_rounded(digits):
+            return None
+        if not self._seen_intact:
+            if _could_be_rounded(digits):
+                if digits not in self._doubtful and len(self._doubtful) >= _IDS_THAT_PROVE_ROUNDING:
+                    return None
+                if self._doubtful.setdefault(digits, text) != text:
+                    return None
+            else:
+                self._seen_intact = True
+        return f"twitter:{digits}"
+
+
+def _is_plainly_rounded(digits: str) -> bool:
+    if digits.endswith("00000000"):
+        return True
+    return int(digits) & _COUNTER_MASK >= _UNLIKELY_COUNTER and _could_be_rounded(digits)
+
+
+def _could_be_rounded(digits: str) -> bool:
+    """By a spreadsheet, by a float, or by JavaScript, which pads a float's shortest spelling with zeros."""
+    number = int(digits)
+    if len(digits.rstrip("0")) <= _SPREADSHEET_DIGITS:
+        return True
+    return number in (int(float(number)), int(Decimal(repr(float(number)))))

@@ -1,0 +1,90 @@
+"""The hashtags of a selection: the largest, the rising, and those that a mistyped one may stand for."""
+
+import logging
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.indexing.text.hashtags import is_hashtag
+from tkr_search.selection import shifted
+
+_SECOND = timedelta(seconds=1)
+_log = logging.getLogger("tkr.hashtags")
+
+
+@dataclass(frozen=True)
+class HashtagCount:
+    hashtag: str
+    posts: int
+
+
+@dataclass(frozen=True)
+class Rise:
+    hashtag: str
+    score: float
+    posts: int
+    posts_before: int
+
+
+class UnknownHashtag(TkrError):
+    """No post has the hashtag. `near` lists those that the user may have meant."""
+
+    def __init__(self, hashtag: str, near: list[str]) -> None:
+        advice = (
+            f"Did you mean {', '.join(f'#{tag}' for tag in near)}?" if near else "`tkr hashtags` lists them."
+        )
+        super().__init__(f"No post has #{hashtag}. {advice}")
+        self.near = near
+
+
+def _near_hashtags(store: Store, hashtag: str) -> list[str]:
+    longer = [tag for tag, _ in store.hashtags(Selection(), 2, hashtag)]
+    candidates = {tag for prefix in {"", hashtag[:2]} for tag, _ in store.hashtags(Selection(), 5000, prefix)}
+    return list(dict.fromkeys(get_close_matches(hashtag, sorted(candidates), 3, cutoff=0.75) + longer))
+
+
+def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None:
+    """For the first hashtag that the selection names, by itself or in its query, and that no post has."""
+    in_query = [term[1:] for term in selection.terms if term.startswith("#")]
+    for hashtag in [selection.hashtag, *in_query]:
+        if hashtag and not store.count_concepts(Selection(hashtag), 0).posts:
+            return UnknownHashtag(hashtag, _near_hashtags(store, hashtag) if is_hashtag(hashtag) else [])
+    return None
+
+
+def warn_if_mistyped(store: Store, selection: Selection, found: object = None) -> None:
+    """A look-up that `found` something needs no check."""
+    if not found and (unknown := unknown_hashtag(store, selection)):
+        _log.warning("%s", unknown)
+
+
+def largest_hashtags(store: Store, selection: Selection, limit: int, prefix: str = "") -> list[HashtagCount]:
+    """The hashtags on the selection's posts, most used first, but for the one that selects them."""
+    counts = store.hashtags(selection, limit + (selection.hashtag is not None), prefix)
+    return [HashtagCount(tag, posts) for tag, posts in counts if tag != selection.hashtag][:limit]
+
+
+def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise]:
+    """The period, by default the last week of the selection's posts, against the equally long one before it.
+
+    score = (posts - posts before) / √(posts + posts before), the gain in standard deviations of a count.
+    """
+    newest = store.search(selection, 1, copies=True, newest_first=True)
+    until = selection.until or (newest[0].post.created_at if newest else None)
+    if not until:
+        raise TkrError(
+            "No post in that period has a date, so nothing can rise; index posts with `created_at`."
+        )
+    since = selection.since or shifted(until, _SECOND - timedelta(days=7))
+    length = datetime.fromisoformat(until) - datetime.fromisoformat(since) + _SECOND
+    earlier = selection._replace(since=shifted(since, -length), until=shifted(since, -_SECOND))
+    before = store.count_hashtags(earlier)
+    rises = [
+        Rise(tag, (posts - before[tag]) / math.sqrt(posts + before[tag]), posts, before[tag])
+        for tag, posts in store.count_hashtags(selection._replace(since=since, until=until)).items()
+        if posts > before[tag]
+    ]
+    return sorted(rises, key=lambda rise: (-rise.score, -rise.posts, rise.hashtag))[:limit]

@@ -1,0 +1,95 @@
+"""The top k concepts of a set of posts, by Eq. 2:
+
+    score = n / N × ln(|P| / (|p| + 1))
+
+n: distinct texts that hold the concept; N: the sum of n over all their concepts; |P|: hashtags in the
+pool; |p|: those whose posts hold the concept. Ties go to the larger n, then to the first key in code
+point order.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tkr_search.concepts import background
+from tkr_search.indexing.post import Analysis
+from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats, Store, merge_spellings
+
+SMALLEST_POOL = 20
+LARGEST_HASHTAG_SHARE = 0.25
+_FIRST_CANDIDATES = 32
+
+
+@dataclass(frozen=True)
+class Concept:
+    concept: str
+    score: float
+    count: int
+    pool_count: int
+
+
+def ranking_for(stats: Stats) -> Literal["pool", "background"]:
+    """Eq. 2 needs a varied pool: in one collected on a single event, the event's words look common."""
+    dominated = stats.posts_of_largest_hashtag > LARGEST_HASHTAG_SHARE * stats.posts
+    return "background" if stats.hashtags < SMALLEST_POOL or dominated else "pool"
+
+
+def pool_rarity(pool_size: int, pool_count: int) -> float:
+    return math.log(pool_size / (pool_count + 1))
+
+
+def top_concepts(
+    store: Store, stats: Stats, count: Callable[[int], Counts], k: int, *, least_pool_count: int = 0
+) -> tuple[Counts, list[Concept]]:
+    """The posts' counts and their best k concepts. `count(n)` must give their n most frequent, or more.
+
+    The most frequent are scored first. Rarity has a ceiling, so scoring stops once no less frequent concept
+    could reach the k-th score. If every concept is known to be in the pool, as a hashtag's own are, pass a
+    `least_pool_count` of 1, which lowers the ceiling.
+    """
+    by_pool = ranking_for(stats) == "pool"
+    ceiling = pool_rarity(stats.hashtags, least_pool_count) if by_pool else background.HIGHEST_RARITY
+
+    def scored(candidates: Sequence[ConceptCount], total: int) -> list[Concept]:
+        pool_counts = store.pool_counts([candidate.key for candidate in candidates])
+        return [
+            Concept(
+                concept,
+                n / total * (pool_rarity(stats.hashtags, p) if by_pool else background.rarity(concept)),
+                n,
+                p,
+            )
+            for (_, concept, n), p in zip(candidates, pool_counts, strict=True)
+        ]
+
+    best: list[Concept] = []
+    done, wanted = 0, max(_FIRST_CANDIDATES, 2 * k)
+    counts = count(2 * wanted)
+    while done < len(counts.concepts):
+        candidates = counts.concepts[done:wanted]
+        if len(best) == k:
+            candidates = [each for each in candidates if each.texts / counts.total * ceiling > best[-1].score]
+        if not candidates:
+            break
+        best = sorted(best + scored(candidates, counts.total), key=lambda concept: -concept.score)[:k]
+        done, wanted = done + len(candidates), 4 * wanted
+        if done == len(counts.concepts) and not counts.complete:
+            counts = count(wanted)
+    return counts, best
+
+
+def concepts_of_texts(
+    store: Store,
+    stats: Stats,
+    texts: Sequence[Analysis],
+    k: int,
+    is_wanted: Callable[[ConceptCount], bool] = lambda concept: True,
+) -> list[Concept]:
+    """The best k concepts of a few texts in hand, such as a search's hits, against the store's pool."""
+    spellings = Counter(spelling for text in texts for spelling in text.concepts)
+    wanted = list(filter(is_wanted, merge_spellings(spellings.items())))
+    return top_concepts(store, stats, lambda _: Counts(len(texts), len(texts), spellings.total(), wanted), k)[
+        1
+    ]

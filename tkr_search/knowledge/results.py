@@ -1,0 +1,23 @@
+"""What is known about a post. It imports no model, so that the web server starts at once."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TopicOrigin = Literal["hashtag", "extractor", "search"]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`posts` counts the distinct other posts behind it. One found by search has no hashtag."""
+
+    hashtag: str | None
+    source: TopicOrigin
+    posts: int
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A post's topics, and their top concepts with their scores, best first."""
+
+    topics: tuple[Topic, ...] = ()
+    concepts: tuple[tuple[str, float], ...] = ()

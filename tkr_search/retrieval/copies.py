@@ -1,0 +1,90 @@
+"""Which posts merely repeat another. The store knows exact copies; these are near ones."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.stores.protocol import Hit
+from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.signature import without_signature
+from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.statements import NEGATIONS, is_figure, plain_words
+from tkr_search.retrieval.protocol import Ranking, Retriever, Search
+
+_TAG = regex.compile(r"[@#]\w*\p{L}\w*")
+_COMMENT_ON_A_RETWEET = regex.compile(r"^.*\b[RM]T ?@\w+")
+_CUT_END = regex.compile(r"(?:…|\.\.\.)\s*(?:https?://\S*)?\s*$")
+_FETCHED_PER_KEPT = 3
+
+
+def as_hit(text: str) -> Hit:
+    """A text that need not be in the store, in the form that the store's posts are compared in."""
+    return Hit(Post("", text), analyze(clean(text)), 0.0)
+
+
+def concept_keys(analysis: Analysis) -> set[str]:
+    return set(map(concept_key, analysis.concepts))
+
+
+def _has_its_concepts(post: Analysis, other: Analysis) -> bool:
+    own, theirs = concept_keys(post), concept_keys(other)
+    if own == theirs:  # a few concepts can be the same by chance
+        return len(own) >= 3 or post.terms.startswith(other.terms) or other.terms.startswith(post.terms)
+    shared = len(own & theirs)
+    return shared >= 5 and shared >= 0.9 * min(len(own), len(theirs)) and shared >= 0.7 * len(own)
+
+
+def _claims(text: str) -> list[str]:
+    """Its figures, and its negations with the word after each, in order."""
+    words = plain_words(_TAG.sub(" ", without_signature(clean(text))))
+    return [
+        word if is_figure(word) else f"not {following}"
+        for word, following in pairwise([*words, ""])
+        if is_figure(word) or word in NEGATIONS
+    ]
+
+
+def _claims_no_more(text: str, original: str) -> bool:
+    """It has the original's claims or, if its end was cut off, the first of them."""
+    own, theirs = _claims(_CUT_END.sub("", text)), _claims(original)
+    return own == theirs or (bool(_CUT_END.search(text)) and own == theirs[: len(own)])
+
+
+def is_near_copy(hit: Hit, original: Hit) -> bool:
+    """The same text but for an author line, a cut-off end or a few words of comment.
+
+    A post with another figure or a negation is no copy: "9 dead" corrects "5 dead".
+    """
+    one, other = hit.analysis, original.analysis
+    return one.fingerprint == other.fingerprint or (
+        (_has_its_concepts(one, other) or _has_its_concepts(other, one))
+        and _claims_no_more(hit.post.text, original.post.text)
+    )
+
+
+def is_same_post(post: Hit, other: Hit) -> bool:
+    """Either is a near copy of the other, or retweets it, whatever the retweeter's comment says."""
+    if post.analysis.fingerprint == other.analysis.fingerprint:
+        return True
+    if not _has_its_concepts(post.analysis, other.analysis):
+        return False
+    own, theirs = (_COMMENT_ON_A_RETWEET.sub("", each.post.text) for each in (post, other))
+    return _claims_no_more(own, theirs) or _claims_no_more(theirs, own)
+
+
+@dataclass(frozen=True)
+class WithoutCopies:
+    """Drops each hit that is a near copy of a better one."""
+
+    inner: Retriever
+
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        ranking = self.inner.retrieve(search, _FETCHED_PER_KEPT * limit)
+        kept: list[Hit] = []
+        for hit in ranking.hits:
+            if len(kept) < limit and not any(is_near_copy(hit, other) for other in kept):
+                kept.append(hit)
+        return ranking._replace(hits=kept)

@@ -1,0 +1,36 @@
+"""What every stage of retrieval takes and gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from tkr_search.indexing.stores.protocol import Hit, Selection
+
+
+class Search(NamedTuple):
+    """`text` is for models to read. `weights` has its search terms, each with how much it tells."""
+
+    text: str
+    weights: Mapping[str, float]
+    within: Selection = Selection()
+
+
+class Ranking(NamedTuple):
+    """`hits` are best first, and scored from 0 to 1. `concepts` were added to the search."""
+
+    hits: list[Hit]
+    concepts: tuple[str, ...] = ()
+
+    def first(self, limit: int) -> "Ranking":
+        return self._replace(hits=self.hits[:limit])
+
+    def rescored(self, scores: Sequence[float]) -> "Ranking":
+        """The first hits get `scores`, and are sorted by them. The others stay behind, in their order."""
+        head = [hit._replace(score=score) for hit, score in zip(self.hits, scores, strict=False)]
+        lowest = min(scores, default=1.0)
+        tail = [hit._replace(score=hit.score * lowest) for hit in self.hits[len(scores) :]]
+        return self._replace(hits=sorted(head, key=lambda hit: -hit.score) + tail)
+
+
+class Retriever(Protocol):
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        """At most `limit` hits, one for each text."""
