@@ -1,6 +1,6 @@
 """Questions put to the whole store without their tweets, beside BM25 and a stock reader.
 
-python -m benchmarks.ask QUESTIONS STORE      (the store must hold the questions' tweets)
+python -m benchmarks.ask QUESTIONS STORE [EVERY_NTH]     (the store must hold the questions' tweets)
 """
 
 import sys
@@ -13,7 +13,7 @@ from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
-from tkr_search.indexing.stores.protocol import Hit
+from tkr_search.answering.witnesses import Witness
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.indexing.text.tokens import english_stop_words
@@ -26,9 +26,9 @@ class WatchedAnswerer(Answerer):
         super().__init__(corpus)
         self.chosen: dict[str, list[str]] = {}
 
-    def _posts_for(self, question: Question) -> list[Hit]:
-        found = super()._posts_for(question)
-        self.chosen[question.question] = [each.post.text for each in found]
+    def _witnesses(self, asked: Question) -> list[Witness]:
+        found = super()._witnesses(asked)
+        self.chosen[asked.question] = [each.post.text for each in found]
         return found
 
 
@@ -41,8 +41,8 @@ def print_recall(name: str, found: Sequence[Sequence[str]], questions: Sequence[
     print(f"{name:50} recall {', '.join(recalls)}", flush=True)
 
 
-def main(path: str, location: str) -> None:
-    questions, corpus = load_questions(path), Corpus(location)
+def main(path: str, location: str, every_nth: str = "1") -> None:
+    questions, corpus = load_questions(path)[:: int(every_nth)], Corpus(location)
     stop_terms = set(word_terms(" ".join(english_stop_words())))
 
     def bm25(asked: Question) -> list[str]:

@@ -11,12 +11,12 @@ from benchmarks.reporting import load_questions
 from tkr_search import Corpus
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 
 
 def main(path: str, location: str) -> None:
     posts = [question.tweet or "" for question in load_questions(path)]
-    found = KnowledgeFinder(Corpus(location).store, StockModels(Runtime())).find(posts, 8)
+    found = KnowledgeFinder(Corpus(location).store, SearchModels(Runtime())).find(posts, 8)
     informed = [(post, known) for post, known in zip(posts, found, strict=True) if known.concepts]
     for number, (post, known) in enumerate(
         random.Random(0).sample(informed, min(100, len(informed))), start=1

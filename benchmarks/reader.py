@@ -15,25 +15,12 @@ from tkr_search import Corpus
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.overlap import f1, normalize
 from tkr_search.reader.passage import passage_of
 from tkr_search.reader.protocol import Query, Reading
 from tkr_search.reader.wording import say
-
-
-def remember_outputs(encoder: Any) -> None:
-    """The runs differ only in their concepts, which reach the network after the encoder."""
-    encode, seen = encoder.forward, {}
-
-    def forward(**batch: Any) -> Any:
-        key = batch["input_ids"].cpu().numpy().tobytes()
-        if key not in seen:
-            seen[key] = encode(**batch)
-        return seen[key]
-
-    encoder.forward = forward
 
 
 def as_written(post: str, reading: Reading) -> str:
@@ -44,8 +31,7 @@ def main(path: str, location: str, folder: str | None = None) -> None:
     questions, store = load_questions(path, only_validation=True), Corpus(location).store
     posts = [question.tweet or "" for question in questions]
     reader = load_reader(folder or "default", Runtime(int8=True))
-    remember_outputs(reader.network.encoder)
-    knowledge = KnowledgeFinder(store, StockModels(Runtime(int8=True))).find(posts, reader.k)
+    knowledge = KnowledgeFinder(store, SearchModels(Runtime(int8=True))).find(posts, reader.k)
     real = [known.concepts for known in knowledge]
     others = iter(random.Random(0).sample([each for each in real if each], sum(map(bool, real))))
 

@@ -20,7 +20,7 @@ from tkr_search.indexing.files import Record, read_records
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.terms import query_terms
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
 from tkr_search.retrieval.protocol import Retriever
 from tkr_search.retrieval.widening import Widened
@@ -30,7 +30,7 @@ DEPTH = 30
 BROAD = "+ meaning: tkr search --broad"
 
 
-def systems(corpus: Corpus, location: str, models: StockModels) -> dict[str, Callable[[str], list[str]]]:
+def systems(corpus: Corpus, location: str, models: SearchModels) -> dict[str, Callable[[str], list[str]]]:
     """Each gives a query's best ids. Copies of a text count, as they did at TREC."""
     store = corpus.store
 
@@ -54,7 +54,7 @@ def systems(corpus: Corpus, location: str, models: StockModels) -> dict[str, Cal
 
 
 def main(folder: str, prefix: str) -> None:
-    models = StockModels(Runtime(int8=True))
+    models = SearchModels(Runtime(int8=True))
     scores: dict[str, dict[str, list[float]]] = defaultdict(dict)
     for path in sorted(Path(folder).glob("microblog_*_queries.jsonl")):
         year = path.name.split("_")[1]

@@ -64,6 +64,8 @@ def index_posts(
     workers: int = 0,
     progress: Callable[[int], None] | None = None,
 ) -> IndexReport:
+    """Pulls posts from `items` in batches, has them analysed, and writes them. If reading fails, what was
+    read is kept, and BadInput carries the report."""
     report = IndexReport()
     faults: list[TkrError] = []
 

@@ -48,7 +48,7 @@ def reconciled(stored: Post, new: Post) -> Post:
 
 
 def _is_cut_from(cut: str, whole: str) -> bool:
-    """APIs give a long post's opening, an ellipsis, and perhaps a link to the rest."""
+    """Whether `cut` is `whole` as APIs shorten it: its opening, an ellipsis, and perhaps a link."""
     opening, ellipsis, rest = cut.rpartition("…")
     is_cut = bool(ellipsis and opening) and (not rest or rest.startswith(" https://t.co/"))
     return is_cut and whole.startswith(opening) and whole[len(opening) :][:1] not in ("", "…")

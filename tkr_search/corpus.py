@@ -28,7 +28,7 @@ from tkr_search.selection import BadSelection, Conditions, select
 
 if TYPE_CHECKING:
     from tkr_search.indexing.pipeline import IndexReport
-    from tkr_search.models.stock import StockModels
+    from tkr_search.models.search_models import SearchModels
 
 MOST_RESULTS = 10_000  # Elasticsearch's limit on one search
 
@@ -86,7 +86,8 @@ class Corpus:
     ) -> "IndexReport":
         """Adds texts, or records with `text` and perhaps `id`, `author`, `created_at` and `lang`.
 
-        An item that is no post, such as an empty text, is skipped and counted in the report.
+        An item that is no post, such as an empty text, is skipped and counted in the report. As with a
+        file, TkrError is raised at the end if none was a post, or if one was ambiguous.
         """
         from tkr_search.indexing.formats import posts_from
         from tkr_search.indexing.pipeline import index_posts
@@ -106,6 +107,7 @@ class Corpus:
         return reindex(self.store, workers=workers, progress=on_posts)
 
     def stats(self) -> CorpusStats:
+        """The store's size and versions."""
         return CorpusStats(*self.store.stats())
 
     def concepts(
@@ -228,11 +230,11 @@ class Corpus:
         return unknown_hashtag(self.store, select(hashtag, query))
 
     @cached_property
-    def _models(self) -> "StockModels":
+    def _models(self) -> "SearchModels":
         from tkr_search.models.runtime import Runtime
-        from tkr_search.models.stock import StockModels
+        from tkr_search.models.search_models import SearchModels
 
-        return StockModels(Runtime(self._device, int8=True))
+        return SearchModels(Runtime(self._device, int8=True))
 
     def __iter__(self) -> Iterator[Post]:
         return self.store.scan()

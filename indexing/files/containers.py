@@ -16,7 +16,6 @@ from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".js"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 TEXT_SUFFIXES = {".txt", ".text"}
-_LINES_THAT_TELL_THE_KIND = MAX_TITLE_ROWS + 1
 _ZIP, _PARQUET = (b"PK\x03\x04", b"PK\x05\x06"), b"PAR1\x15"
 _BINARY = re.compile(
     rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8|\xd0\xcf\x11\xe0|\x28\xb5\x2f\xfd|7z\xbc|SQLite format"
@@ -29,62 +28,65 @@ _COLUMN_NAME = re.compile(r'"?(\w[\w.:-]*( [\w.:-]+)?)?"?')
 
 
 @contextmanager
-def _opened(source: InputFile) -> Iterator[IO[bytes]]:
+def _opened(input_file: InputFile) -> Iterator[IO[bytes]]:
     try:
-        with source.open() as packed:
-            yield unpacking.unpacked(packed, source.name)
+        with input_file.open() as packed:
+            yield unpacking.unpacked(packed, input_file.name)
     except unpacking.DAMAGED_STREAM as error:
-        raise TkrError(f"{source.name} is damaged or cut short ({error}); copy it again") from None
+        raise TkrError(f"{input_file.name} is damaged or cut short ({error}); copy it again") from None
     except OSError as error:
-        raise TkrError(f"cannot read {source.name}: {error.strerror or error}") from None
+        raise TkrError(f"cannot read {input_file.name}: {error.strerror or error}") from None
 
 
-def read(source: InputFile, encoding: str, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
-    """A zip gives its members, each of which can be read until the next is asked for."""
-    with _opened(source) as stream:
+def read(input_file: InputFile, encoding: str, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
+    """The records of a file of any kind. A zip gives its members instead, each of which can be read until the
+    next is asked for."""
+    with _opened(input_file) as stream:
         start = unpacking.first_bytes(stream)
         if start.startswith(_ZIP):
             with unpacking.random_access(stream) as whole:
-                yield from _read_zip(whole, source, wanted)
+                yield from _read_zip(whole, input_file, wanted)
         elif start.startswith(_PARQUET):
             with unpacking.random_access(stream) as whole:
-                yield from parquet.read(whole, source.name)
-        elif _BINARY.match(start) or source.unpacked_name.suffix == ".tar":
-            raise WrongKindOfFile(source.name, _UNKNOWN)
+                yield from parquet.read(whole, input_file.name)
+        elif _BINARY.match(start) or input_file.unpacked_name.suffix == ".tar":
+            raise WrongKindOfFile(input_file.name, _UNKNOWN)
         else:
-            text = _text(stream, source, encoding)
-            yield from _to_its_end(text, _reader(text, source.unpacked_name.suffix, wanted))
+            text = _text(stream, input_file, encoding)
+            yield from _noting_a_cut(text, _reader(text, input_file.unpacked_name.suffix, wanted))
 
 
-def read_as_lines(source: InputFile, encoding: str) -> Iterator[Record | Skip]:
+def read_as_lines(input_file: InputFile, encoding: str) -> Iterator[Record | Skip]:
     """A record with a `text` for each line that is not blank, whatever the line holds."""
-    with _opened(source) as stream:
+    with _opened(input_file) as stream:
         start = unpacking.first_bytes(stream)
         if start.startswith((*_ZIP, _PARQUET)) or _BINARY.match(start):
-            raise WrongKindOfFile(source.name, "not a text file")
-        text = _text(stream, source, encoding)
-        yield from _to_its_end(text, _plain_lines(text))
+            raise WrongKindOfFile(input_file.name, "not a text file")
+        text = _text(stream, input_file, encoding)
+        yield from _noting_a_cut(text, _plain_lines(text))
 
 
-def _read_zip(stream: IO[bytes], source: InputFile, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
-    with unpacking.open_zip(stream, source.name) as archive:
+def _read_zip(
+    stream: IO[bytes], input_file: InputFile, wanted: Wanted
+) -> Iterator[Record | Skip | InputFile]:
+    with unpacking.open_zip(stream, input_file.name) as archive:
         names = archive.namelist()
         if "xl/workbook.xml" in names:
-            yield from workbook.read(stream, source.name, wanted)
+            yield from workbook.read(stream, input_file.name, wanted)
         elif "[Content_Types].xml" in names or "mimetype" in names:
-            raise WrongKindOfFile(source.name, _UNKNOWN)
+            raise WrongKindOfFile(input_file.name, _UNKNOWN)
         else:
-            yield from unpacking.members(archive, source.name)
+            yield from unpacking.members(archive, input_file.name)
 
 
-def _text(stream: IO[bytes], source: InputFile, encoding: str) -> Text:
-    text = Text(stream, source.name, encoding)
+def _text(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
+    text = Text(stream, input_file.name, encoding)
     if "\0" in text.head(1)[:4]:
         raise WrongKindOfFile(text.file, "not text; if it is UTF-16, pass --encoding utf-16-le")
     return text
 
 
-def _to_its_end(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record | Skip]:
+def _noting_a_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record | Skip]:
     """The items, and a skip if the text was cut short and they do not say so."""
     item = None
     for item in items:
@@ -94,7 +96,8 @@ def _to_its_end(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record |
 
 
 def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
-    head = text.head(_LINES_THAT_TELL_THE_KIND)
+    """Chooses among JSON, a table and plain lines, by the first lines and the suffix."""
+    head = text.head(2)
     if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
         is_one_line = "\n" not in head.strip() and "\r" not in head.strip()
         is_document = _JSON_DOCUMENT_START.match(head) and not _ARRAY_THEN_LINES.match(head)
@@ -118,7 +121,8 @@ def _is_json_cell(head: str, suffix: str) -> bool:
 
 
 def _is_surely_a_header(layout: delimited.Layout, suffix: str, wanted: Wanted) -> bool:
-    """In plain text, a post may happen to have the word `text` between commas."""
+    """Whether a file that is not named as a table is one. A post may happen to have the word `text` between
+    commas."""
     if len(wanted.among(layout.names)) > 1 or not wanted.takes_plain_text:
         return True
     are_names = all(_COLUMN_NAME.fullmatch(name) for name in layout.names)
@@ -126,7 +130,7 @@ def _is_surely_a_header(layout: delimited.Layout, suffix: str, wanted: Wanted) -
 
 
 def _is_unknown_table(lines: list[str]) -> bool:
-    """Rows of a table would pass for posts unnoticed."""
+    """Whether the lines look like a table without a known text column, whose rows would pass for posts."""
     for delimiter in delimited.DELIMITERS:
         names = lines[0].split(delimiter)
         if len(names) > 1 and len(lines) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):

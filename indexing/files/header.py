@@ -9,7 +9,8 @@ from tkr_search.indexing.files.values import plain_name
 
 
 class Wanted(NamedTuple):
-    """A header has one of the `needed` names. `advice` follows the message that none was found."""
+    """The columns that a reader looks for. A row is the header if it has one of the `needed` names;
+    `also_read` are optional. `advice` ends the error when no row has."""
 
     needed: Sequence[str]
     also_read: Collection[str] = ()
@@ -17,7 +18,7 @@ class Wanted(NamedTuple):
     takes_plain_text: bool = False
 
     def among(self, names: Iterable[str]) -> set[str]:
-        """Those of `names` that will be read, if a needed one is there."""
+        """The needed and optional names among `names`, or none if no needed one is there."""
         present = set(map(plain_name, names))
         needed = present.intersection(map(plain_name, self.needed))
         return needed and needed | present.intersection(map(plain_name, self.also_read))
@@ -48,7 +49,8 @@ class Header:
         ]
 
     def record(self, cells: list[str], line: int) -> Record | Skip | None:
-        """None for an empty row, and for the header again where files were joined."""
+        """The row as a record, or a skip if its width is wrong. None for an empty row, and for a repeat of
+        the header where files were joined."""
         width = len(self.names)
         if not "".join(cells).strip():
             return None

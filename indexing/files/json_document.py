@@ -19,7 +19,7 @@ _ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")
 _VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")
 _UNINDENTED_OBJECT = re.compile(r"\n\{")
 _PREAMBLE_CHARS = 10_000
-_LEAST_GROWTH = 1 << 16
+_LEAST_GROWTH = 1 << 14
 _LOOK_BACK = 200
 _LONGEST_TOKEN = 12
 

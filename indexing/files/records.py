@@ -23,8 +23,8 @@ def read_records(
 def read_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[str]:
     """The lines of a text file, compressed or not, without their ends and without blank ones."""
     _check(path)
-    for source in files_at(path):
-        for item in containers.read_as_lines(source, options.encoding):
+    for input_file in files_at(path):
+        for item in containers.read_as_lines(input_file, options.encoding):
             if isinstance(item, Skip):
                 raise TkrError(f"{item.file}, line {item.line}: {item.detail}")
             yield item.fields["text"]
@@ -37,10 +37,10 @@ def _check(path: str | Path) -> None:
 
 
 def _records(path: str | Path, encoding: str, wanted: Wanted) -> Iterator[Record | Skip]:
-    for source in files_at(path):
-        for item in containers.read(source, encoding, wanted):
+    for input_file in files_at(path):
+        for item in containers.read(input_file, encoding, wanted):
             if isinstance(item, InputFile):
-                raise TkrError(f"{source.name} is a zip; unpack it and name a file in it")
+                raise TkrError(f"{input_file.name} is a zip; unpack it and name a file in it")
             yield from _unwrapped(item, wanted) if isinstance(item, Record) else [item]
 
 

@@ -9,12 +9,22 @@ from typing import IO
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.limits import MAX_LINE_CHARS
-from tkr_search.indexing.files.unpacking import DAMAGED_STREAM
+from tkr_search.indexing.files.unpacking import UntilDamaged
 
-_PIECE_CHARS = 1 << 12
+_PIECE_CHARS = 1 << 16
 _HEAD_CHARS = 1 << 18
 _LINE_ENDS = ("\r", "\n")
+_CUT_CHARACTER = "\ud800"  # which no decoder gives
 LINE_TOO_LONG = f"the line has over {MAX_LINE_CHARS:,} characters"
+
+
+def _marking_a_cut_character(error: UnicodeError) -> tuple[str, int]:
+    if isinstance(error, UnicodeDecodeError) and error.reason in ("unexpected end of data", "truncated data"):
+        return _CUT_CHARACTER, error.end
+    raise error
+
+
+codecs.register_error("tkr-cut", _marking_a_cut_character)
 
 
 class Text:
@@ -22,17 +32,24 @@ class Text:
 
     def __init__(self, stream: IO[bytes], file: str, encoding: str) -> None:
         self.file = file
-        self.cut_short = ""
         self.lines_read = 0
-        self._encoding = encoding
+        self._encoding, self._bytes, self._ends_in_a_character = encoding, UntilDamaged(stream), False
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        self._stream = io.TextIOWrapper(stream, codec, newline="")
-        self._head = ""
+        self._stream = io.TextIOWrapper(io.BufferedReader(self._bytes), codec, "tkr-cut", newline="")
+        self._head, self._lines_in_head = "", 0
+
+    @property
+    def cut_short(self) -> str:
+        if self._bytes.damage:
+            return f"the rest cannot be unpacked ({self._bytes.damage})"
+        return "the file ends inside a character, or needs another --encoding" * self._ends_in_a_character
 
     def head(self, lines: int) -> str:
-        """The first `lines` lines or more, unless they are very long. They are not used up."""
-        while self.lines_read < lines and len(self._head) < _HEAD_CHARS and (piece := self._next_piece()):
+        """The text up to the end of so many lines that are not blank, unless they are very long. It is not
+        used up."""
+        while self._lines_in_head < lines and len(self._head) < _HEAD_CHARS and (piece := self._next_piece()):
             self._head += piece
+            self._lines_in_head += piece.endswith(_LINE_ENDS) and not piece.isspace()
         return self._head
 
     def pieces(self) -> Iterator[str]:
@@ -41,7 +58,8 @@ class Text:
     def lines(self) -> Iterator[str | None]:
         """Lines with their ends, and None in place of one that is too long."""
         next_line = partial(self._read_line, MAX_LINE_CHARS + 1)
-        lines = chain(io.StringIO(self._head + next_line(), newline=""), iter(next_line, ""))
+        start = self._head if self._head.endswith("\n") else self._head + next_line()
+        lines = chain(io.StringIO(start, newline=""), iter(next_line, ""))
         for line in lines:
             if len(line) > MAX_LINE_CHARS:
                 while not line.endswith(_LINE_ENDS):
@@ -55,17 +73,12 @@ class Text:
 
     def _read_line(self, longest: int) -> str:
         try:
-            line = "" if self.cut_short else self._stream.readline(longest)
-        except DAMAGED_STREAM as error:
-            self.cut_short = f"the rest cannot be unpacked ({error})"
-            return ""
+            line = self._stream.readline(longest)
         except UnicodeError as error:
-            if getattr(error, "reason", "") not in ("unexpected end of data", "truncated data"):
-                raise self._wrong_encoding(error) from None
-            self.cut_short = "the file ends inside a character, or needs another --encoding"
-            return ""
+            raise self._wrong_encoding(error) from None
         self.lines_read += line.endswith(_LINE_ENDS)
-        return line
+        self._ends_in_a_character |= line.endswith(_CUT_CHARACTER)
+        return line.removesuffix(_CUT_CHARACTER)
 
     def _wrong_encoding(self, error: UnicodeError) -> TkrError:
         ahead = error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0

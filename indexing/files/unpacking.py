@@ -58,6 +58,21 @@ class _OneWayStream(CountedStream):
         return False  # a seek would unpack everything again
 
 
+class UntilDamaged(_OneWayStream):
+    """Ends where a compressed stream is damaged, so that all before that place can be read."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        super().__init__(stream, lambda count: None)
+        self.damage: Exception | None = None
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return 0 if self.damage else super().readinto(buffer)
+        except DAMAGED_STREAM as error:
+            self.damage = error
+            return 0
+
+
 @contextmanager
 def random_access(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     """Zip and Parquet files have their index at the end."""

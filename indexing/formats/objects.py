@@ -38,8 +38,7 @@ def posts_from(items: Iterable[object]) -> Iterator[Post | Skip]:
         try:
             made = _posts_in(item, number)
         except TkrError as error:
-            fault = fault or error
-            continue
+            fault, made = fault or error, [Skip("ambiguous", _PLACE, number, str(error))]
         for each in made:
             if isinstance(each, Skip):
                 first_skip = first_skip or each

@@ -26,6 +26,7 @@ class PostMaker:
         self._columns_checked = options.text_column is not None
 
     def posts(self, record: Record) -> list[Post | Skip]:
+        """The record's posts, or skips that say why not. Raises TkrError if its text or date is ambiguous."""
         if not self._columns_checked:
             self._columns_checked = True
             for key in plain.unread_texts(record.fields):

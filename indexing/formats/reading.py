@@ -44,8 +44,8 @@ class _PostReader:
         for path in paths:
             before = self._files_with_posts, len(self._failures)
             self._last_passed_over = "it is empty"
-            for source in files_at(path, on_bytes):
-                yield from self._try(source, in_zip=False)
+            for input_file in files_at(path, on_bytes):
+                yield from self._try(input_file, in_zip=False)
             if (self._files_with_posts, len(self._failures)) == before:
                 self._failures.append(f"{path} holds no file of posts ({self._last_passed_over})")
         if self._failures:
@@ -53,27 +53,27 @@ class _PostReader:
             shown = ". ".join(self._failures[:_MOST_FAILURES_SHOWN])
             raise TkrError(f"{shown}. And {more} more" if more > 0 else shown)
 
-    def _try(self, source: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
+    def _try(self, input_file: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
         try:
-            if not source.named_by_user and not _may_hold_posts(source):
-                raise WrongKindOfFile(source.name, "its name is not that of a file of posts")
-            yield from self._read(source, in_zip)
+            if not input_file.named_by_user and not _may_hold_posts(input_file):
+                raise WrongKindOfFile(input_file.name, "its name is not that of a file of posts")
+            yield from self._read(input_file, in_zip)
         except TkrError as error:
-            if source.named_by_user or not isinstance(error, WrongKindOfFile):
+            if input_file.named_by_user or not isinstance(error, WrongKindOfFile):
                 self._failures.append(str(error))
             else:
                 self._last_passed_over = str(error)
-                yield Skip("other_file", source.name, None, error.cause)
+                yield Skip("other_file", input_file.name, None, error.cause)
 
-    def _read(self, source: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
+    def _read(self, input_file: InputFile, in_zip: bool) -> Iterator[Post | Skip]:
         found = is_zip = False
         first_skip = None
         held: list[Skip] = []  # until it is clear that a file in a folder is about posts at all
-        holding = not source.named_by_user
-        for item in self._items(source):
+        holding = not input_file.named_by_user
+        for item in self._items(input_file):
             if isinstance(item, InputFile):
                 if in_zip:
-                    raise TkrError(f"{source.name} is a zip inside a zip; unpack the outer one")
+                    raise TkrError(f"{input_file.name} is a zip inside a zip; unpack the outer one")
                 is_zip = True
                 yield from self._try(item, in_zip=True)
                 continue
@@ -91,23 +91,25 @@ class _PostReader:
             yield item
         if not found and not is_zip:
             cause = f"holds no post ({_why_no_post(first_skip)})"
-            raise WrongKindOfFile(source.name, cause) if holding else TkrError(f"{source.name} {cause}")
+            raise (
+                WrongKindOfFile(input_file.name, cause) if holding else TkrError(f"{input_file.name} {cause}")
+            )
 
-    def _items(self, source: InputFile) -> Iterator[Post | Skip | InputFile]:
+    def _items(self, input_file: InputFile) -> Iterator[Post | Skip | InputFile]:
         maker = PostMaker(self._options)
-        archive = twitter_archive.Archive(source) if source.unpacked_name.suffix == ".js" else None
-        for item in containers.read(source, self._options.encoding, self._wanted):
+        archive = twitter_archive.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
+        for item in containers.read(input_file, self._options.encoding, self._wanted):
             if isinstance(item, Record):
                 yield from maker.posts(archive.completed(item) if archive else item)
             else:
                 yield item
 
 
-def _may_hold_posts(source: InputFile) -> bool:
-    name = source.unpacked_name
+def _may_hold_posts(input_file: InputFile) -> bool:
+    name = input_file.unpacked_name
     if name.suffix == ".js":
         return twitter_archive.is_tweet_file(name.name)
-    is_packed_without_suffix = not name.suffix and not source.name.lower().endswith(name.name)
+    is_packed_without_suffix = not name.suffix and not input_file.name.lower().endswith(name.name)
     return is_packed_without_suffix or (name.suffix in _POST_SUFFIXES and not _NOTES.fullmatch(name.name))
 
 

@@ -37,7 +37,8 @@ class Formats:
         self._ids = PlainFileIds()
 
     def drafts(self, fields: dict[str, Any], wrappers: int = 0) -> Sequence[Draft | None]:
-        """None stands for an entry of a page that is no post."""
+        """The posts in a record, which may be a page of several. An entry of a page that is no post gives
+        None."""
         columns = plain.columns_of(tuple(fields), self._text_column)
         if not _MARKS.isdisjoint(fields) and not (self._wants_other_text and columns.text):
             for platform in _PLATFORMS:

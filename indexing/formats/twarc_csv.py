@@ -10,7 +10,8 @@ MARK = "referenced_tweets.retweeted.id"
 
 
 def restored(draft: Draft, fields: dict[str, Any]) -> Draft:
-    """It spells line ends as backslash-n, and gives a retweet the bare text of the original."""
+    """The tweet as it was written. twarc-csv spells line ends as backslash-n, and drops "RT @name:" from a
+    retweet."""
     text = (as_text(fields.get("note_tweet.text")) or as_text(draft.text) or "").replace("\\n", "\n")
     if is_empty(fields[MARK]) or text.startswith("RT @"):
         return draft._replace(text=text)

@@ -17,7 +17,8 @@ _IDS_THAT_PROVE_ROUNDING = 200
 
 
 def platform_id(value: object) -> str | None:
-    """For an id in one of Twitter's own formats, where only a number can have been rounded."""
+    """The id as `Post.platform_id`, or None if it is not to be trusted. In Twitter's own formats, an id given
+    as a string is exact, and one given as a number may have been rounded."""
     digits = as_id(value)
     if not digits or not digits.isascii() or not digits.isdigit():
         return None
@@ -30,7 +31,8 @@ def platform_id(value: object) -> str | None:
 
 
 class PlainFileIds:
-    """Judges the ids of one file, in order."""
+    """Decides whether the ids in a plain table are tweets' own. Ask in the file's order: one id that rounding
+    cannot produce clears the rest."""
 
     def __init__(self) -> None:
         self._seen_intact = False
@@ -64,7 +66,8 @@ def _is_plainly_rounded(digits: str) -> bool:
 
 
 def _could_be_rounded(digits: str) -> bool:
-    """By a spreadsheet, by a float, or by JavaScript, which pads a float's shortest spelling with zeros."""
+    """Whether rounding could have made these digits: a spreadsheet's, a float's, or JavaScript's, which pads
+    a float's shortest spelling with zeros."""
     number = int(digits)
     if len(digits.rstrip("0")) <= _SPREADSHEET_DIGITS:
         return True

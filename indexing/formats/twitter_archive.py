@@ -19,16 +19,16 @@ _SHARED_OPENING = 20
 
 
 def is_tweet_file(name: str) -> bool:
-    """The others hold likes, direct messages, deleted tweets and the archive's own viewer."""
+    """Whether this file of an archive holds tweets, and not likes, messages, deleted tweets or the viewer."""
     return bool(_TWEET_FILE.fullmatch(name))
 
 
 class Archive:
-    def __init__(self, source: InputFile) -> None:
-        accounts = _entries(source, "account.js")
+    def __init__(self, input_file: InputFile) -> None:
+        accounts = _entries(input_file, "account.js")
         self._username = next((dig(entry, "account", "username") for entry in accounts), None)
         self._long_texts: dict[str | None, list[str]] = {}
-        for entry in _entries(source, "note-tweet.js"):
+        for entry in _entries(input_file, "note-tweet.js"):
             if text := as_text(dig(entry, "noteTweet", "core", "text")):
                 self._long_texts.setdefault(_day(dig(entry, "noteTweet", "createdAt")), []).append(text)
 
@@ -63,8 +63,8 @@ def _day(value: object) -> str | None:
     return None
 
 
-def _entries(source: InputFile, name: str) -> Iterator[dict[str, Any]]:
-    if source.open_beside:
-        with suppress(FileNotFoundError), source.open_beside(name) as stream:
+def _entries(input_file: InputFile, name: str) -> Iterator[dict[str, Any]]:
+    if input_file.open_beside:
+        with suppress(FileNotFoundError), input_file.open_beside(name) as stream:
             items = json_document.read(Text(stream, name, "utf-8"))
             yield from (item.fields for item in items if isinstance(item, Record))

@@ -77,7 +77,8 @@ class Store(Protocol):
     name: str
 
     def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:
-        """Waits for other writers. With `rebuild`, the caller must add every post of `scan` again."""
+        """Opens the store for changes, once other writers are done. With `rebuild` its counts start from
+        nothing, and the caller must add every post of `scan` again."""
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Reads within it agree with each other, unless `Stats.settled` is false."""
@@ -85,10 +86,8 @@ class Store(Protocol):
     def stats(self) -> Stats: ...
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
-        """Counts the selection's concepts, and lists `at_least` the most frequent so many.
-
-        With 0, it is a cheap way to a hashtag's numbers of posts and texts.
-        """
+        """The selection's numbers of posts and texts, and the counts of its most frequent concepts:
+        `at_least` so many, if it has them. Asking for 0 is a cheap way to a hashtag's size."""
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
         """For each concept, the number of hashtags whose posts hold it: |p| of Eq. 2."""

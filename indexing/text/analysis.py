@@ -41,11 +41,12 @@ def _read_chunk(chunk: str) -> _Chunk:
 
 
 def tokens_of(cleaned_text: str) -> list[Token]:
-    """The author line of an embedded tweet is searchable, but is not what the tweet is about."""
+    """The tokens that concepts come from. They leave out an embedded tweet's author line."""
     return [token for chunk in without_signature(cleaned_text).split() for token in _read_chunk(chunk).tokens]
 
 
 def analyze(cleaned_text: str) -> Analysis:
+    """A cleaned text's fingerprint, hashtags, concepts and search terms."""
     tokens: list[Token] = []
     hashtags: list[str] = []
     terms = []

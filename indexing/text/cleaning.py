@@ -30,7 +30,7 @@ def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 
 def decode_entities(text: str) -> str:
-    """Only those with their semicolon, so that "this&copy" stays."""
+    """Turns "&amp;" into "&", and so on. An entity needs its semicolon, so that "this&copy" stays."""
     return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text) if "&" in text else text
 
 
@@ -42,14 +42,14 @@ def fold(text: str) -> str:
 
 
 def without_links(text: str) -> str:
-    """Also collapses white space."""
+    """The text without links, and with single spaces."""
     chunks = (_LINK.sub(" ", chunk) if "/" in chunk or "www." in chunk else chunk for chunk in text.split())
     return " ".join((" ".join(chunks) if "/" in text or "www." in text else text).split())
 
 
-def content_places(text: str) -> list[int]:
-    """The offsets of the characters that stay when links and retweet markers go."""
-    markers = _RETWEET_MARKERS.match(text)
+def content_places(text: str, keep_markers: bool = False) -> list[int]:
+    """The offsets of the characters that stay when links go, and retweet markers unless kept."""
+    markers = None if keep_markers else _RETWEET_MARKERS.match(text)
     places: list[int] = []
     position = markers.end() if markers else 0
     for link in _LINK.finditer(text, position):
@@ -66,6 +66,7 @@ def _without_cut_word(text: str) -> str:
 
 
 def clean(text: str) -> str:
+    """The text as it is analysed. Copies and retweets of a post clean to the same text."""
     text = decode_entities(_without_cut_word(text))
     if not text.isascii():
         text = _GARBLED_PUNCTUATION.sub(

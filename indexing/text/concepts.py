@@ -66,7 +66,7 @@ def _before_ordinary_word(tokens: Sequence[Token], start: int, end: int, lexicon
 
 
 def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
-    """Their spellings, in order, with repeats."""
+    """The spellings of the concepts among the tokens, in order, with repeats."""
     found = []
     headline = None
     end = 0

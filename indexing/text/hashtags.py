@@ -18,7 +18,7 @@ def is_hashtag(word: str) -> bool:
 
 
 def find_hashtags(text: str) -> list[str]:
-    """As written, without "#", in order."""
+    """The hashtags of a text: as written, without "#", in order."""
     runs = GLUED_HASHTAGS.finditer(without_links(text))
     return [tag for run in runs for tag in run.captures("tag") if is_hashtag(tag)]
 

@@ -33,7 +33,7 @@ def hashtag_term(key: str) -> str:
 
 
 def query_terms(query: str) -> tuple[str, ...]:
-    """A query has no operators: it is words, and hashtags written with "#"."""
+    """The search terms of a query: its words' stems, and its hashtags with "#". It has no operators."""
     tags = map(hashtag_key, find_hashtags(query))
     not_hashtags = GLUED_HASHTAGS.sub(
         lambda run: " ".join(filterfalse(is_hashtag, run.captures("tag"))), query

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Skip, as_id, as_text, pick, read_records
 from tkr_search.indexing.files.limits import MAX_POST_CHARS
-from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.selection import BadSelection, Conditions, Selection, select
 
 LONGEST_QUESTION = 2000
 _POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text", "content", "body", "message")
+_NARROWING_NAMES = ("hashtag", "since", "until")
 _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 
@@ -35,7 +36,11 @@ def answer_texts(value: Any) -> list[str]:
     return [text] if text and not text.isspace() else []
 
 
-def question_from(fields: Mapping[str, Any], position: int, text_column: str | None = None) -> Question:
+def question_from(
+    fields: Mapping[str, Any], position: int, text_column: str | None = None, within: Conditions | None = None
+) -> Question:
+    """A record's question. One without a tweet is narrowed by its `hashtag`, `since` and `until`, and where
+    it lacks one of those, by that of `within`."""
     fields = dict(fields)
     qid = as_id(pick(fields, "qid", "id")) or str(position)
     question, tweet = pick(fields, "question"), pick(fields, *([text_column] if text_column else _POST_NAMES))
@@ -51,10 +56,18 @@ def question_from(fields: Mapping[str, Any], position: int, text_column: str | N
     if tweet and len(tweet) > MAX_POST_CHARS:
         return Question(qid, error=f"the post is over the limit of {MAX_POST_CHARS:,} characters")
     answers = tuple(answer_texts(pick(fields, "answer", "answers")))
-    return Question(qid, question, tweet if tweet and tweet.strip() else None, answers=answers)
+    if tweet and tweet.strip():
+        return Question(qid, question, tweet, answers=answers)
+    hashtag, since, until = (pick(fields, name) or (within or {}).get(name) for name in _NARROWING_NAMES)
+    try:
+        return Question(qid, question, answers=answers, within=select(as_text(hashtag), None, since, until))
+    except BadSelection as error:
+        return Question(qid, error=str(error).removesuffix("."))
 
 
-def read_questions(path: str | Path, options: ReadOptions) -> Iterator[Question]:
+def read_questions(
+    path: str | Path, options: ReadOptions, within: Conditions | None = None
+) -> Iterator[Question]:
     """One for each record, bad ones too. A missing file is reported at the call."""
     names = (*_HEADER_NAMES, *([options.text_column.lower()] if options.text_column else []))
     records = read_records(path, options, header_names=names)
@@ -65,7 +78,7 @@ def read_questions(path: str | Path, options: ReadOptions) -> Iterator[Question]
             if isinstance(record, Skip):
                 question = Question(str(position), error=record.detail or record.reason.replace("_", " "))
             else:
-                question = question_from(record.fields, position, options.text_column)
+                question = question_from(record.fields, position, options.text_column, within)
             if question.error and record.line:
                 question = question._replace(error=f"line {record.line}: {question.error}")
             yield question

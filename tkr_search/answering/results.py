@@ -1,17 +1,21 @@
 """Answers, in the shape that commands and the HTTP API print them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from tkr_search.answering.questions import Question
-from tkr_search.knowledge.results import Knowledge, Topic
-from tkr_search.reader.protocol import Reading
+from tkr_search.knowledge.results import Topic
 
+AnswerSource = Literal["post", "topic", "corpus"]
 LEAST_SCORE = 0.05
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A post and the answer's place in it. `attention` is the reader's share for each of `concepts`."""
+    """A post, the `answer` that it gives, and that answer's place in it.
+
+    `attention` is the reader's share for each of `concepts`.
+    """
 
     id: str | None
     text: str
@@ -23,37 +27,41 @@ class Evidence:
     topics: tuple[Topic, ...]
     concepts: list[str]
     attention: list[float]
-
-    @classmethod
-    def of(
-        cls,
-        text: str,
-        reading: Reading,
-        knowledge: Knowledge,
-        score: float,
-        id: str | None = None,
-        author: str | None = None,
-        created_at: str | None = None,
-    ) -> "Evidence":
-        concepts = [concept for concept, _ in knowledge.concepts]
-        attention = [round(share, 4) for share in reading.attention]
-        place = (reading.start, reading.end)
-        return cls(
-            id, text, author, created_at, *place, round(score, 4), knowledge.topics, concepts, attention
-        )
+    answer: str
 
 
 @dataclass(frozen=True)
-class SourcedAnswer:
-    answer: str
-    score: float
+class Claim:
+    """A value that posts give. `time` is that of the first, and `last_time` that of the last."""
+
+    value: str
+    time: str | None
+    last_time: str | None
     posts: list[Evidence]
 
 
 @dataclass(frozen=True)
+class SourcedAnswer:
+    """`sure` is false if the posts probably do not say. A list has `items`, a figure that changed has its
+    `history`, and `conflicts` are other answers that posts support nearly as well."""
+
+    answer: str
+    score: float
+    posts: list[Evidence]
+    sure: bool
+    source: AnswerSource
+    items: list[str] = field(default_factory=list)
+    history: list[Claim] = field(default_factory=list)
+    conflicts: list[Claim] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Answer:
-    """`answer` is None where the reader abstains, the corpus has no answer, or there is an `error`.
-    `start` and `end` lie in the question's tweet or, if it had none, in the first of `posts`."""
+    """A line of `tkr answer`. `answer` is None under `min_score`, where nothing was found, or on an `error`.
+
+    `start` and `end` lie in the question's tweet or, if it had none, in the first of `posts`. They are None
+    for an answer from the topic, whose evidence is in `posts`.
+    """
 
     qid: str
     answer: str | None = None
@@ -65,17 +73,27 @@ class Answer:
     attention: list[float] = field(default_factory=list)
     posts: list[Evidence] | None = None
     error: str | None = None
+    sure: bool = False
+    source: AnswerSource | None = None
+    items: list[str] = field(default_factory=list)
+    history: list[Claim] = field(default_factory=list)
+    conflicts: list[Claim] = field(default_factory=list)
 
     def as_json(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if value or name not in ("posts", "error")}
+        optional = ("posts", "error", "items", "history", "conflicts")
+        return {name: value for name, value in vars(self).items() if value or name not in optional}
 
 
 def confident(
     question: Question, answers: list[SourcedAnswer], min_score: float | None
 ) -> list[SourcedAnswer]:
-    """The answers that `tkr ask` shows."""
-    least = min_score if min_score is not None else 0.0 if question.tweet else LEAST_SCORE
-    return [answer for answer in answers if answer.score >= least]
+    """The answers that `tkr ask` gives. By default, a post always gets the best guess, and the corpus gives
+    none unless one is sure or posts conflict."""
+    if min_score is not None:
+        return [answer for answer in answers if answer.score >= min_score]
+    if not (question.tweet or any(answer.sure or answer.conflicts for answer in answers)):
+        return []
+    return answers[:1] + [answer for answer in answers[1:] if answer.score >= LEAST_SCORE]
 
 
 def best_answer(question: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
@@ -83,8 +101,10 @@ def best_answer(question: Question, answers: list[SourcedAnswer], min_score: flo
     if not answers:
         return Answer(question.qid, error=question.error)
     best, post = answers[0], answers[0].posts[0]
-    context = (post.topics, post.concepts, post.attention)
+    line = Answer(question.qid, None, best.score, None, None, post.topics, post.concepts, post.attention)
     if best.score < min_score:
-        return Answer(question.qid, None, best.score, None, None, *context)
-    sources = None if question.tweet else best.posts
-    return Answer(question.qid, best.answer, best.score, post.start, post.end, *context, sources)
+        return line
+    if best.source != "topic":
+        line = replace(line, start=post.start, end=post.end)
+    line = replace(line, **vars(best))
+    return replace(line, posts=None) if best.source == "post" else line

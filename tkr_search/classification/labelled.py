@@ -48,7 +48,7 @@ def _label(fields: Mapping[str, Any], column: str) -> str | None:
 
 
 def _text(maker: PostMaker, record: Record) -> str | None:
-    """As `tkr classify` would read it."""
+    """The record's text, as `tkr classify` would read it."""
     post = maker.posts(record)[0]
     return post.text if isinstance(post, Post) else None
 

@@ -16,7 +16,7 @@ def analyze(
     infer: Annotated[bool, typer.Option("--infer", help="Also guess a hashtag for each post.")] = False,
     extractor: options.ExtractorOption = None,
     device: options.DeviceOption = options.Device.auto,
-    reading: options.PostReading,
+    reading: options.PostFiles,
     as_json: options.Json = False,
 ) -> None:
     """Show each post's hashtags and concepts, without a store."""

@@ -10,6 +10,7 @@ import typer
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.output import counted, json_line, note
+from tkr_search.selection import Conditions
 
 if TYPE_CHECKING:
     from tkr_search.answering.results import Answer
@@ -27,10 +28,13 @@ def answer(
     ] = False,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
+    hashtag: options.Hashtag = None,
+    since: options.Since = None,
+    until: options.Until = None,
     posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
     models: options.Models,
-    reading: options.Reading,
+    reading: options.RecordFiles,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Answer a file of questions, as JSON Lines in the same order."""
@@ -38,7 +42,10 @@ def answer(
     from tkr_search.output_files import check_output
 
     output = None if str(output) == "-" else output
-    questions = read_questions(file, reading.as_options())
+    options.check_selection(hashtag, None, since, until)
+    questions = read_questions(
+        file, reading.as_options(), Conditions(hashtag=hashtag, since=since, until=until)
+    )
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
     corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
     if output:
@@ -63,7 +70,7 @@ def answer(
         deque(answers_after(0), maxlen=0)
     elif not output:
         with whole_or_nothing(None) as stream:
-            write(stream, _lines(answers_after, 0))
+            write(stream, _with_closing_note(_lines(answers_after, 0)))
     else:
         settings = [
             models.reader,
@@ -72,7 +79,7 @@ def answer(
             min_score,
             posts,
         ]
-        settings += [reading.text_column, reading.encoding, update_pool]
+        settings += [reading.text_column, reading.encoding, update_pool, hashtag, since, until]
         settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):
@@ -80,19 +87,31 @@ def answer(
                 note(f"Resuming after {counted(done, 'answer')}.")
             _write_lines(unfinished, _lines(answers_after, done))
             with whole_or_nothing(output) as stream:
-                write(stream, partial.lines())
+                write(stream, _with_closing_note(partial.lines()))
 
 
 def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
     from tkr_search.progress import progress_bar
 
-    errors = 0
     with progress_bar("Answering", None) as advance:
-        for each in answers_after(done):
-            done, errors = done + 1, errors + bool(each.error)
-            advance(1, counted(done, "question"))
+        for number, each in enumerate(answers_after(done), start=done + 1):
+            advance(1, counted(number, "question"))
             yield json_line(each.as_json())
-    note(f"Answered {counted(done - errors, 'question')}.", "dim")
+
+
+def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Counts the lines as written, so that those of an interrupted run are among them."""
+    answered = unsure = errors = 0
+    for line in lines:
+        fields = orjson.loads(line)
+        errors += "error" in fields
+        answered += "error" not in fields
+        unsure += "error" not in fields and not fields["sure"]
+        yield line
+    note(
+        f"Answered {counted(answered, 'question')}; {unsure:,} unsure, where the posts probably do not say.",
+        "dim",
+    )
     if errors:
         note(f"{counted(errors, 'line')} could not be answered; see `error` in the output.")
 

@@ -1,22 +1,18 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, note, out, plain, print_json, print_post
-
-if TYPE_CHECKING:
-    from tkr_search.answering.results import SourcedAnswer
-
-_POSTS_SHOWN = 3
+from tkr_search.commands.answer_display import print_answers
+from tkr_search.commands.output import note, print_json
 
 
 def ask(
     question: Annotated[str, typer.Argument(help="The question.")],
     *,
     tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
-    hashtag: Annotated[str | None, typer.Option(help="Only posts with this hashtag.")] = None,
+    hashtag: options.Hashtag = None,
     since: options.Since = None,
     until: options.Until = None,
     limit: options.Limit = 3,
@@ -46,24 +42,10 @@ def ask(
     if as_json:
         print_json({"question": question, "answers": answers})
     else:
-        for answer in answers:
-            _print(answer)
+        print_answers(answers)
     if not answers:
-        note(f"No answer found in {'this post' if tweet else 'the corpus'}.")
-
-
-def _print(answer: "SourcedAnswer") -> None:
-    agreement = f" · {counted(len(answer.posts), 'post')}" if len(answer.posts) > 1 else ""
-    out.print(plain(answer.answer, "bold green"), plain(f" score {answer.score:.2f}{agreement}", "dim"))
-    for post in answer.posts[:_POSTS_SHOWN]:
-        text = plain(post.text)
-        if post.start is not None:  # brackets, so that the mark survives where colour does not
-            text = (
-                text[: post.start]
-                + plain(f"[{post.text[post.start : post.end]}]", "bold green")
-                + text[post.end :]
-            )
-        print_post(text, post.id, post.author, post.created_at, indent=2)
-    if concepts := answer.posts[0].concepts:
-        print_post(plain(f"topic knowledge: {', '.join(concepts)}", "cyan"), indent=2)
-    out.print()
+        note(
+            "The posts do not say."
+            if min_score is not None
+            else "The posts do not say; --min-score 0 shows guesses."
+        )

@@ -22,7 +22,7 @@ def classify(
         str, typer.Option(metavar="DIR|NAME", help="From `tkr train classifier`, or a classifier on the hub.")
     ],
     device: options.DeviceOption = options.Device.auto,
-    reading: options.PostReading,
+    reading: options.PostFiles,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:

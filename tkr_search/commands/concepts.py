@@ -66,7 +66,8 @@ def concepts(
 
 
 def _other_side(selections: list[Conditions], other: str | None, other_query: str | None) -> Conditions:
-    """The first side, with what the two options name in place of its own."""
+    """The second side of a comparison: the first side, with its hashtag or period replaced by --compare, and
+    its query by --compare-query."""
     if len(selections) > 1:
         raise typer.BadParameter("a comparison takes one hashtag: tkr concepts ONE --compare OTHER.")
     side = selections[0].copy()

@@ -17,7 +17,7 @@ def index(
         bool, typer.Option("--all-languages", help="Keep posts not in English.")
     ] = False,
     workers: options.Workers = None,
-    reading: options.PostReading,
+    reading: options.PostFiles,
     as_json: options.Json = False,
 ) -> None:
     """Add posts to the store. Indexing a file twice changes nothing."""

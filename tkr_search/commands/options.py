@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share. groups.py spreads each dataclass here into options of its own."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -36,6 +36,7 @@ StoreOption = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Hashtag = Annotated[str | None, typer.Option(help="Only posts with this hashtag.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from this UTC date or time on.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts up to and including it.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, help="How many to show.")]
@@ -92,12 +93,12 @@ Int8 = Annotated[
 ]
 PostsRead = Annotated[
     int,
-    typer.Option("--posts", min=1, max=200, help="The most posts to read for a question without a tweet."),
+    typer.Option("--posts", min=1, max=200, help="How many other posts to read for a question."),
 ]
 
 
 @dataclass(frozen=True)
-class Reading:
+class RecordFiles:
     """How to read a file of records."""
 
     text_column: TextColumn = None
@@ -110,7 +111,9 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class PostReading(Reading):
+class PostFiles(RecordFiles):
+    """How to read a file of posts."""
+
     include_private: IncludePrivate = False
     day_first: DayFirst = None
 

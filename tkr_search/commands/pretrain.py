@@ -25,7 +25,7 @@ def pretrain(
     ] = None,
     all_languages: Annotated[bool, typer.Option("--all-languages", help="Keep more than English.")] = False,
     training: Training,
-    reading: options.PostReading,
+    reading: options.PostFiles,
 ) -> None:
     """Adapt an encoder to your posts, for use wherever --encoder is taken."""
     from tkr_search.indexing.formats import read_posts

@@ -11,7 +11,7 @@ def search(
     query: Annotated[
         list[str], typer.Argument(help="Words and #hashtags that a post must all hold, unless --broad.")
     ],
-    hashtag: Annotated[str | None, typer.Option(help="Only posts with this hashtag.")] = None,
+    hashtag: options.Hashtag = None,
     since: options.Since = None,
     until: options.Until = None,
     limit: options.Limit = 20,

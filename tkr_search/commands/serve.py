@@ -42,7 +42,7 @@ def serve(
     with corpus, listen(host, port) as listener:
         guard = " Clients need the token." if access.token else ""
         note(f"Serving on {url_of(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
-        logging.getLogger("tkr.hashtags").disabled = True  # they tell what an analyst is looking into
+        logging.getLogger("tkr.hashtags").setLevel(logging.ERROR)  # they tell what is being looked into
         queue = QuestionQueue(load)
         with suppress(KeyboardInterrupt):
             Server(corpus, queue, access).run([listener])

@@ -14,7 +14,7 @@ def train_classifier(
         str | None, typer.Option(metavar="NAME", help="The field with the label.")
     ] = None,
     training: AdapterTraining,
-    reading: options.Reading,
+    reading: options.RecordFiles,
 ) -> None:
     """Train a model that labels posts, for `tkr classify`."""
     from tkr_search.classification.labelled import read_labelled

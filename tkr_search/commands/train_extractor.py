@@ -11,7 +11,7 @@ def train_extractor(
     files: Annotated[list[Path], typer.Argument(help="Lines of post, tab, phrase; or posts with hashtags.")],
     *,
     training: AdapterTraining,
-    reading: options.Reading,
+    reading: options.RecordFiles,
 ) -> None:
     """Train the model that finds the topic of a post without a hashtag."""
     from tkr_search.training.phrases import read_phrase_examples

@@ -32,6 +32,10 @@ class ReaderOptions:
     lstm: Annotated[bool | None, _option("Eq. 11, or a dense layer.")] = None
     contextual_concepts: Annotated[bool | None, _option("Eq. 6, or word embeddings alone.")] = None
     wording: Annotated[bool | None, _option("Read and say hashtags and handles as words.")] = None
+    concept_answers: Annotated[bool | None, _option("Learn which concept answers.")] = None
+    hidden_share: Annotated[
+        float | None, _option("The share of short answers also taken out of their post.", min=0, max=1)
+    ] = None
     decoy_share: Annotated[
         float | None, _option("The share of questions also put to a post without the answer.", min=0, max=1)
     ] = None
@@ -54,14 +58,22 @@ def train_reader(
     start_from: Annotated[
         str | None, typer.Option(metavar="READER", help="Train a saved reader, or `default`, further.")
     ] = None,
+    topics: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also learn questions about whole hashtags or searches."),
+    ] = None,
+    sample: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of the file's questions to use.")
+    ] = 1.0,
     shape: ReaderOptions,
     training: AdapterTraining,
     extractor: options.ExtractorOption = None,
-    reading: options.Reading,
+    reading: options.RecordFiles,
 ) -> None:
     """Train a reader on questions with answers, and on the store's topic knowledge."""
     from tkr_search.answering.questions import read_questions
     from tkr_search.training.reader_recipes import PRESETS, continuing
+    from tkr_search.training.schedule import split_by_text
 
     recipe = training.applied_to(continuing(start_from) if start_from else PRESETS[preset])
     if start_from:
@@ -77,9 +89,14 @@ def train_reader(
         raise TkrError(f"No record in {file} has a `question`, a `tweet` and an `answer`; give all three.")
     if len(questions) < len(records):
         note(f"Left out {counted(len(records) - len(questions), 'record')} lacking a tweet or answer.")
-    corpus = options.corpus_if_any(store)
+    _, questions = split_by_text(questions, lambda each: each.qid + each.question, sample)
+    corpus = options.open_corpus(store) if topics else options.corpus_if_any(store)
     from tkr_search.training import reader
     from tkr_search.training.reader_examples import gather_examples
+    from tkr_search.training.topic_examples import read_topic_questions, topic_examples
 
+    of_topics = []
+    if topics and corpus:
+        of_topics = list(topic_examples(read_topic_questions(topics), corpus, recipe.settings.concepts_read))
     examples = gather_examples(questions, corpus, recipe, extractor, training.runtime)
-    training.print_report(reader.train_reader(examples, training.output, recipe, training.runtime))
+    training.print_report(reader.train_reader(examples, training.output, recipe, training.runtime, of_topics))

@@ -56,7 +56,10 @@ def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None
 
 
 def warn_if_mistyped(store: Store, selection: Selection, found: object = None) -> None:
-    """A look-up that `found` something needs no check."""
+    """Logs a warning, with near matches, if no post has a hashtag that the selection names.
+
+    Pass what the look-up `found`: if that is anything, the hashtags exist, and the store is not asked.
+    """
     if not found and (unknown := unknown_hashtag(store, selection)):
         _log.warning("%s", unknown)
 
@@ -76,7 +79,7 @@ def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise
     until = selection.until or (newest[0].post.created_at if newest else None)
     if not until:
         raise TkrError(
-            "No post in that period has a date, so nothing can rise; index posts with `created_at`."
+            "No dated post matches, so nothing can rise; check the query, the period and the posts' times."
         )
     since = selection.since or shifted(until, _SECOND - timedelta(days=7))
     length = datetime.fromisoformat(until) - datetime.fromisoformat(since) + _SECOND

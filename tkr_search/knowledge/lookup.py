@@ -21,7 +21,7 @@ _COPIES_SOUGHT = 20
 _FEWEST_TEXTS_IF_INFERRED = 2
 
 
-class Found(NamedTuple):
+class TopicConcepts(NamedTuple):
     topic: Topic
     concepts: list[Concept]
 
@@ -30,7 +30,7 @@ def _without(counts: Counts, copies: Sequence[Analysis]) -> Counts:
     """The counts as they would be without those texts."""
     own = Counter(chain.from_iterable(map(concept_keys, copies)))
     left = [each._replace(texts=each.texts - own[each.key]) for each in counts.concepts]
-    # Where the list is cut short, a concept that falls below the last one may have unseen ones before it.
+    # If the list is incomplete, a concept that now falls below its last one could rank behind unlisted ones.
     last = (0, "") if counts.complete else (-counts.concepts[-1].texts, counts.concepts[-1].key)
     kept = sorted((each for each in left if (-each.texts, each.key) <= last), key=lambda e: (-e.texts, e.key))
     return Counts(counts.posts, counts.texts - len(copies), counts.total - own.total(), kept, counts.complete)
@@ -55,7 +55,7 @@ class Lookup:
             hits += self._store.search(Selection(hashtag, own_terms), _COPIES_SOUGHT)
         return list(dict.fromkeys(hit.analysis for hit in hits if is_same_post(post, hit)))
 
-    def _of_hashtag(self, hashtag: str, post: Hit, origin: TopicOrigin) -> list[Found]:
+    def _of_hashtag(self, hashtag: str, post: Hit, origin: TopicOrigin) -> list[TopicConcepts]:
         selection = Selection(hashtag)
         if not self._count(selection, 0).posts:
             return []
@@ -66,21 +66,24 @@ class Lookup:
             return _without(self._count(selection, at_least + spare), copies)
 
         counts, concepts = top_concepts(self._store, self._stats, count, self._k, least_pool_count=1)
-        return [Found(Topic(hashtag, origin, counts.texts), concepts)] if concepts else []
+        return [TopicConcepts(Topic(hashtag, origin, counts.texts), concepts)] if concepts else []
 
-    def by_hashtags(self, post: Hit) -> list[Found]:
+    def by_hashtags(self, post: Hit) -> list[TopicConcepts]:
+        """A topic for each of the post's own hashtags that other posts have."""
         hashtags = post.analysis.hashtags[:_MOST_TOPICS]
         return [found for tag in hashtags for found in self._of_hashtag(tag, post, "hashtag")]
 
-    def by_phrase(self, post: Hit, phrase: str | None) -> list[Found]:
+    def by_phrase(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
+        """The topic of the hashtag that the extractor's phrase would make, if other posts have it."""
         key = concept_key(hashtag_key(phrase or ""))
         found = self._of_hashtag(key, post, "extractor") if key else []
         return [each for each in found if each.topic.posts >= _FEWEST_TEXTS_IF_INFERRED]
 
-    def by_search(self, post: Hit, phrase: str | None) -> list[Found]:
+    def by_search(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
+        """Topics made of the posts that share rare concepts with it."""
         sets = related_posts(self._store, post, concept_key(phrase) if phrase else None)
         return [
-            Found(
+            TopicConcepts(
                 Topic(None, "search", len(texts)), concepts_of_texts(self._store, self._stats, texts, self._k)
             )
             for texts in dict.fromkeys(map(tuple, sets))

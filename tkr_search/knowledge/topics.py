@@ -8,9 +8,9 @@ from pathlib import Path
 from tkr_search.indexing.stores.protocol import Hit, Store
 from tkr_search.indexing.text.spelling import concept_key
 from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
-from tkr_search.knowledge.lookup import Found, Lookup
+from tkr_search.knowledge.lookup import Lookup, TopicConcepts
 from tkr_search.knowledge.results import Knowledge
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.copies import as_hit
 
 _TEXTS_FOR_HALF_WEIGHT = 5
@@ -19,7 +19,7 @@ _CONCEPTS_VETTED = 8
 _LEAST_SIMILARITY = 0.37
 
 
-def _merged(found: Sequence[Found], k: int) -> Knowledge:
+def _merged(found: Sequence[TopicConcepts], k: int) -> Knowledge:
     """Scores add up. Those of a topic with few posts are inflated, so it counts for less."""
     scores: dict[str, float] = {}
     spellings: dict[str, str] = {}
@@ -36,7 +36,7 @@ class KnowledgeFinder:
     """Its models load when a post first needs them. Without `infer`, only a post's own hashtags count."""
 
     def __init__(
-        self, store: Store, models: StockModels, extractor: str | Path | None = None, *, infer: bool = True
+        self, store: Store, models: SearchModels, extractor: str | Path | None = None, *, infer: bool = True
     ) -> None:
         self._store, self._models, self._infer = store, models, infer
         if extractor:  # a wrong folder should fail now
@@ -47,6 +47,7 @@ class KnowledgeFinder:
         return HashtagExtractor.load(None, self._models.runtime)
 
     def find(self, posts: Sequence[str], k: int) -> list[Knowledge]:
+        """Each post's topics and their top k concepts. A post with no known topic gets empty knowledge."""
         with self._store.snapshot():
             stats = self._store.stats()
             if not k or not stats.posts:
@@ -60,14 +61,15 @@ class KnowledgeFinder:
         return [_merged(found[post], k) for post in posts]
 
     def _inferred(
-        self, posts: dict[str, Hit], ways: list[Callable[[Hit, str | None], list[Found]]]
-    ) -> dict[str, list[Found]]:
-        """Tries the ways in turn, until one offers a topic near the post in meaning. The nearest wins."""
+        self, posts: dict[str, Hit], ways: list[Callable[[Hit, str | None], list[TopicConcepts]]]
+    ) -> dict[str, list[TopicConcepts]]:
+        """Topics for posts without a known hashtag. The look-ups in `ways` are tried in turn, until one gives
+        a topic whose concepts are near the post in meaning. Of several, the nearest wins."""
         phrases = dict(zip(posts, self._extractor.infer(list(posts)), strict=True))
         meanings = dict(
             zip(posts, self._models.embedder.embed(list(map(extractor_input, posts))), strict=True)
         )
-        accepted: dict[str, list[Found]] = {}
+        accepted: dict[str, list[TopicConcepts]] = {}
         for way in ways:
             offers = [
                 (post, each)

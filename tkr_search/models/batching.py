@@ -36,7 +36,8 @@ def map_in_batches(
     length: Callable[[T], int],
     device: torch.device,
 ) -> list[R]:
-    """Results come in the order of `items`. Batches halve whenever the device runs out of memory."""
+    """Calls `run` on batches of items of similar length, and returns the results in the order of `items`.
+    Batches halve whenever the device runs out of memory."""
     budget = _TOKENS_PER_BATCH.get(device.type, 8192)
     waiting = sorted(range(len(items)), key=lambda index: -length(items[index]))
     results: dict[int, R] = {}

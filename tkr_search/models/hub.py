@@ -19,6 +19,7 @@ _log = logging.getLogger("tkr")
 PINNED = {
     "albert/albert-base-v2": "8e2f239c5f8a2c0f253781ca60135db913e5c80c",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -26,7 +27,8 @@ PINNED = {
 
 
 def from_hub(auto_class: Any, name: str, **options: Any) -> Any:
-    """Tries the local cache first: asking the hub whether it is current takes seconds on every start."""
+    """Loads a model, config or tokenizer, at its pinned commit if it has one. The local cache comes first,
+    since asking the hub takes seconds."""
     options["revision"] = PINNED.get(name)
     try:
         try:
@@ -62,6 +64,6 @@ def load_vocabulary(name: str) -> list[str]:
 
 
 def longest_input(config: Any, wanted: int) -> int:
-    """RoBERTa spends two of its positions on padding."""
+    """`wanted` tokens, or fewer if the encoder has no positions for them. RoBERTa spends two on padding."""
     positions = getattr(config, "max_position_embeddings", 0)
     return min(wanted, positions - 2) if positions > 2 else wanted

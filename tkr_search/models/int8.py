@@ -135,7 +135,7 @@ class Int8Encoder(nn.Module):
 
 
 def in_int8(encoder: Any, tokenizer: Any) -> nn.Module:
-    """The encoder itself, if it is on a GPU or of another design."""
+    """The encoder in 8 bits or, if it is on a GPU or not BERT-like, unchanged."""
     config = encoder.config
     is_bert_like = config.model_type in _BERT_LIKE and config.hidden_act == "gelu" and not config.is_decoder
     return Int8Encoder(encoder, tokenizer) if is_bert_like and encoder.device.type == "cpu" else encoder

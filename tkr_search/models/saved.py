@@ -18,7 +18,7 @@ from torch import nn
 
 from tkr_search.indexing.errors import TkrError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacked the reader's setting `concept_answers`, whose default reads it rightly
 MANIFEST = "tkr.json"
 WEIGHTS = "weights.safetensors"
 SHIPPED = Path(__file__).parent.parent / "weights"
@@ -31,6 +31,7 @@ class SavedModel:
     folder: Path
     encoder: str
     settings: dict[str, Any] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # the prefixes of layers that keep their first weights
 
     @property
     def adapter_rank(self) -> int:
@@ -42,14 +43,18 @@ class SavedModel:
     def load_into(self, model: nn.Module) -> None:
         """Folds the adapter into an encoder that has none, which then runs at full speed."""
         with self._readable():
-            weights = {name: tensor.float() for name, tensor in load_file(self.folder / WEIGHTS).items()}
+            weights = {
+                name: tensor.float()
+                for name, tensor in load_file(self.folder / WEIGHTS).items()
+                if not name.startswith(self.left_out)
+            }
             folded = weights.keys() - model.state_dict().keys()
             with torch.no_grad():
                 for layer in [name.removesuffix(_DOWN) for name in folded if name.endswith(_DOWN)]:
                     up, down = weights.pop(layer + _UP), weights.pop(layer + _DOWN)
                     model.get_parameter(f"{layer}.weight").addmm_(up, down, alpha=LORA_SCALE)
             missing, unexpected = model.load_state_dict(weights, strict=False)
-            if unexpected or any(not name.startswith("encoder.") for name in missing):
+            if unexpected or any(not name.startswith(("encoder.", *self.left_out)) for name in missing):
                 raise KeyError("other layers")
 
     @contextmanager

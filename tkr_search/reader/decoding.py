@@ -10,9 +10,11 @@ _NEGLIGIBLE = 0.002
 
 
 def choose_span(text: str, candidates: Sequence[Span], by_overlap: bool) -> Span:
-    """Its weight is its expected F1: its overlap with each candidate, times that one's probability.
+    """The span to answer with, weighted by its expected F1: its word overlap with each candidate, times that
+    one's probability.
 
-    "Rand Paul" can beat a likelier span, because it shares words with "Sen Rand Paul" and "Paul" too.
+    With `by_overlap`, "Rand Paul" can beat a likelier span, since it also shares words with "Sen Rand
+    Paul" and "Paul".
     """
     likely = [span for span in candidates if span.weight > _NEGLIGIBLE] or candidates[:1]
     words = [frozenset(normalize(text[span.start : span.end]).split() or [""]) for span in likely]
@@ -34,5 +36,6 @@ def logit(probability: float) -> float:
 
 
 def calibrated(score: float, calibration: Sequence[float]) -> float:
+    """The score after Platt scaling, by a slope and an intercept on its logit."""
     slope, intercept = calibration
     return 1 / (1 + math.exp(-(slope * logit(score) + intercept)))

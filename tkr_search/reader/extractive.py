@@ -11,7 +11,7 @@ from tkr_search.models.batching import map_ahead, map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
-from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.network import ReaderNetwork, concept_choice
 from tkr_search.reader.passage import Passage
 from tkr_search.reader.protocol import NameOf, Query, Reading
 from tkr_search.reader.wording import say, wanted_as_written
@@ -39,7 +39,12 @@ class ExtractiveReader:
     def k(self) -> int:
         return self.settings.concepts_read
 
+    @property
+    def chooses_concepts(self) -> bool:
+        return self.settings.concept_answers
+
     def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
+        """A reading for each query. A long post is read in windows, and the surest one wins."""
         parts = list(batched(queries, _TOKENIZED_AT_ONCE))
         built = zip(parts, map_ahead(self.inputs.build, parts), strict=True)
         return [each for part, inputs in built for each in self._read(part, *inputs, name_of)]
@@ -76,6 +81,8 @@ class ExtractiveReader:
             pointed, attention = self.network(batch)
         found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)
         shares: list[list[float]] = [[]] * len(inputs)
-        if attention is not None:  # what the likely first tokens of the answer attended to
+        if attention is not None and self.settings.concept_answers:
+            shares = concept_choice(attention, batch).exp().tolist()
+        elif attention is not None:  # what the likely first tokens of the answer attended to
             shares = (pointed[:, 1:, :1].softmax(dim=1) * attention[:, 1:]).sum(dim=1).tolist()
         return [_WindowResult(*result, row) for result, row in zip(found, shares, strict=True)]

@@ -20,9 +20,13 @@ class Attention(nn.Module):
         for layer in (self.query, self.key):
             nn.init.normal_(layer.weight, std=width**-0.75)
 
-    def forward(self, queries: Tensor, concepts: Tensor, present: Tensor) -> Tensor:
+    def forward(
+        self, queries: Tensor, concepts: Tensor, present: Tensor, leaning: Tensor | None = None
+    ) -> Tensor:
         """[B, any, d], [B, L, d], [B, L] -> weights [B, any, L], all zero where a post has no concepts."""
         affinity = self.query(queries).relu() @ self.key(concepts).relu().mT
+        if leaning is not None:  # [B, L], the same for every query
+            affinity = affinity + leaning.unsqueeze(1)
         present = present.unsqueeze(1)
         return affinity.float().masked_fill(~present, IMPOSSIBLE).softmax(dim=-1) * present
 
@@ -48,19 +52,28 @@ class Fusion(nn.Module):
                 nn.init.zeros_(widen.weight)
 
     def encode_concepts(self, words: Tensor, membership: Tensor, scores: Tensor) -> Tensor:
-        """O [B, Y, h], which concept each word is in [B, L, Y], S [B, L] -> C2 [B, L, d]."""
+        """A vector for each concept [B, L, d], from its words' vectors [B, Y, h], which concept each word is
+        in [B, L, Y], and the concepts' scores [B, L]."""
         sizes = membership.sum(dim=-1, keepdim=True)
         concepts = self.narrow_concepts(membership @ words / sizes.clamp(min=1))  # Eq. 7
         if self.self_attention:
-            concepts = self.self_attention(concepts, concepts, sizes[..., 0] > 0) @ concepts  # Eq. 8
+            mixed = self.self_attention(concepts, concepts, sizes[..., 0] > 0) @ concepts  # Eq. 8
+            # By itself Eq. 8 averages the concepts into nearly one vector, of which none could be chosen.
+            concepts = concepts + mixed if self.settings.concept_answers else mixed
         return concepts * scores.unsqueeze(-1) if self.settings.score_scaling else concepts  # Eq. 9
 
     def forward(
-        self, passage: Tensor, lengths: Tensor, concepts: Tensor, present: Tensor
+        self,
+        passage: Tensor,
+        lengths: Tensor,
+        concepts: Tensor,
+        present: Tensor,
+        leaning: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """P0 [B, T, h], [B], C2 [B, L, d], [B, L] -> P2 [B, T, h] and β [B, T, L]."""
+        """Mixes the concepts [B, L, d] into the passage [B, T, h]. Returns the new passage, and each token's
+        attention to each concept [B, T, L]. `present` [B, L] is false for padding."""
         narrow = self.narrow_passage(passage)
-        attention = self.fusion_attention(narrow, concepts, present)
+        attention = self.fusion_attention(narrow, concepts, present, leaning)
         both = torch.cat([narrow, attention @ concepts], dim=-1)  # Eq. 10, then [P0; P1]
         if self.settings.lstm:  # Eq. 11, packed so that the backward pass never reads padding
             with torch.autocast(both.device.type, enabled=False):

@@ -34,7 +34,8 @@ def prompt_for(query: Query, text: str) -> str:
 
 
 def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
-    """An answer that repeats a span is said as that span would be; any other points at its nearest one."""
+    """Finds the span of the post nearest to a generated answer. If they have the same words, the answer gets
+    the span's wording."""
     passage = passage_of(query.post, True)
     nearest = overlapping_spans(passage.text, passage.words, [answer], partial(wordings, query.post, passage))
     if not nearest:
@@ -48,6 +49,7 @@ class GenerativeReader:
     """Its score is the probability of the answer's tokens, and is not calibrated."""
 
     k = 8
+    chooses_concepts = False
 
     def __init__(self, name: str, runtime: Runtime = DEFAULT_RUNTIME) -> None:
         self._device = runtime.device

@@ -1,7 +1,7 @@
 """From questions to tensors. Training and answering both go through here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -34,6 +34,8 @@ class ReaderInput:
     query: int
     window: spans.Window
     concepts: Concepts
+    in_question: list[bool]  # for each token
+    answering_concepts: Collection[int] = ()  # to learn
 
     def __len__(self) -> int:
         return len(self.window)
@@ -43,19 +45,29 @@ class InputBuilder:
     def __init__(self, tokenizer: Any, encoder_config: Any, settings: ReaderSettings) -> None:
         self._tokenizer, self._settings = tokenizer, settings
         self._window = longest_input(encoder_config, _WINDOW_TOKENS)
+        self._room_for_concepts = self._window // 5 * settings.concept_answers
+        self._comma = tokenizer.encode(",", add_special_tokens=False)[:1]
         self._concept_tokens = lru_cache(maxsize=1 << 14)(self._tokenize_concept)
 
     def _tokenize_concept(self, concept: str) -> list[int]:
-        return self._tokenizer.encode(f" {concept}", add_special_tokens=False)[:_TOKENS_PER_CONCEPT]
+        # To a cased tokenizer, " Calgary" is a city and " calgary" three scraps.
+        spelling = concept.title() if self._settings.concept_answers else concept
+        return self._tokenizer.encode(f" {spelling}", add_special_tokens=False)[:_TOKENS_PER_CONCEPT]
 
     def _concepts(self, query: Query) -> Concepts:
-        built = Concepts([self._tokenizer.cls_token_id], [], [], [])
+        is_listed = self._settings.concept_answers
+        built = Concepts(
+            [self._tokenizer.sep_token_id if is_listed else self._tokenizer.cls_token_id], [], [], []
+        )
         chosen = query.concepts[: self._settings.k] if self._settings.knowledge == "fusion" else ()
+        room = self._room_for_concepts or self._window
         # Scores shrink as a topic grows, so they are taken relative to the topic's best.
         best = max((abs(score) for _, score in chosen), default=0.0) or 1.0
         for owner, (concept, score) in enumerate(chosen):
+            if is_listed and owner and len(built.token_ids) < room:
+                built.token_ids += self._comma
             first = len(built.token_ids)
-            built.token_ids += self._concept_tokens(concept)[: self._window - first]
+            built.token_ids += self._concept_tokens(concept)[: max(0, room - first)]
             tokens = range(first, len(built.token_ids))
             rows = (
                 [tokens] if self._settings.word_aggregation else [range(token, token + 1) for token in tokens]
@@ -64,6 +76,18 @@ class InputBuilder:
             built.scores += [score / best] * len(rows)
             built.owners += [owner] * len(rows)
         return built
+
+    def _input(
+        self, query: int, window: spans.Window, concepts: Concepts, in_question: list[bool]
+    ) -> ReaderInput:
+        """With `concept_answers`, the concepts follow the post as a list, in reach of the question."""
+        if self._settings.concept_answers and concepts.members:
+            shift, listed = len(window), concepts.token_ids
+            window.input_ids = [*window.input_ids, *listed]
+            window.token_type_ids = [*window.token_type_ids, *window.token_type_ids[-1:] * len(listed)]
+            members = [range(row.start + shift, row.stop + shift) for row in concepts.members]
+            concepts, in_question = replace(concepts, members=members), in_question + [False] * len(listed)
+        return ReaderInput(query, window, concepts, in_question)
 
     def _questions(self, queries: Sequence[Query]) -> list[str]:
         """Cut, if need be, to leave most of a window to the post."""
@@ -93,7 +117,7 @@ class InputBuilder:
         encoded = self._tokenizer(
             *(pair if post_side else reversed(pair)),
             truncation="only_second" if post_side else "only_first",
-            max_length=self._window,
+            max_length=self._window - self._room_for_concepts,
             stride=self._window // 5,
             return_overflowing_tokens=True,
         )
@@ -102,7 +126,12 @@ class InputBuilder:
             ({start for start, _ in passage.words}, {end for _, end in passage.words}) for passage in passages
         ]
         return passages, [
-            ReaderInput(query, spans.window_of(encoding, post_side, *bounds[query]), concepts[query])
+            self._input(
+                query,
+                spans.window_of(encoding, post_side, *bounds[query]),
+                concepts[query],
+                [part == 1 - post_side for part in encoding.sequence_ids],
+            )
             for query, encoding in zip(encoded["overflow_to_sample_mapping"], encoded.encodings, strict=True)
         ]
 
@@ -114,6 +143,13 @@ class InputBuilder:
         batch["concept_scores"] = padded([each.scores or [0.0] for each in concepts], 0.0)
         firsts = padded([[row.start for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
         stops = padded([[row.stop for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
-        tokens = torch.arange(batch["concept_ids"].shape[1])
+        tokens = torch.arange(
+            batch["input_ids" if self._settings.concept_answers else "concept_ids"].shape[1]
+        )
         batch["concept_membership"] = ((tokens >= firsts) & (tokens < stops)).float()
+        batch["question_mask"] = padded([each.in_question for each in inputs]).float()
+        wanted = [
+            [owner in each.answering_concepts for owner in each.concepts.owners] or [False] for each in inputs
+        ]
+        batch["concept_targets"] = padded(wanted).bool()
         return batch

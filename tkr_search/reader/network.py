@@ -14,6 +14,18 @@ class Pointed(NamedTuple):
     attention: Tensor | None  # [batch, tokens, concepts]
 
 
+def concept_choice(attention: Tensor, batch: dict[str, Tensor]) -> Tensor:
+    """Log-probabilities of each concept as the answer, if one is: [batch, concepts].
+
+    They are the geometric mean of what the question's tokens attend to in Eq. 10.
+    """
+    question = batch["question_mask"].unsqueeze(-1)
+    mean = (attention.clamp(min=1e-12).log() * question).sum(dim=1) / question.sum(dim=1).clamp(min=1)
+    return mean.masked_fill(batch["concept_membership"].sum(dim=-1) == 0, spans.IMPOSSIBLE).log_softmax(
+        dim=-1
+    )
+
+
 class ReaderNetwork(nn.Module):
     def __init__(self, encoder_name: str, settings: ReaderSettings) -> None:
         super().__init__()
@@ -23,13 +35,24 @@ class ReaderNetwork(nn.Module):
         if settings.knowledge == "fusion":
             hidden = self.pointer.in_features
             embedded = self.encoder.get_input_embeddings().embedding_dim
-            self.fusion = Fusion(hidden, hidden if settings.contextual_concepts else embedded, settings)
+            self.fusion = Fusion(
+                hidden,
+                hidden if settings.contextual_concepts or settings.concept_answers else embedded,
+                settings,
+            )
 
-    def _concept_words(self, batch: dict[str, Tensor]) -> Tensor:
+    def _concept_words(self, batch: dict[str, Tensor], states: Tensor) -> Tensor:
         """Eq. 5 and 6: [batch, concept tokens, width]."""
+        if self.settings.concept_answers:
+            return states
         if self.settings.contextual_concepts:
             return self.encoder(input_ids=batch["concept_ids"], attention_mask=batch["concept_mask"])[0]
         return self.encoder.get_input_embeddings()(batch["concept_ids"])
+
+    def _concept_leaning(self, states: Tensor, membership: Tensor) -> Tensor:
+        """How much the span pointer would like each listed concept as the answer: [batch, concepts]."""
+        logits = self.pointer(states).float().unsqueeze(1)
+        return logits.masked_fill(membership.unsqueeze(-1) == 0, spans.IMPOSSIBLE).amax(dim=2).mean(dim=-1)
 
     def forward(self, batch: dict[str, Tensor]) -> Pointed:
         states = spans.encode(self.encoder, batch)  # Eq. 3 and 4
@@ -37,8 +60,9 @@ class ReaderNetwork(nn.Module):
         if self.fusion:
             membership = batch["concept_membership"]
             concepts = self.fusion.encode_concepts(
-                self._concept_words(batch), membership, batch["concept_scores"]
+                self._concept_words(batch, states), membership, batch["concept_scores"]
             )
             lengths = batch["attention_mask"].sum(dim=1)
-            states, attention = self.fusion(states, lengths, concepts, membership.sum(dim=-1) > 0)
+            leaning = self._concept_leaning(states, membership) if self.settings.concept_answers else None
+            states, attention = self.fusion(states, lengths, concepts, membership.sum(dim=-1) > 0, leaning)
         return Pointed(spans.point(self.pointer, states, batch), attention)  # Eq. 12

@@ -31,4 +31,8 @@ class Reader(Protocol):
     def k(self) -> int:
         """The number of concepts that it reads."""
 
+    @property
+    def chooses_concepts(self) -> bool:
+        """Whether it has learned to tell a post that answers from one whose topic does."""
+
     def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]: ...

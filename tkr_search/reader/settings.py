@@ -24,6 +24,7 @@ class ReaderSettings:
     expected_overlap: bool = (
         True  # choose the span that overlaps most with the likely ones, not the likeliest
     )
+    concept_answers: bool = False  # read the concepts in the post's own pass, and say which of them answers
     calibration: tuple[float, float] = (1.0, 0.0)  # slope and intercept on the score's logit
 
     @property

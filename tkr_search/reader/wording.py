@@ -8,7 +8,8 @@ import regex
 from tkr_search.indexing.text.cleaning import decode_entities
 from tkr_search.indexing.text.segmentation import probability
 from tkr_search.indexing.text.signature import find_signature
-from tkr_search.reader.passage import Passage, Tag
+from tkr_search.indexing.text.statements import MINUS
+from tkr_search.reader.passage import Passage, Tag, passage_of
 from tkr_search.reader.protocol import NameOf
 
 _ASKS_FOR = {
@@ -29,10 +30,10 @@ _ASKS_ABOUT = re.compile(
 _ASKS_WHICH = re.compile(r"\b(?:what|which) (?:twitter )?(?:hash[ -]?tag|handle)|\bspel[lt]", re.IGNORECASE)
 _SIGNS = {"#": "#", "＃": "#", "@": "@", "＠": "@"}
 # The first is matched backwards from a span's first character.
-_OPENING_OF_FIGURE = regex.compile(
-    r"(?r)(?:(?<![\w%°+−-])[-−+])?[$€£¥]?(?:(?:\d+[.,:])+|(?<![\w.])\.)?\d|[$€£¥]."
-)
-_CLOSING_OF_FIGURE = regex.compile(r"(?<=\d)(?:[.:]\d+|,\d{3}(?!\d))*[%°+]?|%")
+_OPENING_OF_FIGURE = regex.compile(r"(?r)[$€£¥]?(?:(?:\d+[.:])+|(?<![\w.])\.)?\d|[$€£¥].")
+_THOUSANDS = regex.compile(r"(?<![\d,])[$€£¥]?\d{1,3}(?:,\d{3})+(?!\d)")
+_SIGN = regex.compile(rf"(?:{MINUS}|(?<![^\s(])[+<>])[$€£¥]?[\d.]")
+_CLOSING_OF_FIGURE = regex.compile(r"(?<=\d)(?:[.:]\d+|,\d{3}(?!\d))*(?:[%+]|°[CF]?)?|%")
 _CLOSERS = {"(": ")", "“": "”", "[": "]"}
 
 
@@ -47,6 +48,10 @@ def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
     """Spans run from word to word; "-40", "$1.5", "25%" and "Zoo (DC)" need a little more."""
     if opening := _OPENING_OF_FIGURE.match(post, 0, start + 1):
         start = opening.start()
+    start = next(
+        (each.start() for each in _THOUSANDS.finditer(post) if each.start() < start < each.end()), start
+    )
+    start -= bool(start and _SIGN.match(post, start - 1))
     if closing := _CLOSING_OF_FIGURE.match(post, end):
         end = closing.end()
     text, following = post[start:end], post[end : end + 1]
@@ -95,3 +100,8 @@ def wordings(post: str, passage: Passage, start: int, end: int) -> list[str]:
     """A span of the passage with its tags as words, and as written."""
     place = passage.in_post(start, end)
     return [say(post, passage.tags, *place, as_written)[0] for as_written in ("", "#@")]
+
+
+def in_words(post: str) -> str:
+    """The whole post, with its hashtags and handles as words."""
+    return say(post, passage_of(post, True).tags, 0, len(post))[0]

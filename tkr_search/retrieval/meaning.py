@@ -10,7 +10,7 @@ from tkr_search.indexing.text.cleaning import clean
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 
 if TYPE_CHECKING:
-    from tkr_search.models.stock import StockModels
+    from tkr_search.models.search_models import SearchModels
 
 # Chosen on TweetQA's validation questions and benchmarks/event_questions_tuning.jsonl.
 _PER_LOGIT, _PER_SCORE, _INTERCEPT = 0.25, 3.0, -3.5
@@ -21,10 +21,13 @@ _POWER_OF_NEARNESS = 8.0
 
 @dataclass(frozen=True)
 class ByRelevance:
-    """The cross-encoder reads the search's text beside each of the first `depth` hits."""
+    """The cross-encoder reads the search's text beside each of the first `depth` hits.
+
+    score = sigmoid(its logit / 4 + 3 × the hit's score so far - 3.5)
+    """
 
     inner: Retriever
-    models: "StockModels"
+    models: "SearchModels"
     depth: int = 100
 
     def retrieve(self, search: Search, limit: int) -> Ranking:
@@ -41,10 +44,13 @@ class ByRelevance:
 
 @dataclass(frozen=True)
 class ByMeaning:
-    """The best few hits show what the topic is. Of the first `depth`, those that mean the same move up."""
+    """The best few hits show what the topic is. Of the first `depth`, those that mean the same move up.
+
+    score = the hit's score so far × exp(8 × (its nearness to their mean - the greatest nearness))
+    """
 
     inner: Retriever
-    models: "StockModels"
+    models: "SearchModels"
     depth: int = 100
 
     def retrieve(self, search: Search, limit: int) -> Ranking:

@@ -6,29 +6,32 @@ from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.retrieval.copies import WithoutCopies
 from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
 from tkr_search.retrieval.protocol import Ranking, Retriever
+from tkr_search.retrieval.timing import FavouringPeriod, WithFigures
 from tkr_search.retrieval.widening import Widened
 from tkr_search.retrieval.words import ByWords, search_for
 
 if TYPE_CHECKING:
-    from tkr_search.models.stock import StockModels
+    from tkr_search.models.search_models import SearchModels
 
 
-def for_a_topic(store: Store, models: "StockModels") -> Retriever:
+def for_a_topic(store: Store, models: "SearchModels") -> Retriever:
     return ByMeaning(ByRelevance(Widened(ByWords(store), store), models), models)
 
 
-def for_a_question(store: Store, models: "StockModels") -> Retriever:
-    """The posts worth reading. The answer may stand in one untypical post, so the topic counts for less."""
-    return ByRelevance(WithoutCopies(Widened(ByWords(store), store, share=0.15)), models, depth=50)
+def for_a_question(
+    store: Store, models: "SearchModels", period: Selection | None = None, figures: bool = False
+) -> Retriever:
+    """The posts worth reading. Concepts weigh less than in a broad search, and no post is moved down for
+    being untypical: it may be the only one that answers."""
+    found = WithoutCopies(Widened(ByWords(store), store, share=0.5))
+    return ByRelevance(FavouringPeriod(WithFigures(found) if figures else found, period), models, depth=50)
 
 
 def broad_search(
-    store: Store, models: "StockModels", query: str, within: Selection, limit: int, copies: bool
+    store: Store, models: "SearchModels", query: str, within: Selection, limit: int, copies: bool
 ) -> Ranking:
-    """With `copies`, each text's other posts follow it, and share its score."""
+    """The best post scores 1. With `copies`, each text's other posts follow it, and share its score."""
     ranking = for_a_topic(store, models).retrieve(search_for(store, query, within), limit)
-    if not copies:
-        return ranking
-    scores = {hit.analysis.fingerprint: hit.score for hit in ranking.hits}
-    posts = store.copies(within, list(scores), limit)
+    scores = {hit.analysis.fingerprint: hit.score / ranking.hits[0].score for hit in ranking.hits}
+    posts = store.copies(within, list(scores), limit) if copies else [hit[:2] for hit in ranking.hits]
     return ranking._replace(hits=[Hit(post, own, scores[own.fingerprint]) for post, own in posts])

@@ -7,7 +7,8 @@ from tkr_search.indexing.stores.protocol import Hit, Selection
 
 
 class Search(NamedTuple):
-    """`text` is for models to read. `weights` has its search terms, each with how much it tells."""
+    """What to look for: `text` for the models to read, search terms with their `weights`, and the posts to
+    look `within`."""
 
     text: str
     weights: Mapping[str, float]

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from tkr_search.concepts.ranking import Concept, concepts_of_texts
+from tkr_search.concepts.ranking import concepts_of_texts
 from tkr_search.indexing.stores.protocol import ConceptCount, Store
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
@@ -12,6 +13,24 @@ from tkr_search.retrieval.words import term_rarities
 
 _BEST_TEXTS = 20
 _CONCEPTS = 16
+
+
+def concept_weights(store: Store, concepts: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Search terms for scored concepts. A concept's score is shared among its words, times their rarity."""
+    shares: Counter[str] = Counter()
+    for concept, score in concepts:
+        terms = word_terms(concept)
+        shares.update({term: score / len(terms) for term in terms if score > 0})
+    return {term: shares[term] * rarity for term, rarity in term_rarities(store, list(shares)).items()}
+
+
+def blended(*parts: tuple[Mapping[str, float], float]) -> dict[str, float]:
+    """Several sets of weighted terms as one. Each set comes with what its terms weigh together."""
+    weights: Counter[str] = Counter()
+    for terms, share in parts:
+        total = math.fsum(terms.values())
+        weights.update({term: share * weight / total for term, weight in terms.items()})
+    return dict(weights)
 
 
 @dataclass(frozen=True)
@@ -31,19 +50,6 @@ class Widened:
 
         best = [hit.analysis for hit in self.inner.retrieve(search, _BEST_TEXTS).hits]
         found = concepts_of_texts(self.store, self.store.stats(), best, _CONCEPTS, adds_something)
-        concepts = [concept for concept in found if concept.score > 0]
-        added, weights = self._weights(concepts), dict(search.weights)
-        for term, weight in added.items():
-            scale = self.share * math.fsum(search.weights.values()) / math.fsum(added.values())
-            weights[term] = weights.get(term, 0) + scale * weight
-        ranking = self.inner.retrieve(search._replace(weights=weights), limit)
-        return ranking._replace(concepts=tuple(concept.concept for concept in concepts))
-
-    def _weights(self, concepts: list[Concept]) -> dict[str, float]:
-        """A concept's score is shared among its words, of which the rarer count for more."""
-        shares: Counter[str] = Counter()
-        for concept in concepts:
-            terms = word_terms(concept.concept)
-            shares.update({term: concept.score / len(terms) for term in terms})
-        rarities = term_rarities(self.store, list(shares))
-        return {term: shares[term] * rarity for term, rarity in rarities.items()}
+        concepts = {each.concept: each.score for each in found if each.score > 0}
+        weights = blended((search.weights, 1), (concept_weights(self.store, concepts.items()), self.share))
+        return self.inner.retrieve(search._replace(weights=weights), limit)._replace(concepts=tuple(concepts))

@@ -8,27 +8,29 @@ from statistics import fmean
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from tkr_search.evaluation.metrics import bleu_1
-from tkr_search.indexing.text.signature import find_signature, without_signature
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import open_saved, reader_folder, save_model
+from tkr_search.models.saved import SavedModel, open_saved, reader_folder, save_model
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
-from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.network import ReaderNetwork, concept_choice
 from tkr_search.reader.overlap import f1
 from tkr_search.reader.passage import Passage
 from tkr_search.reader.settings import ReaderSettings
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import wordings
-from tkr_search.training.loop import fit, training_run
+from tkr_search.training.hidden_answers import with_hidden_answers
+from tkr_search.training.loop import Batch, fit, training_run
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
 from tkr_search.training.schedule import split_by_text
 
 _FEWEST_FOR_CALIBRATION = 100
+_WEIGHT_OF_CONCEPTS = 0.5
 
 
 def _targets(example: ReaderExample, passage: Passage, recipe: ReaderRecipe) -> list[spans.Span]:
@@ -41,31 +43,44 @@ def _targets(example: ReaderExample, passage: Passage, recipe: ReaderRecipe) -> 
     return [spans.Span(start, end, (score / best) ** 10) for start, end, score in near_best]
 
 
-def _like_its_decoy(example: ReaderExample) -> ReaderExample:
-    """Else the lack of an embedded tweet's author line would give the decoy away."""
-    post = example.query.post
-    if not example.decoy or find_signature(example.decoy.post) or not (signature := find_signature(post)):
-        return example
-    if f1(post[signature.start :], example.answers):
-        return example
-    return example._replace(query=example.query._replace(post=without_signature(post)))
-
-
 def labelled_inputs(
     reader: ExtractiveReader, examples: Sequence[ReaderExample], recipe: ReaderRecipe
 ) -> list[ReaderInput]:
-    examples = list(map(_like_its_decoy, examples))
+    """The windows to learn from, with their targets. An example is left out if its post should hold the
+    answer, and no span comes near it."""
+    decoys = [ReaderExample(each.decoy, each.answers, in_post=False) for each in examples if each.decoy]
+    examples = [*examples, *decoys]
     passages, inputs = reader.inputs.build([example.query for example in examples])
     targets = [
-        _targets(example, passage, recipe) for example, passage in zip(examples, passages, strict=True)
+        _targets(example, passage, recipe) if example.in_post else []
+        for example, passage in zip(examples, passages, strict=True)
     ]
     found = {each.query for each in inputs if each.window.aim_at(targets[each.query])}
-    positives = [each for each in inputs if each.query in found]
-    decoys = [example.decoy for example in examples if example.decoy]
-    _, negatives = reader.inputs.build(decoys if positives else [])
-    for each in negatives:
-        each.window.aim_at([])
-    return positives + negatives
+    for each in inputs if recipe.settings.concept_answers else ():
+        concepts, answers = examples[each.query].query.concepts, examples[each.query].answers
+        each.answering_concepts = [
+            at for at, (concept, _) in enumerate(concepts) if f1(concept, answers) == 1
+        ]
+    return [each for each in inputs if found and (each.query in found or not examples[each.query].in_post)]
+
+
+def _loss(network: nn.Module, batch: Batch) -> Tensor:
+    """The loss of the span, or of there being none, plus that of the concept where one is the answer."""
+    pointed, attention = network(batch)
+    loss, targets = spans.span_loss(pointed, batch), batch["concept_targets"]
+    if not (has_one := targets.any(dim=1)).any():
+        return loss
+    chosen = concept_choice(attention, batch).masked_fill(~targets, spans.IMPOSSIBLE).logsumexp(dim=1)
+    return loss - _WEIGHT_OF_CONCEPTS * chosen[has_one].sum() / len(targets)
+
+
+def _first_weights(recipe: ReaderRecipe) -> SavedModel | None:
+    """A fusion that never had to choose a concept attends only to the first, so it starts anew."""
+    if not recipe.start_from:
+        return None
+    saved = open_saved(reader_folder(recipe.start_from), "reader")
+    is_same_fusion = ReaderSettings(**saved.settings).concept_answers == recipe.settings.concept_answers
+    return saved if is_same_fusion else replace(saved, left_out=("fusion.",))
 
 
 def fit_calibration(scores: Sequence[float], overlaps: Sequence[float]) -> tuple[float, float]:
@@ -85,29 +100,35 @@ def fit_calibration(scores: Sequence[float], overlaps: Sequence[float]) -> tuple
 
 
 def train_reader(
-    examples: Sequence[ReaderExample], folder: Path, recipe: ReaderRecipe, runtime: Runtime = DEFAULT_RUNTIME
+    examples: Sequence[ReaderExample],
+    folder: Path,
+    recipe: ReaderRecipe,
+    runtime: Runtime = DEFAULT_RUNTIME,
+    of_topics: Sequence[ReaderExample] = (),
 ) -> dict[str, Any]:
+    """A share of `examples` is held out. All of `of_topics` are learned, as they are."""
     training, validation = split_by_text(
         examples, lambda example: example.query.post, recipe.validation_share
     )
     settings = recipe.settings
+    varied = with_hidden_answers(training, recipe.hidden_share) if recipe.hidden_share else training
     with training_run(folder, recipe.schedule, runtime) as accelerator:
         reader = ExtractiveReader(
             ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration)),
             load_tokenizer(recipe.encoder),
             runtime,
         )
-        inputs = labelled_inputs(reader, training, recipe)
+        inputs = labelled_inputs(reader, [*varied, *of_topics], recipe)
         steps = fit(
             reader.network,
             inputs,
             reader.inputs.collate,
-            lambda network, batch: spans.span_loss(network(batch).log_probabilities, batch),
+            _loss,
             recipe.schedule,
             folder,
             accelerator,
             settings=(recipe.encoder, settings, *filter(None, [recipe.start_from])),
-            start=open_saved(reader_folder(recipe.start_from), "reader") if recipe.start_from else None,
+            start=_first_weights(recipe),
         )
         answered = list(zip(reader.read([example.query for example in validation]), validation, strict=True))
         overlaps = [f1(reading.answer, example.answers) for reading, example in answered]

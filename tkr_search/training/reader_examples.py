@@ -1,15 +1,17 @@
 """From a file's questions and a store to what the reader learns from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tkr_search.answering.questions import Question
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
+from tkr_search.indexing.text.cleaning import without_links
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 from tkr_search.progress import progress_bar
 from tkr_search.reader.overlap import normalize
 from tkr_search.reader.protocol import Query
@@ -22,7 +24,8 @@ _POSTS_TRIED = 5
 
 
 def _decoy(store: Store, question: Question) -> str | None:
-    """A post that holds half an answer may well answer the question, and is no decoy."""
+    """A post that a search for the question finds, but that does not answer it. One with half of the answer's
+    words might, and is passed over."""
     own = as_hit(question.tweet or "")
     answers = [normalize(answer).split() for answer in question.answers]
 
@@ -34,7 +37,7 @@ def _decoy(store: Store, question: Question) -> str | None:
     found = WithoutCopies(ByWords(store)).retrieve(
         search_for(store, question.question, Selection()), _POSTS_TRIED
     )
-    return next((hit.post.text for hit in found.hits if not may_answer(hit)), None)
+    return next((without_links(hit.post.text) for hit in found.hits if not may_answer(hit)), None)
 
 
 def gather_examples(
@@ -44,10 +47,11 @@ def gather_examples(
     extractor: Path | None = None,
     runtime: Runtime = DEFAULT_RUNTIME,
 ) -> list[ReaderExample]:
+    """An example for each question, with its tweet's concepts and, for some, a decoy."""
     if not corpus:
         return [ReaderExample(Query(each.question, each.tweet or ""), each.answers) for each in questions]
     _, misled = split_by_text(questions, lambda each: each.question, recipe.decoy_share)
-    finder = KnowledgeFinder(corpus.store, StockModels(runtime), extractor)
+    finder = KnowledgeFinder(corpus.store, SearchModels(replace(runtime, int8=True)), extractor)
     decoys: dict[Question, str | None] = {}
     concepts: dict[str, Sequence[tuple[str, float]]] = {}
     with progress_bar("Finding decoys", len(misled)) as advance:

@@ -11,11 +11,15 @@ from tkr_search.training.schedule import Recipe, Schedule
 
 
 class ReaderExample(NamedTuple):
-    """The `decoy` puts the same question to a post that a search finds, but that does not answer it."""
+    """The `decoy` puts the same question to a post that a search finds, but that does not answer it.
+
+    Unless `in_post`, the post lacks the `answers`, though one may be among its concepts.
+    """
 
     query: Query
     answers: Sequence[str]
     decoy: Query | None = None
+    in_post: bool = True
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class ReaderRecipe(Recipe):
     span_threshold: float = 0.6
     near_best_spans: bool = True
     decoy_share: float = 0.15
+    hidden_share: float = 0.4  # of short answers, those also learned with the answer taken out of the post
     start_from: str | None = None  # a saved reader to train further
 
 
@@ -38,7 +43,9 @@ def continuing(reader: str) -> ReaderRecipe:
 
 PRESETS = {
     "default": ReaderRecipe(
-        "deepset/roberta-base-squad2", Schedule(epochs=1, learning_rate=4e-4, lora_rank=16)
+        "deepset/roberta-base-squad2",
+        Schedule(epochs=1, learning_rate=4e-4, lora_rank=16),
+        settings=ReaderSettings(concept_answers=True),
     ),
     "paper": ReaderRecipe(
         "google-bert/bert-base-uncased",
@@ -46,5 +53,6 @@ PRESETS = {
         settings=PAPER,
         near_best_spans=False,
         decoy_share=0,
+        hidden_share=0,
     ),
 }

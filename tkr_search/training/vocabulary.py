@@ -51,7 +51,7 @@ def words_of_vocabulary(name: str) -> list[str]:
 
 
 def common_words(texts: Iterable[str], tokenizer: Any) -> list[str]:
-    """The most used first."""
+    """The words that the texts use three times or more, the most used first."""
     normalize = _normalizer(tokenizer)
     counts = Counter(word for text in texts for word in _WORD.findall(normalize(text)))
     return [word for word, count in counts.most_common() if count >= _FEWEST_USES]

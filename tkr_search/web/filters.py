@@ -21,17 +21,18 @@ Until = Annotated[str | None, Query(max_length=LONGEST_TIME, description=UNTIL_H
 Limit = Annotated[int, Query(ge=1, le=200, description="How many to return.")]
 
 
-def checked(
+def checked_selection(
     corpus: Corpus, hashtag: str | None, query: str | None, since: str | None, until: str | None
 ) -> Selection:
-    """A mistyped `hashtag` is a failure, since it would pass for one without results."""
+    """The selection that a request names. An unknown `hashtag` raises, since an empty reply would hide the
+    typo."""
     selection = select(hashtag, query, since, until)
     if unknown := corpus.unknown_hashtag(hashtag):
         raise unknown
     return selection
 
 
-def noted(result: dict[str, Any], corpus: Corpus, query: str | None) -> Reply:
+def reply_with_note(result: dict[str, Any], corpus: Corpus, query: str | None) -> Reply:
     """The result, with a `note` and `near` matches if the query has a mistyped #hashtag."""
     unknown = corpus.unknown_hashtag(query=query)
     return Reply(result | {"note": str(unknown), "near": unknown.near} if unknown else result)

@@ -8,7 +8,16 @@ from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG
 from tkr_search.results import Interval, Summary, Timeline
 from tkr_search.web import shapes
-from tkr_search.web.filters import Hashtag, HashtagInPath, Limit, Since, Until, Words, checked, noted
+from tkr_search.web.filters import (
+    Hashtag,
+    HashtagInPath,
+    Limit,
+    Since,
+    Until,
+    Words,
+    checked_selection,
+    reply_with_note,
+)
 from tkr_search.web.replies import Reply
 
 
@@ -26,7 +35,7 @@ def lookup_routes(corpus: Corpus) -> APIRouter:
     ) -> Reply:
         """What a hashtag is about, as `tkr concepts --json` prints it."""
         summary = corpus.concepts(hashtag, k, query=query, since=since, until=until, examples=examples)
-        return noted(vars(summary), corpus, query)
+        return reply_with_note(vars(summary), corpus, query)
 
     @routes.get("/concepts/{hashtag}/posts", response_model=shapes.Posts)
     def concept_posts(
@@ -37,7 +46,7 @@ def lookup_routes(corpus: Corpus) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """The posts behind a concept of a hashtag, one for each text."""
-        checked(corpus, hashtag, None, since, until)
+        checked_selection(corpus, hashtag, None, since, until)
         return Reply(
             {"posts": corpus.concept_posts(concept, limit, hashtag=hashtag, since=since, until=until)}
         )
@@ -52,7 +61,7 @@ def lookup_routes(corpus: Corpus) -> APIRouter:
     ) -> Reply:
         """The largest hashtags, with their numbers of posts."""
         largest = corpus.hashtags(limit, query=query, since=since, until=until, prefix=prefix)
-        return noted({"hashtags": largest}, corpus, query)
+        return reply_with_note({"hashtags": largest}, corpus, query)
 
     @routes.get("/search", response_model=shapes.FoundPosts)
     def search(
@@ -66,9 +75,9 @@ def lookup_routes(corpus: Corpus) -> APIRouter:
         """Posts that match: best first, or newest first for a hashtag alone."""
         if query is None and hashtag is None:
             raise HTTPException(422, "Give `query`, `hashtag` or both.")
-        checked(corpus, hashtag, query, since, until)
+        checked_selection(corpus, hashtag, query, since, until)
         found = corpus.search(query, limit, hashtag=hashtag, since=since, until=until, copies=not distinct)
-        return noted({"posts": found}, corpus, query)
+        return reply_with_note({"posts": found}, corpus, query)
 
     @routes.get("/timeline", response_model=Timeline)
     def timeline(
@@ -79,8 +88,8 @@ def lookup_routes(corpus: Corpus) -> APIRouter:
         until: Until = None,
     ) -> Reply:
         """Numbers of posts over time."""
-        checked(corpus, hashtag, query, since, until)
+        checked_selection(corpus, hashtag, query, since, until)
         counts = corpus.timeline(hashtag, query=query, since=since, until=until, interval=interval)
-        return noted(vars(counts), corpus, query)
+        return reply_with_note(vars(counts), corpus, query)
 
     return routes

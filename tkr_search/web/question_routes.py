@@ -2,20 +2,30 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.queue import QuestionQueue
 from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
 from tkr_search.corpus import Corpus
+from tkr_search.indexing.text.hashtags import find_hashtags, is_hashtag
+from tkr_search.selection import MOST_QUERY_WORDS
 from tkr_search.web import shapes
-from tkr_search.web.filters import HASHTAG_HELP, LONGEST_TIME, SINCE_HELP, UNTIL_HELP, checked
+from tkr_search.web.filters import (
+    HASHTAG_HELP,
+    LONGEST_TIME,
+    SINCE_HELP,
+    UNTIL_HELP,
+    checked_selection,
+    reply_with_note,
+)
 from tkr_search.web.replies import Reply
 
+_LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
 
 
@@ -24,6 +34,9 @@ class AnswerRequest(BaseModel, extra="allow"):
 
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    hashtag: _LooseText = Field(default=None, description=f"{HASHTAG_HELP} Ignored beside a tweet.")
+    since: _LooseText = Field(default=None, description=f"{SINCE_HELP} Ignored beside a tweet.")
+    until: _LooseText = Field(default=None, description=f"{UNTIL_HELP} Ignored beside a tweet.")
     qid: str | int | None = Field(default=None, description="Comes back with the answer.")
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
@@ -68,12 +81,17 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
             for each in either:
                 each.cancel()
 
+    async def reply_to(question: Question, result: dict[str, Any]) -> Reply:
+        named = [*find_hashtags(question.question), question.within.hashtag] if not question.tweet else []
+        query = " ".join(f"#{tag}" for tag in named[-MOST_QUERY_WORDS:] if tag and is_hashtag(tag))
+        return await run_in_threadpool(reply_with_note, result, corpus, query or None)
+
     @routes.post("/answer", response_model=Answer)
     async def answer(body: AnswerRequest, request: Request) -> Reply:
         """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
         question = _question(dict(body))
         answers = await consider(request, question)
-        return Reply(best_answer(question, answers, body.min_score).as_json())
+        return await reply_to(question, best_answer(question, answers, body.min_score).as_json())
 
     @routes.post("/ask", response_model=shapes.Answers)
     async def ask(body: AskRequest, request: Request) -> Reply:
@@ -85,9 +103,11 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
             raise HTTPException(
                 422, "`hashtag`, `since` and `until` narrow a search; leave them or `tweet` out."
             )
-        within = await run_in_threadpool(checked, corpus, body.hashtag, None, body.since, body.until)
+        within = await run_in_threadpool(
+            checked_selection, corpus, body.hashtag, None, body.since, body.until
+        )
         answers = await consider(request, question._replace(within=within))
         sure = confident(question, answers, body.min_score)
-        return Reply(shapes.Answers(question.question, sure[: body.limit]))
+        return await reply_to(question, vars(shapes.Answers(question.question, sure[: body.limit])))
 
     return routes

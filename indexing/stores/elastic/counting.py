@@ -99,7 +99,8 @@ def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[s
 
 
 def count_concepts_of_each(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
-    """Small hashtags share a request; one that could overflow a reply is paged by itself."""
+    """Each hashtag's counts. Small hashtags share a request; one that could overflow a reply is paged by
+    itself."""
     sizes = _by_hashtag(server, hashtags, {"total": {"sum": {"field": "concept_count"}}})
     group: list[str] = []
     buckets = 0

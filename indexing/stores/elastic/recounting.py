@@ -20,7 +20,8 @@ Write = Callable[[list[Json]], None]
 
 
 def _texts_with_copies(server: Server, fingerprints: Sequence[str]) -> list[str]:
-    """Those with several posts, and those whose one remaining post is still marked as a copy."""
+    """The fingerprints whose chain of copies needs mending: texts with several posts, and texts whose one
+    remaining post is still marked as a copy."""
     terms = exact_terms("fingerprint", len(fingerprints), execution_hint="map")
     found = server.search(
         server.posts,

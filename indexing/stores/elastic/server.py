@@ -79,7 +79,7 @@ class Server:
         return self.request("POST", f"{index}/_search", body, allow_partial_search_results="false")
 
     def every_hit(self, index: str, sort: list[Json], **body: object) -> Iterator[Json]:
-        """`sort` must tell all documents apart."""
+        """All matching documents, a page at a time. No two may sort equal under `sort`."""
         while hits := self.search(index, size=_PAGE, sort=sort, **body)["hits"]["hits"]:
             yield from hits
             if len(hits) < _PAGE:
@@ -87,12 +87,13 @@ class Server:
             body["search_after"] = hits[-1]["sort"]
 
     def documents(self, index: str, ids: Sequence[str], **parameters: object) -> dict[str, Json]:
-        """The latest sources of those that exist, refreshed or not."""
+        """The documents with those ids that exist, as last written, even before a refresh."""
         documents = self.request("POST", f"{index}/_mget", {"ids": ids}, **parameters)["docs"]  # type: ignore[arg-type]
         return {document["_id"]: document["_source"] for document in documents if document["found"]}
 
     def bulk(self, actions: list[Json]) -> None:
-        """No two actions may name the same document, since a retry can reorder them."""
+        """Performs the actions, retrying those that fail for a while. No two may name the same document,
+        since a retry can reorder them."""
 
         def attempt() -> None:
             nonlocal actions

@@ -2,8 +2,11 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import subprocess
 import sys
+from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,6 +23,15 @@ def test_standard_input(monkeypatch, read_path, pack, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(content))))
     assert read_path("-").texts == ["a"]
     assert total_bytes(["-"]) is None
+
+
+def test_posts_on_a_pipe_come_before_it_closes(monkeypatch):
+    reading, writing = os.pipe()
+    os.write(writing, LINE * 2)
+    os.set_blocking(reading, False)  # so that a read which would wait fails
+    with os.fdopen(reading, "rb", buffering=0) as pipe, os.fdopen(writing, "wb"):
+        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=pipe))
+        assert [post.text for post in islice(read_posts(["-"]), 2)] == ["a", "a"]
 
 
 def test_a_missing_path_fails_before_anything_is_read(write, tmp_path):

@@ -75,6 +75,17 @@ def test_a_gzip_cut_short_gives_no_partial_post(read, name, line):
     assert result.faults == [("cut_short", len(result.texts) + 1)]
 
 
+def test_a_damaged_array_on_one_line_keeps_all_before_the_damage(read):
+    array = json.dumps(POSTS, ensure_ascii=False).encode()
+    assert read(array[: array.rindex("ö".encode()) + 1], "p.json").texts == TEXTS[:2]
+    result = read(gzip.compress(array) + b"junk", "p.json.gz")
+    assert (result.texts, result.faults) == (TEXTS, [("cut_short", 1)])
+
+
+def test_blank_lines_do_not_hide_the_kind_of_file(read):
+    assert read("\n" * 60 + "\n".join(LINES), "posts").texts == TEXTS
+
+
 def test_half_an_emoji_nan_and_odd_texts(read):
     result = read(
         [{"text": "cut \ud83d", "lang": float("nan")}, {"text": 42}, {"text": None}, {"text": " "}, 7]

@@ -7,7 +7,7 @@ from tkr_search.indexing.text.statements import plain_words
     ("text", "words"),
     [
         ("It isn't $1.5B", "it is not 1500000000 dollars"),
-        ("cannot, dont, WON’T", "ca not do not wo not"),
+        ("cannot, dont, WON’T", "can not do not will not"),
         ("1,200.50 or 1.2k or twelve hundred", "1200.5 or 1200 or 1200"),
         ("two hundred and thirty-eight, a million, a mill", "238 1000000 a mill"),
         ("sixteen sixty six, someone", "16 66 someone"),
@@ -17,7 +17,8 @@ from tkr_search.indexing.text.statements import plain_words
         ("a 5m wall at 9:30 on the third or 3rd", "a 5 m wall at 9:30 on the 3th or 3th"),
         ("the U.S. and O'Neill", "the us and oneill"),
         ("9" * 40 + "1", "9" * 40 + "1"),
-        ("١٢ 🌊", "12"),
+        ("\U00011f51 🌊", ""),
+        ("–40, update -5 dead, wow!-3, <5", "-40 update 5 dead wow 3 under 5"),
     ],
 )
 def test_figures_and_negations_have_one_spelling(text, words):

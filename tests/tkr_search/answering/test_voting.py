@@ -1,15 +1,17 @@
 import pytest
 
-from tkr_search.answering.results import Evidence
 from tkr_search.answering.voting import vote
-from tkr_search.knowledge.results import Knowledge
+from tkr_search.answering.witnesses import Witness
 from tkr_search.reader.protocol import Reading
 
 
 def voted(*answers):
-    """Each answer is a little less sure than the one before."""
-    evidence = [Evidence.of("", Reading(), Knowledge(), 0.5 - at / 100) for at in range(len(answers))]
-    return {each.answer: len(each.posts) for each in vote(list(zip(answers, evidence, strict=True)))}
+    """Each answer weighs a little less than the one before."""
+    witnesses = [
+        Witness("", None, None, reading=Reading(each), weight=0.5 - at / 100)
+        for at, each in enumerate(answers)
+    ]
+    return {each.answer: len(each.witnesses) for each in vote(witnesses)}
 
 
 @pytest.mark.parametrize(
@@ -24,6 +26,10 @@ def voted(*answers):
         ("isn't safe", "is not safe"),
         ("the River Tarrow", "rivertarrow"),
         ("Mayor Brandwick", "Brandwick"),
+        ("New Varden Otters", "Otters"),
+        ("First Lady Ada Quill", "Ada Quill"),
+        ("50%", "50"),
+        ("at least 3", "three people"),
     ],
 )
 def test_one_answer_in_two_spellings_merges(one, other):
@@ -45,6 +51,9 @@ def test_one_answer_in_two_spellings_merges(one, other):
         ("dead", "five dead"),
         ("Varden", "North Varden"),
         ("🌊", "🔥"),
+        ("<5%", ">5%"),
+        ("3 dead", "3 hurt"),
+        ("safe", "hardly safe"),
     ],
 )
 def test_different_answers_stay_apart(one, other):

@@ -11,9 +11,9 @@ from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.stock import StockModels
+from tkr_search.models.search_models import SearchModels
 
-MODELS = StockModels(Runtime())
+MODELS = SearchModels(Runtime())
 
 
 @pytest.fixture

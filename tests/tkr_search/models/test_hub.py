@@ -1,6 +1,6 @@
 import json
 
-from tkr_search.models import cross_encoder, embedder, hub
+from tkr_search.models import cross_encoder, embedder, entailment, hub
 from tkr_search.models.saved import SHIPPED
 from tkr_search.training import classifier, extractor, pretraining_recipes, reader_recipes
 
@@ -13,9 +13,13 @@ def test_every_default_model_is_pinned():
         *reader_recipes.PRESETS.values(),
     ]
     shipped = {json.loads(path.read_text())["encoder"] for path in SHIPPED.glob("*/tkr.json")}
-    assert {cross_encoder.MODEL, embedder.ENCODER, *shipped, *(each.encoder for each in recipes)} == set(
-        hub.PINNED
-    )
+    assert {
+        cross_encoder.MODEL,
+        entailment.MODEL,
+        embedder.ENCODER,
+        *shipped,
+        *(each.encoder for each in recipes),
+    } == set(hub.PINNED)
 
 
 def test_a_pinned_model_loads_at_its_commit_wherever_main_has_moved(tmp_path):

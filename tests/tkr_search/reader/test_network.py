@@ -28,6 +28,7 @@ VARIANTS = [
         for name in ("score_scaling", "self_attention", "word_aggregation", "lstm")
     ),
     replace(PAPER, knowledge="concat"),
+    ReaderSettings(residual=False, fusion_width=8, concept_answers=True),
 ]
 
 

@@ -50,6 +50,10 @@ def test_answers_are_said_as_people_say_them(read, question, answer, evidence):
         ("Between 5-15 dead", "15 dead", "15 dead"),
         ("The toll - 40 dead...12 hurt", "40 dead", "40 dead"),
         ("The toll - 40 dead...12 hurt", "12 hurt", "12 hurt"),
+        ("It is –40°C", "40", "–40°C"),
+        ("Toll:\n-12 dead", "12", "12"),
+        ("Wow!-3 goals", "3 goals", "3 goals"),
+        ("On Feb 4,2015", "2015", "2015"),
         ("A well-known man", "known man", "known man"),
     ],
 )

@@ -29,7 +29,7 @@ def test_a_copy_adds_no_figure_or_negation(copy):
         ("5", "9"),
         ("5", "nine"),
         ("5", "1.5"),
-        ("5", "-5"),
+        ("2", "-2"),
         ("5 ", ""),
         ("is", "is not"),
         ("is", "isn't"),
@@ -39,6 +39,14 @@ def test_a_copy_adds_no_figure_or_negation(copy):
 def test_another_figure_or_a_negation_makes_another_post(old, new):
     post, changed = as_hit(POST), as_hit(POST.replace(old, new))
     assert not (is_near_copy(changed, post) or is_near_copy(post, changed) or is_same_post(post, changed))
+
+
+@pytest.mark.parametrize("ending", ["... http://t.co/a", "…"])
+def test_dots_at_the_end_excuse_only_what_was_cut_off(ending):
+    safe, unsafe = (
+        f"Osselby council says the Tarrow bridge is {each} for lorries" for each in ("safe", "not safe")
+    )
+    assert not is_same_post(as_hit(safe + ending), as_hit(unsafe))
 
 
 def test_the_place_of_a_figure_or_a_negation_matters():

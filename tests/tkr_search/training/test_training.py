@@ -8,13 +8,16 @@ import torch
 from safetensors.torch import load_file
 
 from tests.conftest import EXAMPLES
+from tkr_search import Corpus
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.overlap import f1
 from tkr_search.reader.protocol import Query
+from tkr_search.training.hidden_answers import with_hidden_answers
 from tkr_search.training.phrases import from_hashtagged_post
-from tkr_search.training.reader import fit_calibration, labelled_inputs
-from tkr_search.training.reader_recipes import PRESETS, ReaderExample
+from tkr_search.training.reader import fit_calibration
+from tkr_search.training.reader_recipes import ReaderExample
 from tkr_search.training.schedule import split_by_text
+from tkr_search.training.topic_examples import TopicQuestion, read_topic_questions, topic_examples
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
 LEARN_BY_HEART = ("--max-steps", 60, "--learning-rate", 0.005, "--validation-share", 0)
@@ -56,7 +59,7 @@ def test_the_options_reach_the_saved_reader_and_a_newer_format_is_refused(tkr, t
     assert "kind reader" in tkr("analyze", QUESTIONS, "--extractor", "r").error
     (tmp_path / "r" / "weights.safetensors").write_bytes(b"cut short")
     assert "damaged" in tkr("answer", QUESTIONS, "--reader", "r").error
-    path.write_text(json.dumps(manifest | {"format_version": 2}))
+    path.write_text(json.dumps(manifest | {"format_version": 99}))
     assert "upgrade" in tkr("answer", QUESTIONS, "--reader", "r").error
 
 
@@ -199,14 +202,55 @@ def test_a_saved_reader_is_trained_further_from_its_own_weights(tkr, tiny_encode
     assert "--lstm" in tkr(*further, "-o", "other", "--no-lstm").error
 
 
-def test_an_author_line_does_not_tell_a_post_from_its_decoy(tiny_encoder):
-    reader = load_reader(tiny_encoder)
-    signed = Query("what is open?", "the bridge is open— Ilsa (@ilsa) March 3, 2025")
-    decoy = signed._replace(post="the school is closed")
+def test_an_answer_is_also_learned_hidden_and_as_a_concept_and_author_lines_tell_nothing():
+    background = [(f"concept {at}", 1 / at) for at in range(1, 9)]
+    post = "#AdaQuill opened bridge {} http://t.co/a— Ilsa (@ilsa) March 3, 2025"
+    examples = [
+        ReaderExample(Query("Who opened it?", post.format(at), background), ["Ada Quill"]) for at in range(60)
+    ]
+    varied = list(with_hidden_answers(examples, 1.0))
+    whole, hidden = varied[::2], varied[1::2]
+    assert all(each.in_post and "#AdaQuill" in each.query.post for each in whole) and len(whole) == 60
+    assert not any(each.in_post or "Quill" in each.query.post or "http" in each.query.post for each in hidden)
+    signed = [["(@ilsa)" in each.query.post for each in side] for side in (whole, hidden)]
+    assert signed[0] == signed[1] and 0 < sum(signed[0]) < 30
+    assert 15 < sum("ada quill" in dict(each.query.concepts) for each in hidden) < 40
 
-    def read(answer, decoy):
-        inputs = labelled_inputs(reader, [ReaderExample(signed, [answer], decoy)], PRESETS["default"])
-        return reader.tokenizer.decode(inputs[0].window.input_ids)
 
-    assert "ilsa" not in read("bridge", decoy)
-    assert "ilsa" in read("Ilsa", decoy) and "ilsa" in read("bridge", None)
+def test_topic_questions_are_put_to_posts_with_and_without_their_answer(example_store):
+    asked = TopicQuestion("osselbyflood", None, "Which river is this?", ["Tarrow"])
+    examples = list(topic_examples([asked, asked._replace(answers=[])], Corpus(example_store), 8))
+    assert [each.in_post for each in examples] == [True] * 3 + [False] * 6
+    assert all(("Tarrow" in each.query.post) == each.in_post for each in examples[:6])
+    assert any("river tarrow" in dict(each.query.concepts) for each in examples)
+
+
+def test_a_reader_learns_which_concept_answers(tkr, tiny_encoder, example_store, tmp_path):
+    wanted = {"Which river is this?": "river tarrow", "Who is the mayor?": "ilsa brandwick"}
+    rows = [
+        {"hashtag": "OsselbyFlood", "question": question, "answer": each} for question, each in wanted.items()
+    ]
+    (tmp_path / "topics.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    command = ("train", "reader", QUESTIONS, "-o", "r", "--encoder", tiny_encoder, "--store", example_store)
+    options = (
+        "--topics",
+        "topics.jsonl",
+        "--sample",
+        0.3,
+        "--lora-rank",
+        0,
+        *LEARN_BY_HEART,
+        "--max-steps",
+        200,
+        "--json",
+    )
+    assert tkr(*command, *options).json["questions"] < 10
+    learned = topic_examples(read_topic_questions(tmp_path / "topics.jsonl"), Corpus(example_store), 8)
+    queries = [each.query for each in learned if each.query.concepts]
+    chosen = {
+        (query.question, max(zip(reading.attention, query.concepts, strict=True))[1][0])
+        for query, reading in zip(queries, load_reader("r").read(queries), strict=True)
+    }
+    assert chosen == set(wanted.items())
+    (tmp_path / "topics.jsonl").write_text('{"question": "Who?"}')
+    assert "line 1: give a `question`, and a `hashtag`" in tkr(*command, *options, "--overwrite").error

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from tkr_search import Corpus
-from tkr_search.answering import answerer as answering
+from tkr_search.answering import trust
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.settings import ReaderSettings
@@ -81,7 +81,9 @@ def test_exploring_by_keyboard_alone(visit, api):
 
 def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, tiny_encoder, monkeypatch):
     with_fusion = ReaderNetwork(tiny_encoder, ReaderSettings())
-    monkeypatch.setattr(answerer, "reader", ExtractiveReader(with_fusion, answerer.reader.tokenizer, "cpu"))
+    monkeypatch.setattr(
+        answerer.reader, "read", ExtractiveReader(with_fusion, answerer.reader.tokenizer).read
+    )
     asked = {"question": "Which river rose?", "tweet": "🌊🌊 The 🌊 River 🌊 Tarrow 🌊 rose #OsselbyFlood"}
     [answer] = api.post("/api/ask", json=asked).json()["answers"]
     [post] = answer["posts"]
@@ -100,7 +102,7 @@ def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, 
 
 
 def test_asking_the_corpus_on_a_phone(visit, api, monkeypatch):
-    monkeypatch.setattr(answering, "LEAST_SCORE", 0.0)  # random weights are never sure
+    monkeypatch.setattr(trust, "SURE", 0.0)  # random weights are never sure
     asked = {"question": "Which river rose?", "hashtag": "osselbyflood", "limit": 5}
     answers = api.post("/api/ask", json=asked).json()["answers"]
     page = visit(api, "/#/hashtag?tag=osselbyflood")

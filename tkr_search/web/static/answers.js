@@ -2,13 +2,12 @@
 
 import { bars } from "./bars.js";
 import { el } from "./dom.js";
-import { counted, percent } from "./format.js";
+import { counted, percent, time } from "./format.js";
 import { hashtagChips } from "./panel.js";
 import { answerRanges, postList } from "./posts.js";
 import { linkTo } from "./routes.js";
 
 const POSTS_SHOWN = 3;
-const DOUBTFUL = 0.2;
 const SOURCES = { hashtag: "in the post", extractor: "inferred" };
 
 function origins(topics) {
@@ -40,17 +39,29 @@ function knowledge({ topics, concepts, attention }) {
   ];
 }
 
-export function answerCard({ answer, score, posts }, rank) {
+function claims(title, list) {
+  return list.length > 0 && [
+    el("h3", {}, title),
+    list.map(({ value, time: first, posts }) =>
+      el("details", {},
+        el("summary", {}, [value, first && `from ${time(first)} UTC`, counted(posts.length, "post")].filter(Boolean).join(" · ")),
+        postList(posts, answerRanges))),
+  ];
+}
+
+export function answerCard({ answer, score, posts, sure, source, items, history, conflicts }, rank) {
   const further = posts.slice(POSTS_SHOWN);
   const summary = el("summary", {},
     el("h2", { dir: "auto" }, answer),
-    posts.length > 1 && el("span.muted", {}, `${posts.length} posts agree`),
-    el(score < DOUBTFUL ? "span.score.doubtful" : "span.score", {},
-      `${score < DOUBTFUL ? "unsure · " : ""}score ${score.toFixed(2)}`));
+    source === "topic" && el("span.muted", {}, "from other posts on its topic"),
+    sure && !items.length && posts.length > 1 && el("span.muted", {}, `${posts.length} posts agree`),
+    el(sure ? "span.score" : "span.score.doubtful", {}, `${sure ? "" : "unsure · "}score ${score.toFixed(2)}`));
   const sources = el("div", {},
     postList(posts.slice(0, POSTS_SHOWN), answerRanges),
     further.length > 0 &&
-      el("details", {}, el("summary", {}, counted(further.length, "more post")), postList(further, answerRanges)));
+      el("details", {}, el("summary", {}, counted(further.length, "more post")), postList(further, answerRanges)),
+    claims("The figure changed", history),
+    claims("Other posts disagree", conflicts));
   return el("details.card.answer", { open: rank === 0 },
     summary, el("div.evidence", {}, sources, el("aside", {}, knowledge(posts[0]))));
 }

@@ -14,7 +14,7 @@ export function searchView(parameters, left) {
   const [hashtags, timeline, posts] = [new Panel(left), timelinePanel(filters, left), postPanel(filters, left)];
   hashtags.load(async (signal) => {
     const found = await get("hashtags", { ...filters, limit: HASHTAGS }, signal);
-    return found.hashtags.length ? hashtagBars(found.hashtags) : empty("No hashtags");
+    return found.hashtags.length ? hashtagBars(found.hashtags) : empty("No hashtags", found.note);
   });
   const update = ({ at }) => {
     timeline.update();

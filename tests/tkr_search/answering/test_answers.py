@@ -1,0 +1,150 @@
+"""The shipped models, end to end, on invented posts."""
+
+import json
+
+import pytest
+
+from tests.conftest import EXAMPLES
+from tkr_search import Answerer, Corpus
+from tkr_search.answering.questions import Question
+
+BLAST = [
+    ("2025-04-01T03:00", "Reports say 60 people died in the Drossfield mill explosion #MillBlast"),
+    ("2025-04-01T03:20", "Drossfield mill explosion: 60 dead, local radio says #MillBlast"),
+    ("2025-04-01T04:10", "Awful news, 60 killed in the explosion at the Drossfield flour mill #MillBlast"),
+    ("2025-04-02T10:00", "Police confirm 12 people died in the Drossfield mill explosion #MillBlast"),
+    ("2025-04-02T12:00", "12 dead after the mill explosion in Drossfield, search goes on #MillBlast"),
+    ("2025-04-04T09:00", "Drossfield police: 14 people died in the mill explosion #MillBlast"),
+    ("2025-04-04T11:00", "Death toll from the Drossfield mill explosion rises to 14 #MillBlast"),
+    (
+        "2025-04-01T06:00",
+        "Police evacuated Baker Row, Mill Lane and Quay Side after the explosion #MillBlast",
+    ),
+    ("2025-04-02T07:00", "Drossfield hospital is open and was not damaged #MillBlast"),
+    ("2025-04-05T08:00", "The vigil for the mill workers is tonight #MillBlast"),
+    ("2025-04-06T08:00", "The cause of the mill explosion was flour dust, says the fire chief #MillBlast"),
+    ("2025-04-06T09:00", "The cause of the mill explosion was a gas leak, says the owner #MillBlast"),
+]
+
+
+@pytest.fixture(scope="module")
+def answerer(tmp_path_factory):
+    corpus = Corpus(tmp_path_factory.mktemp("answers") / "s.db", create=True)
+    corpus.index(EXAMPLES / "posts.jsonl")
+    corpus.add({"text": text, "created_at": time, "lang": "en"} for time, text in BLAST)
+    return Answerer(corpus)
+
+
+def test_the_topic_answers_what_the_post_leaves_out(answerer):
+    answer = answerer.answer("Which river is this?", "It is over the bridge again #OsselbyFlood")
+    assert "Tarrow" in answer.answer and (answer.sure, answer.source) == (True, "topic")
+    assert answer.start is answer.end is None
+    assert all("Tarrow" in post.text[post.start : post.end] and post.id for post in answer.posts)
+
+
+def test_the_post_wins_where_it_says(answerer):
+    answer = answerer.answer("Which river is this?", "The River Lune is over our bridge too #OsselbyFlood")
+    assert "Lune" in answer.answer and (answer.sure, answer.source, answer.posts) == (True, "post", None)
+
+
+def test_where_nothing_says_the_best_guess_is_marked_unsure(answerer):
+    answer = answerer.answer("Who painted the bridge?", "It is over the bridge again #OsselbyFlood")
+    assert answer.answer and not answer.sure and answer.score < 0.5
+
+
+def test_a_post_and_its_copies_are_never_its_support(answerer):
+    tweet = BLAST[7][1]
+    [answers] = answerer.consider([Question("1", "How many people died?", f"RT @a: {tweet}")])
+    supporting = [post.text for answer in answers if answer.source == "topic" for post in answer.posts]
+    assert supporting and tweet not in supporting
+
+
+def test_a_figure_is_the_latest_with_its_history(answerer):
+    answer = answerer.answer("How many people died in the Drossfield mill explosion?")
+    assert answer.answer.startswith("14") and answer.sure
+    assert [(claim.value[:2], claim.time[:10]) for claim in answer.history] == [
+        ("60", "2025-04-01"),
+        ("12", "2025-04-02"),
+        ("14", "2025-04-04"),
+    ]
+    assert all(claim.value[:2] in post.text for claim in answer.history for post in claim.posts)
+    earlier = answerer.answer("How many people had died in the mill explosion as of 2 April 2025?")
+    assert earlier.answer.startswith("12")
+
+
+def test_a_list_has_its_items_and_their_posts(answerer):
+    answer = answerer.answer("Which streets were evacuated after the mill explosion?")
+    assert sorted(answer.items) == ["Baker Row", "Mill Lane", "Quay Side"]
+    assert {post.text[post.start : post.end] for post in answer.posts} == set(answer.items)
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [("Is Drossfield hospital open?", "yes"), ("Was Drossfield hospital damaged?", "no")],
+)
+def test_yes_or_no_comes_with_the_post_that_says_so(answerer, question, said):
+    answer = answerer.answer(question)
+    assert (answer.answer, answer.sure, answer.posts[0].text) == (said, True, BLAST[8][1])
+    assert answerer.answer(question, BLAST[8][1]).answer == said
+
+
+def test_when_is_a_date_and_a_prediction_does_not_win(answerer):
+    assert answerer.answer("When is the vigil for the mill workers?").answer == "5 April 2025"
+    assert "Otters" in answerer.answer("Who won the cup?").answer
+
+
+def test_answers_that_conflict_are_shown_as_such(answerer):
+    best, *_ = answerer.ask("What was the cause of the mill explosion?")
+    assert {best.answer.removeprefix("a "), best.conflicts[0].value.removeprefix("a ")} == {
+        "flour dust",
+        "gas leak",
+    }
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many police officers died in the Drossfield mill explosion?",
+        "How many people died in the Lisbon refinery explosion?",
+        "How many people died in the 1998 Drossfield mill explosion?",
+    ],
+)
+def test_a_false_premise_or_an_absent_event_gets_no_answer(answerer, question):
+    assert answerer.ask(question) == [] and not answerer.answer(question).sure
+
+
+def test_a_row_without_a_tweet_is_narrowed_by_its_fields_or_the_options(tkr, answerer, tmp_path, monkeypatch):
+    monkeypatch.setattr("tkr_search.answering.answerer.load_reader", lambda *_, **__: answerer.reader)
+    asked = {"question": "How many people died?"}
+    rows = [
+        asked,
+        asked | {"until": "2025-04-02"},
+        asked | {"Hashtag": "#PetrelLaunch"},
+        asked | {"since": "soon"},
+    ]
+    rows.append(asked | {"tweet": "Two people died", "since": "soon"})
+    (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    run = tkr(
+        "answer",
+        "q.jsonl",
+        "--store",
+        answerer.corpus.name,
+        "--hashtag",
+        "millblast",
+        "--until",
+        "2025-04-01",
+    )
+    first, second, other_topic, broken, beside_tweet = run.lines
+    assert (first["answer"][:2], second["answer"][:2], other_topic["sure"]) == ("60", "12", False)
+    assert "Bad period" in broken["error"] and beside_tweet["answer"].startswith("Two")
+    assert "Answered 4 questions; 1 unsure" in run.err
+
+
+def test_ask_says_plainly_where_an_answer_is_from_or_that_there_is_none(tkr, answerer, monkeypatch):
+    monkeypatch.setattr("tkr_search.answering.answerer.load_reader", lambda *_, **__: answerer.reader)
+    monkeypatch.setenv("TKR_STORE", answerer.corpus.name)
+    tweet = ("--tweet", "It is over the bridge again #OsselbyFlood")
+    assert "from other posts on its topic" in tkr("ask", "Which river is this?", *tweet).out
+    assert tkr("ask", "Who painted the bridge?", *tweet).out.startswith("The posts probably do not say.")
+    assert "The figure changed" in tkr("ask", "How many people died in the mill explosion?").out
+    assert "The posts do not say" in tkr("ask", "Who painted the bridge?").err

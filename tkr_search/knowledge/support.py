@@ -1,0 +1,74 @@
+"""The few other posts of a post's topic that bear on a question about it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tkr_search.indexing.stores.protocol import Hit, Selection, Store
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.signature import without_signature
+from tkr_search.indexing.text.terms import word_terms
+from tkr_search.models.search_models import SearchModels
+from tkr_search.retrieval.copies import WithoutCopies, as_hit
+from tkr_search.retrieval.meaning import ByRelevance
+from tkr_search.retrieval.protocol import Ranking, Retriever, Search
+from tkr_search.retrieval.widening import blended, concept_weights
+from tkr_search.retrieval.words import ByWords, search_for
+
+_CANDIDATES = 32
+_POSTS_OF_A_CONCEPT = 2
+_LEAST_OF_TOPIC = 0.12
+# What the question's words weigh together, where the post's weigh 1 and its concepts' 1.
+_SHARE_OF_QUESTION = 0.7
+
+
+@dataclass(frozen=True)
+class _OnTopic:
+    """Drops the posts that were found for the question's words, and hold little of the topic's."""
+
+    inner: Retriever
+    topic: Mapping[str, float]
+
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        hits = self.inner.retrieve(search, 2 * limit).hits
+        held = [
+            math.fsum(self.topic.get(term, 0) for term in set(hit.analysis.terms.split())) for hit in hits
+        ]
+        least = _LEAST_OF_TOPIC * math.fsum(self.topic.values())
+        return Ranking([hit for hit, weight in zip(hits, held, strict=True) if weight >= least][:limit])
+
+
+@dataclass(frozen=True)
+class SupportFinder:
+    store: Store
+    models: SearchModels
+
+    def find(
+        self,
+        question: str,
+        post: str,
+        concepts: Sequence[tuple[str, float]],
+        likely: Sequence[str],
+        limit: int,
+    ) -> list[Hit]:
+        """Posts that share the post's words, its topic's concepts and the question's words, most relevant
+        first. Some hold each of the concepts that are `likely` to answer.
+
+        The post itself, its copies and its retweets are never among them.
+        """
+        own = search_for(self.store, without_signature(clean(post)), Selection()).weights
+        topic = blended((own, 1), (concept_weights(self.store, concepts), 1))
+        weights = blended(
+            (topic, 2), (search_for(self.store, question, Selection()).weights, _SHARE_OF_QUESTION)
+        )
+        others = _OnTopic(WithoutCopies(ByWords(self.store), but_for=as_hit(post)), topic)
+        hits = ByRelevance(others, self.models, _CANDIDATES).retrieve(Search(question, weights), limit).hits
+        for terms in map(word_terms, likely):
+            if terms and not any(set(terms) <= set(hit.analysis.terms.split()) for hit in hits):
+                search = Search(question, weights, Selection(terms=tuple(terms)))
+                hits += (
+                    ByRelevance(others, self.models, _CANDIDATES // 4)
+                    .retrieve(search, _POSTS_OF_A_CONCEPT)
+                    .hits
+                )
+        return list({hit.analysis.fingerprint: hit for hit in hits}.values())

@@ -1,0 +1,56 @@
+"""Stages for questions that name a time, or ask for a figure that may have changed."""
+
+from dataclasses import dataclass
+
+from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.statements import is_figure, plain_words
+from tkr_search.retrieval.protocol import Ranking, Retriever, Search
+
+_SHARE_OF_PERIOD = 0.65
+_FETCHED_PER_KEPT = 5
+_SHARE_OF_LATEST, _LEAST_SHARE_OF_BEST = 0.4, 0.5
+
+
+@dataclass(frozen=True)
+class FavouringPeriod:
+    """Most hits come from the period. The others come from any time, since a post may have no date, or
+    look ahead or back."""
+
+    inner: Retriever
+    period: Selection | None
+
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        anytime = self.inner.retrieve(search, limit)
+        if not self.period:
+            return anytime
+        since = max(filter(None, [search.within.since, self.period.since]), default=None)
+        until = min(filter(None, [search.within.until, self.period.until]), default=None)
+        dated = search._replace(within=search.within._replace(since=since, until=until))
+        hits = {
+            hit.analysis.fingerprint: hit
+            for hit in self.inner.retrieve(dated, round(_SHARE_OF_PERIOD * limit)).hits
+        }
+        for hit in anytime.hits:
+            if len(hits) < limit:
+                hits.setdefault(hit.analysis.fingerprint, hit)
+        return anytime._replace(hits=sorted(hits.values(), key=lambda hit: -hit.score))
+
+
+@dataclass(frozen=True)
+class WithFigures:
+    """Only posts that state a figure: the best matches and, since early reports are the most, the latest
+    of the good ones."""
+
+    inner: Retriever
+
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        ranking = self.inner.retrieve(search, _FETCHED_PER_KEPT * limit)
+        hits = [hit for hit in ranking.hits if any(map(is_figure, plain_words(clean(hit.post.text))))]
+        best = round((1 - _SHARE_OF_LATEST) * limit)
+        others = sorted(
+            hits[best:],
+            key=lambda hit: (hit.score >= _LEAST_SHARE_OF_BEST * hits[0].score, hit.post.created_at or ""),
+            reverse=True,
+        )
+        return ranking._replace(hits=hits[:best] + sorted(others[: limit - best], key=lambda hit: -hit.score))
