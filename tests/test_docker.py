@@ -63,5 +63,5 @@ def test_the_image_runs_tkr_as_an_ordinary_user():
 
 def test_the_build_context_holds_all_that_the_package_needs():
     kept = {line[1:] for line in (ROOT / ".dockerignore").read_text().splitlines() if line.startswith("!")}
-    packages = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    packages = PYPROJECT["tool"]["setuptools"]["package-dir"].values()
     assert {"pyproject.toml", PYPROJECT["project"]["readme"], *packages} <= kept

@@ -166,7 +166,11 @@ def test_concepts_pull_no_posts_to_the_client(proxy):
     replies = []
     proxy.fault = lambda path, body, forward: replies.append(forward(body)) or replies[-1]
     opened = open_store(proxy.location)
-    assert opened.tally(Selection("all"), 8).posts == opened.tally(Selection("all", ("soup",)), 8).posts == 20
+    assert (
+        opened.count_concepts(Selection("all"), 8).posts
+        == opened.count_concepts(Selection("all", ("soup",)), 8).posts
+        == 20
+    )
     assert "#all" not in json.dumps(replies)
 
 

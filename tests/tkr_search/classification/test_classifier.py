@@ -31,7 +31,7 @@ def test_a_trained_classifier_labels_new_posts(tkr, tiny_encoder, tmp_path, rank
     assert ",'=town road" in tkr("classify", "new.csv", "--model", "c", "--csv").out
     assert "no classifier" in tkr("classify", "new.csv", "--model", tiny_encoder).error
     manifest = tmp_path / "c" / "tkr.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     assert "upgrade" in tkr("classify", "new.csv", "--model", "c").error
 
 

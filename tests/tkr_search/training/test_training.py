@@ -123,6 +123,7 @@ def test_two_processes_train_and_answer_with_no_question_lost_or_doubled(
         return output
 
     options = ("--encoder", tiny_encoder, "--batch-size", 1, "--epochs", 2, "--validation-share", 0, "--json")
+    options += ("--hidden-share", 0)
     assert json.loads(launch("train", "reader", QUESTIONS, "-o", "r", *options))["steps"] == 10
     lines = QUESTIONS.read_text().splitlines()
     (tmp_path / "q.jsonl").write_text("\n".join([*lines[:3], "{broken", *lines[3:]]))
