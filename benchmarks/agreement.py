@@ -10,9 +10,11 @@ from collections import Counter, defaultdict
 
 from benchmarks.processes import tkr
 from tkr_search import Corpus
+from tkr_search.concepts.joining import joined, joins_among
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.stores.protocol import Counts, merge_spellings
+from tkr_search.indexing.text.analysis import analyze_post
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.spelling import concept_key
@@ -22,14 +24,15 @@ SIZES = ((1, 2), (3, 19), (20, 199), (200, math.inf))
 
 
 def count_directly(path: str) -> dict[str, Counter[str]]:
+    """For each hashtag, the number of texts with each spelling of a concept."""
     posts = {}
     for post in read_posts([path]):
-        if isinstance(post, Post) and is_english(text := clean(post.text), post.lang):
-            posts[post.key] = text
+        if isinstance(post, Post) and is_english(clean(post.text), post.lang):
+            posts[post.key] = post
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for analysis in (analyze(text) for text in set(posts.values()) if "#" in text or "＃" in text):
+    for analysis in {analyze_post(post) for post in posts.values() if "#" in post.text or "＃" in post.text}:
         for hashtag in analysis.hashtags:
-            counts[hashtag].update(map(concept_key, analysis.concepts))
+            counts[hashtag].update(analysis.concepts)
     return counts
 
 
@@ -38,7 +41,7 @@ def main(path: str, *stores: str) -> None:
         run = tkr("index", path, "--store", store, "--json")
         print(f"{store}: {run.seconds:.0f} s, {run.megabytes:.0f} MB, {run.output.strip()}", flush=True)
     counts = count_directly(path)
-    pool = Counter(key for own in counts.values() for key in own)
+    pool = Counter(key for own in counts.values() for key in set(map(concept_key, own)))
     dice, corpora = random.Random(0), list(map(Corpus, stores))
     sizes = {hashtag: max(own.values(), default=0) for hashtag, own in sorted(counts.items())}
     bands = ([hashtag for hashtag, size in sizes.items() if low <= size <= high] for low, high in SIZES)
@@ -47,17 +50,17 @@ def main(path: str, *stores: str) -> None:
     ]
     identical = exact = 0
     for hashtag in sample:
-        total = counts[hashtag].total()
-        scored = [
-            (key, n / total * math.log(len(counts) / (pool[key] + 1)), n, pool[key])
-            for key, n in counts[hashtag].items()
-        ]
-        expected = sorted(scored, key=lambda entry: (-entry[1], -entry[2], entry[0]))[:K]
+        merged, total = merge_spellings(counts[hashtag].items()), counts[hashtag].total()
+        scored = []
+        for _, concept, n, spellings in joined(
+            Counts(concepts=merged), joins_among(merged, corpora[0].stats())
+        ).concepts:
+            p = max(pool[concept_key(spelling)] for spelling in spellings)
+            scored.append((concept, n / total * math.log(len(counts) / (p + 1)), n, p))
+        expected = sorted(scored, key=lambda entry: -entry[1])[:K]
         first, *others = (corpus.concepts(hashtag, K) for corpus in corpora)
         identical += all(other == first for other in others)
-        exact += [
-            (concept_key(c.concept), c.score, c.count, c.pool_count) for c in first.concepts
-        ] == expected
+        exact += [(c.concept, c.score, c.count, c.pool_count) for c in first.concepts] == expected
     print(f"Of {len(sample)} hashtags, {identical} agree in all stores and {exact} equal the direct count.")
 
 

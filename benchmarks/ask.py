@@ -15,8 +15,8 @@ from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.answering.witnesses import Witness
 from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.stop_words import spacy_stop_words
 from tkr_search.indexing.text.terms import word_terms
-from tkr_search.indexing.text.tokens import english_stop_words
 
 
 class WatchedAnswerer(Answerer):
@@ -43,7 +43,7 @@ def print_recall(name: str, found: Sequence[Sequence[str]], questions: Sequence[
 
 def main(path: str, location: str, every_nth: str = "1") -> None:
     questions, corpus = load_questions(path)[:: int(every_nth)], Corpus(location)
-    stop_terms = set(word_terms(" ".join(english_stop_words())))
+    stop_terms = set(word_terms(" ".join(spacy_stop_words("en"))))
 
     def bm25(asked: Question) -> list[str]:
         terms = set(word_terms(asked.question))

@@ -2,14 +2,17 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _OWN_SPELLING = re.compile(r"\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\dZ")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
+_OFFSET = re.compile(r"(?:GMT|UTC)? ?(?P<sign>[+-]?)(?P<hours>\d\d?(?:\.\d+)?)(?::?(?P<minutes>[0-5]\d))?")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _LONGEST_SPELLING = 100
@@ -19,8 +22,8 @@ class AmbiguousTime(ValueError):
     """Either of the first two numbers could be the month."""
 
 
-def parse_time(value: object, day_first: bool | None = None) -> str | None:
-    """Spell `value` as 2013-06-21T04:05:00Z. A time without a zone is taken as UTC."""
+def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None = None) -> str | None:
+    """Spell `value` as 2013-06-21T04:05:00Z. A time without a zone is taken as in `zone`, or UTC."""
     if isinstance(value, str):
         value = value.strip()
     if value is None or value == "" or value != value:  # NaN and NaT differ from themselves
@@ -29,6 +32,8 @@ def parse_time(value: object, day_first: bool | None = None) -> str | None:
         if isinstance(value, str) and _OWN_SPELLING.fullmatch(value) and datetime.fromisoformat(value):
             return value
         moment = _moment(value, day_first)
+        if zone and moment.tzinfo is None:
+            moment = moment.replace(tzinfo=zone)
         if moment.tzinfo is not None and moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC)
     except AmbiguousTime:
@@ -39,6 +44,21 @@ def parse_time(value: object, day_first: bool | None = None) -> str | None:
             f"cannot read {shown!r} as a date; write it as 2024-01-31 or 2024-01-31T09:30"
         ) from None
     return moment.isoformat()[:19] + "Z"
+
+
+@lru_cache(maxsize=256)
+def parse_zone(spelling: str) -> tzinfo:
+    """From +05:30, UTC-8, a number of hours, PST or Europe/Paris. Raises ValueError."""
+    try:
+        if offset := _OFFSET.fullmatch(spelling):
+            minutes = 60 * float(offset["hours"]) + int(offset["minutes"] or 0)
+            return timezone(timedelta(minutes=-minutes if offset["sign"] == "-" else minutes))
+        hours = _ZONE_HOURS.get(spelling.upper())
+        return ZoneInfo(spelling) if hours is None else timezone(timedelta(hours=hours))
+    except (KeyError, ValueError, OSError):
+        raise ValueError(
+            f"cannot read {spelling[:50]!r} as a time zone, such as +01:00 or Europe/Paris"
+        ) from None
 
 
 def shows_day_first(spelling: str) -> bool | None:

@@ -11,34 +11,32 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from itertools import starmap
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import Analysis, Post
-from tkr_search.indexing.text.analysis import analyze
-from tkr_search.indexing.text.cleaning import clean
-from tkr_search.indexing.text.language import is_english
+from tkr_search.indexing.post import Analysis
+from tkr_search.indexing.streams import Batch
+from tkr_search.indexing.text.analysis import analyze, cleaned_with_language
 
-# Each worker takes about 300 MB, and with more than this the command would pass 1 GB.
-MOST_WORKERS = 2
-
-
-def default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_WORKERS)
+_Text = tuple[str, str | None, str | None]  # with its `lang` and `platform_id`
+Found = tuple[str | None, Analysis]  # a post's language and analysis
 
 
-def _analyze(texts: list[tuple[str, str | None]], all_languages: bool) -> list[Analysis | None]:
-    cleaned = ((clean(text), lang) for text, lang in texts)
-    return [analyze(text) if all_languages or is_english(text, lang) else None for text, lang in cleaned]
+def _analyze(texts: list[_Text], all_languages: bool) -> list[Found | None]:
+    return [
+        (language.code, analyze(cleaned, language.code)) if all_languages or language.may_be_english else None
+        for cleaned, language in starmap(cleaned_with_language, texts)
+    ]
 
 
-def _analyze_to_send(texts: list[tuple[str, str | None]], all_languages: bool) -> bytes:
+def _analyze_to_send(texts: list[_Text], all_languages: bool) -> bytes:
     """As plain tuples, since pickle calls back into Python for each named one."""
-    return marshal.dumps([analysis and tuple(analysis) for analysis in _analyze(texts, all_languages)], 2)
+    return marshal.dumps([found and (found[0], *found[1]) for found in _analyze(texts, all_languages)], 2)
 
 
-def _received(sent: Future[bytes]) -> list[Analysis | None]:
-    return [fields and Analysis._make(fields) for fields in marshal.loads(sent.result())]
+def _received(sent: Future[bytes]) -> list[Found | None]:
+    return [each and (each[0], Analysis._make(each[1:])) for each in marshal.loads(sent.result())]
 
 
 def _exit_with_parent() -> None:
@@ -58,28 +56,40 @@ def _start_worker() -> None:
 
 
 def analyze_batches(
-    batches: Iterable[list[Post]], all_languages: bool, workers: int
-) -> Iterator[tuple[list[Post], list[Analysis | None]]]:
-    """Each batch with its posts' analyses, in order. A post that is skipped for its language gets None.
+    batches: Iterable[Batch], all_languages: bool, workers: int
+) -> Iterator[tuple[Batch, list[Found | None]]]:
+    """Each batch with what was found in its posts, in order. A post skipped for its language gets None.
 
     With 0 `workers`, this process does the work.
     """
-    jobs = ((posts, [(post.text, post.lang) for post in posts]) for posts in batches)
+    jobs = ((batch, [(post.text, post.lang, post.platform_id) for post in batch.posts]) for batch in batches)
     if not workers:
-        yield from ((posts, _analyze(texts, all_languages)) for posts, texts in jobs)
+        yield from ((batch, _analyze(texts, all_languages)) for batch, texts in jobs)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
-    running: deque[tuple[list[Post], Future[bytes]]] = deque()
+    running: deque[tuple[Batch, Future[bytes]]] = deque()
     try:
-        for posts, texts in jobs:
-            running.append((posts, pool.submit(_analyze_to_send, texts, all_languages)))
-            if len(running) > 3 * workers:
-                oldest, analyses = running.popleft()
-                yield oldest, _received(analyses)
-        yield from ((posts, _received(analyses)) for posts, analyses in running)
+        for batch, texts in jobs:
+            with _sigint_blocked():
+                running.append((batch, pool.submit(_analyze_to_send, texts, all_languages)))
+            while len(running) > (3 * workers if batch.is_full else 0):
+                oldest, found = running.popleft()
+                yield oldest, _received(found)
+        yield from ((batch, _received(found)) for batch, found in running)
     except BrokenProcessPool as error:
         raise TkrError(
             "A worker process died, perhaps short of memory; run again with fewer --workers."
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _sigint_blocked() -> Iterator[None]:
+    """A worker inherits this, and so outlives a Ctrl-C that comes while it is starting."""
+    mask = getattr(signal, "pthread_sigmask", lambda how, signals: ())
+    before = mask(getattr(signal, "SIG_BLOCK", 0), {signal.SIGINT})
+    try:
+        yield
+    finally:
+        mask(getattr(signal, "SIG_SETMASK", 0), before)

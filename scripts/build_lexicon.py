@@ -13,7 +13,7 @@ from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.concepts import TITLES, find_concepts, is_headline
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.lexicon import LEXICON_FILE, LONGEST_PHRASE, Lexicon
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spelling import run_together
 from tkr_search.indexing.text.stop_words import VAGUE_WORDS
 from tkr_search.indexing.text.tokens import BREAK, Kind, Token
 
@@ -45,7 +45,7 @@ def word_runs(tokens: list[Token]) -> Iterator[str]:
 def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
     """Runs of words that are mostly written as a name, or that cling together and serve as a hashtag."""
     runs = Counter(run for tokens in posts for run in set(word_runs(tokens)))
-    tags = Counter(concept_key(token.word) for tokens in posts for token in tokens if token.kind is Kind.TAG)
+    tags = Counter(run_together(token.word) for tokens in posts for token in tokens if token.kind is Kind.TAG)
     content_words = {
         token.word for tokens in posts for token in tokens if token.kind is Kind.WORD
     } - VAGUE_WORDS
@@ -69,7 +69,7 @@ def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
         is_titled = first in TITLES
         return (
             not is_titled
-            and tags[concept_key(run)] >= 3
+            and tags[run_together(run)] >= 3
             and {first, last} <= content_words
             and clings(run, 0.45)
         )

@@ -49,10 +49,11 @@ def reserve_ports(wanted: list[int]) -> list[int]:
 
 
 def make_certificates(folder: Path) -> None:
+    """Like the CA that Elasticsearch generates, this one has no keyUsage."""
     folder.mkdir(mode=0o700)
     (folder / "openssl.cnf").write_text(
         "[req]\ndistinguished_name = name\n[name]\n"
-        "[ca]\nbasicConstraints = critical,CA:true\nkeyUsage = keyCertSign\nsubjectKeyIdentifier = hash\n"
+        "[ca]\nbasicConstraints = critical,CA:true\nsubjectKeyIdentifier = hash\n"
         f"[node]\nsubjectAltName = IP:{LOOPBACK},DNS:localhost\nauthorityKeyIdentifier = keyid\n"
     )
     request = "openssl req -config openssl.cnf -newkey rsa:2048 -nodes"

@@ -32,9 +32,8 @@ class DescriptionWithGuess(Description):
 
 
 def _described(post: Post) -> Description:
-    cleaned = clean(post.text)
-    found = analysis.analyze(cleaned)
-    written = {hashtag_key(tag): tag for tag in reversed(find_hashtags(cleaned))}
+    found = analysis.analyze_post(post)
+    written = {hashtag_key(tag): tag for tag in reversed(find_hashtags(clean(post.text)))}
     words = [tag_words(written.get(key, key)) for key in found.hashtags]
     return Description(post.id, post.text, list(found.hashtags), words, list(map(readable, found.concepts)))
 

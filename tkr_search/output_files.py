@@ -1,5 +1,7 @@
 """Writing results so that an interrupted run resumes and no finished file is lost."""
 
+import os
+import stat
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
@@ -89,10 +91,28 @@ def whole_or_nothing(output: Path | None) -> Iterator[BinaryIO]:
         with output.open("wb") as file:
             yield file
     else:
-        unfinished = output.with_name(f".{output.name}.{uuid.uuid4().hex}")
-        try:
-            with unfinished.open("wb") as file:
-                yield file
-            unfinished.replace(output.resolve())
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with _replacing(output.resolve()) as file:
+            yield file
+
+
+@contextmanager
+def _replacing(output: Path) -> Iterator[BinaryIO]:
+    """Where the system allows, the file has no name until it is whole, so that a kill leaves nothing."""
+    unfinished = output.with_name(f".{output.name[:50]}.{uuid.uuid4().hex}")
+    mode = stat.S_IMODE(output.stat().st_mode) if output.exists() else None
+    try:
+        descriptor, has_name = os.open(output.parent, os.O_WRONLY | os.O_TMPFILE, 0o666), False
+    except (AttributeError, OSError):
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+        descriptor, has_name = os.open(unfinished, flags, mode or 0o666), True
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            if mode is not None:
+                os.chmod(unfinished if has_name else descriptor, mode)  # noqa: PTH101
+            yield file
+            file.flush()
+            if not has_name:  # with a `dir_fd`, Python uses the call that follows the link
+                os.link(f"/proc/self/fd/{descriptor}", unfinished, src_dir_fd=descriptor)
+        unfinished.replace(output)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -5,15 +5,18 @@ from typing import Any, Self
 
 import orjson
 
-from tkr_search.concepts.contrast import Side
+from tkr_search.concepts.contrast import Compared, Side
+from tkr_search.concepts.counting import Tally
 from tkr_search.concepts.hashtags import HashtagCount, Rise, UnknownHashtag
 from tkr_search.concepts.ranking import ranking_for
 from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Interval, Stats
+from tkr_search.tables import Listing
 
 __all__ = [
+    "Compared",
     "CorpusStats",
     "FoundPost",
     "FoundPosts",
@@ -22,6 +25,7 @@ __all__ = [
     "Rise",
     "Side",
     "Summary",
+    "Tally",
     "Timeline",
     "UnknownHashtag",
     "to_json",
@@ -36,16 +40,16 @@ class FoundPost(Post):
 
     @classmethod
     def of(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
-        found = cls(*post)
+        found = cls(*post, **post.details)
         found.hashtags, found.score = analysis.hashtags, score and float(f"{score:.4g}")
         return found
 
     def as_json(self) -> dict[str, Any]:
         scored = {} if self.score is None else {"score": self.score}
-        return {**self._asdict(), "hashtags": self.hashtags, **scored}
+        return {**super().as_json(), "hashtags": self.hashtags, **scored}
 
 
-class FoundPosts(list[FoundPost]):
+class FoundPosts(Listing[FoundPost]):
     """A list of posts, best first. `concepts` are those that a broad search added to the query."""
 
     def __init__(self, posts: Iterable[FoundPost] = (), concepts: Iterable[str] = ()) -> None:

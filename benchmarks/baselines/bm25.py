@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from tkr_search.indexing.stores.elastic.address import parse_address
-from tkr_search.indexing.stores.elastic.counting import first_copies
+from tkr_search.indexing.stores.elastic.queries import first_copies
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection
 
@@ -13,11 +13,11 @@ from tkr_search.indexing.stores.protocol import Selection
 def bm25_posts(location: str, terms: Sequence[str], limit: int, copies: bool) -> list[tuple[str, str]]:
     """The ids and texts of the best posts."""
     if "://" in location:
-        query = {
-            "must": {"match": {"terms": " ".join(terms)}},
-            "filter": [] if copies else [first_copies(Selection())],
-        }
         with closing(Server(parse_address(location))) as server:
+            query = {
+                "must": {"match": {"terms": " ".join(terms)}},
+                "filter": [] if copies else [first_copies(server, Selection())],
+            }
             hits = server.search(server.posts, size=limit, query={"bool": query})["hits"]["hits"]
         return [(hit["_source"]["id"], hit["_source"]["text"]) for hit in hits]
     with closing(sqlite3.connect(location)) as db:

@@ -15,11 +15,13 @@ import wordsegment
 from benchmarks.processes import tkr
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.formats import read_posts
-from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.elastic import schema
 from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.documents import document_id, to_document
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.sqlite.database import split_list
+from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, to_hit
+from tkr_search.indexing.text.cleaning import without_links
 
 _EVERY_NTH_POST = 150
 _LONGEST_SEGMENTED = 100  # wordsegment overflows the stack on long input
@@ -33,7 +35,7 @@ def literal_rate(corpus: str) -> float:
     wordsegment.load()
     started = time.perf_counter()
     for text in sample:
-        for token in english(text):
+        for token in english(without_links(text)):
             wordsegment.segment(token.text[:_LONGEST_SEGMENTED])
     return len(sample) / (time.perf_counter() - started)
 
@@ -52,15 +54,11 @@ def into_sqlite(corpus: str, store: Path) -> None:
 
 def _ready_lines(store: Path) -> Iterator[bytes]:
     """The very documents that `tkr index` would send."""
-    columns = ", ".join(f"posts.{name}" for name in Post._fields)
-    query = f"""SELECT {columns}, fingerprint, hashtags, concepts, terms
+    query = f"""SELECT {POST_COLUMNS}, fingerprint, hashtags, concepts, terms, 0
         FROM posts JOIN texts ON texts.id = text_id"""
     with closing(sqlite3.connect(store)) as db:
-        for *fields, fingerprint, hashtags, concepts, terms in db.execute(query):
-            post = Post(*fields)
-            analysis = Analysis(fingerprint.hex(), split_list(hashtags), split_list(concepts), terms)
-            key = schema.document_id(post)
-            lines = {"index": {"_id": key}}, schema.to_document(key, post, analysis)
+        for post, analysis, _ in map(to_hit, db.execute(query)):
+            lines = {"index": {"_id": document_id(post.key)}}, to_document(post, analysis)
             yield b"".join(orjson.dumps(line) + b"\n" for line in lines)
 
 

@@ -1,5 +1,6 @@
 """Telling from its content and name what kind of file this is, and reading its records."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from typing import IO
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import delimited, json_document, json_lines, parquet, unpacking, workbook
+from tkr_search.indexing.files.byte_streams import pipe_under
 from tkr_search.indexing.files.header import Wanted
 from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
 from tkr_search.indexing.files.limits import MAX_TITLE_ROWS
@@ -17,9 +19,7 @@ JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".js"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 TEXT_SUFFIXES = {".txt", ".text"}
 _ZIP, _PARQUET = (b"PK\x03\x04", b"PK\x05\x06"), b"PAR1\x15"
-_BINARY = re.compile(
-    rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8|\xd0\xcf\x11\xe0|\x28\xb5\x2f\xfd|7z\xbc|SQLite format"
-)
+_BINARY = re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8|\xd0\xcf\x11\xe0|7z\xbc|SQLite format")
 _UNKNOWN = "not a kind of file that can be read; use JSON, JSON Lines, CSV, TSV, xlsx, Parquet or .txt"
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]]|(window\.YTD|Grailbird)\.)|.*\n\{"')
 _JSON_DOCUMENT_START = re.compile(r'\s*(\[|window\.|Grailbird\.|\{.*[{\[]\s*\n|\{\s*\n|\{.*,\s*\n\s*")')
@@ -80,7 +80,9 @@ def _read_zip(
 
 
 def _text(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
-    text = Text(stream, input_file.name, encoding)
+    if encoding == "utf-8" and unpacking.first_bytes(stream).startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        encoding = "utf-16"
+    text = Text(stream, input_file.name, encoding, pipe_under(stream))
     if "\0" in text.head(1)[:4]:
         raise WrongKindOfFile(text.file, "not text; if it is UTF-16, pass --encoding utf-16-le")
     return text
@@ -99,7 +101,7 @@ def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
     """Chooses among JSON, a table and plain lines, by the first lines and the suffix."""
     head = text.head(2)
     if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
-        is_one_line = "\n" not in head.strip() and "\r" not in head.strip()
+        is_one_line = "\n" not in head.strip() and "\r" not in head.strip() and not text.has_paused
         is_document = _JSON_DOCUMENT_START.match(head) and not _ARRAY_THEN_LINES.match(head)
         return json_document.read(text) if is_one_line or is_document else json_lines.read(text)
     lines = delimited.first_lines(text)

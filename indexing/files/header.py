@@ -65,7 +65,7 @@ class Header:
                     "rename or remove one"
                 )
             cells[first] = cells[second] = cells[first] or cells[second]
-        return Record(dict(zip(self.names, cells, strict=False)), self._file, line)
+        return Record(dict(zip(self.names, cells, strict=False)), self._file, line, is_row=True)
 
     def _is_repeated(self, cells: list[str]) -> bool:
         return [cell.strip() for cell in cells[1 : len(self.names)]] == self.names[1:]

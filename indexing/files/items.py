@@ -1,5 +1,6 @@
 """What the layers of reading hand to each other."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ class ReadOptions:
     encoding: str = "utf-8"
     include_private: bool = False
     day_first: bool | None = None
+    id_column: str | None = None
+    author_column: str | None = None
+    time_column: str | None = None
+    apply_deletions: bool = False
+    fields: Collection[str] | None = None  # None keeps all
 
     def __post_init__(self) -> None:
         try:
@@ -22,14 +28,16 @@ class ReadOptions:
 
 
 DEFAULT_OPTIONS = ReadOptions()
+DELETION = "deletion"  # the reason of a deletion notice, whose detail is the key of the post
 
 
 class Record(NamedTuple):
-    """A JSON object or a table row, and the line or row on which it starts."""
+    """A JSON object or a table row, and the line or row on which it starts. A row's cells are all text."""
 
     fields: dict[str, Any]
     file: str
     line: int
+    is_row: bool = False
 
 
 class Skip(NamedTuple):

@@ -13,7 +13,7 @@ from tkr_search.indexing.files.json_values import TOO_DEEP, entry, not_valid, pa
 from tkr_search.indexing.files.limits import MAX_LINE_CHARS
 from tkr_search.indexing.files.text import Text
 
-LIST_NAMES = ("orderedItems", "data", "posts", "tweets", "statuses", "feed", "items", "results", "records")
+LIST_NAMES = tuple("orderedItems data posts tweets statuses feed items results records messages".split())
 _NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*(?=\[)')
 _ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")
 _VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")

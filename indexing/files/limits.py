@@ -4,6 +4,9 @@ from tkr_search.indexing.errors import TkrError
 
 MAX_POST_CHARS = 100_000  # X allows 25,000
 MAX_LINE_CHARS = 32_000_000  # also one entry of a JSON array; a page of 500 tweets has about 2,000,000
+MAX_FIELDS = 100  # of one post
+MAX_FIELD_NAME_CHARS = 100
+MAX_FIELD_CHARS = 5_000
 MAX_ROW_LINES = 1_000
 MAX_TITLE_ROWS = 50
 MAX_NESTING = 100

@@ -1,18 +1,18 @@
 """The files behind the paths that a user names."""
 
-import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.byte_streams import counted
 
 STDIN = "-"
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
 
 class InputFile(NamedTuple):
@@ -27,30 +27,6 @@ class InputFile(NamedTuple):
     def unpacked_name(self) -> PurePath:
         path = PurePath(PurePath(self.name).name.lower())
         return PurePath(path.stem) if path.suffix in _PACKED_SUFFIXES else path
-
-
-class CountedStream(io.RawIOBase):
-    """Tells `on_bytes` the size of each read."""
-
-    def __init__(self, stream: Any, on_bytes: Callable[[int], None]) -> None:
-        self._stream = stream
-        self._read = getattr(stream, "read1", stream.read)
-        self._on_bytes = on_bytes
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
-        buffer[: len(data)] = data
-        self._on_bytes(len(data))
-        return len(data)
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return self._stream.seekable()
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._stream.seek(offset, whence)
 
 
 class Progress:
@@ -123,8 +99,8 @@ def _refuse_folder(error: OSError) -> None:
 
 @contextmanager
 def _open_counted(file: Path | None, progress: Progress) -> Iterator[IO[bytes]]:
-    with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
-        yield io.BufferedReader(CountedStream(stream, progress.advance))
+    with file.open("rb", buffering=0) if file else nullcontext(sys.stdin.buffer) as stream:
+        yield counted(getattr(stream, "raw", stream), progress.advance)
 
 
 def _open_beside(file: Path, name: str) -> IO[bytes]:

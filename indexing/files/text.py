@@ -3,11 +3,13 @@
 import codecs
 import io
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from typing import IO
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.byte_streams import Pipe
 from tkr_search.indexing.files.limits import MAX_LINE_CHARS
 from tkr_search.indexing.files.unpacking import UntilDamaged
 
@@ -30,8 +32,8 @@ codecs.register_error("tkr-cut", _marking_a_cut_character)
 class Text:
     """Read it once, by `pieces` or `lines`. If the bytes ended too early, `cut_short` then says how."""
 
-    def __init__(self, stream: IO[bytes], file: str, encoding: str) -> None:
-        self.file = file
+    def __init__(self, stream: IO[bytes], file: str, encoding: str, pipe: Pipe | None = None) -> None:
+        self.file, self._pipe = file, pipe
         self.lines_read = 0
         self._encoding, self._bytes, self._ends_in_a_character = encoding, UntilDamaged(stream), False
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
@@ -44,10 +46,17 @@ class Text:
             return f"the rest cannot be unpacked ({self._bytes.damage})"
         return "the file ends inside a character, or needs another --encoding" * self._ends_in_a_character
 
+    @property
+    def has_paused(self) -> bool:
+        return bool(self._pipe and self._pipe.has_paused)
+
     def head(self, lines: int) -> str:
-        """The text up to the end of so many lines that are not blank, unless they are very long. It is not
-        used up."""
-        while self._lines_in_head < lines and len(self._head) < _HEAD_CHARS and (piece := self._next_piece()):
+        """The text up to the end of so many lines that are not blank, unless they are very long or a pipe
+        pauses. It is not used up."""
+        while self._lines_in_head < lines and len(self._head) < _HEAD_CHARS:
+            with self._pipe.ending_at_a_pause() if self._pipe and self._lines_in_head else nullcontext():
+                if not (piece := self._next_piece()):
+                    break
             self._head += piece
             self._lines_in_head += piece.endswith(_LINE_ENDS) and not piece.isspace()
         return self._head

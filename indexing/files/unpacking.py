@@ -6,6 +6,7 @@ import io
 import lzma
 import re
 import shutil
+import sys
 import tempfile
 import zipfile
 import zlib
@@ -16,14 +17,22 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.byte_streams import CountedStream
 from tkr_search.indexing.files.limits import check_unpacked_size
-from tkr_search.indexing.files.paths import CountedStream, InputFile, is_hidden
+from tkr_search.indexing.files.paths import InputFile, is_hidden
 
-DAMAGED_STREAM = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+DAMAGED_STREAM = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, zstd.ZstdError)
+_LARGEST_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit's dumps need it
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(zstd.open, options=_LARGEST_WINDOW),
 }
 _ENCRYPTED = 0x1
 
@@ -33,7 +42,7 @@ def first_bytes(stream: Any) -> bytes:
 
 
 def unpacked(stream: IO[bytes], file: str) -> IO[bytes]:
-    """The stream itself, unless it is gzip, bzip2 or xz."""
+    """The stream itself, unless it is gzip, bzip2, xz or zstd."""
     start = first_bytes(stream)
     unpack = next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, start)), None)
     if unpack is None:

@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from tkr_search.indexing.files.values import as_id
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.files.values import as_id, dig, objects
+from tkr_search.indexing.formats.draft import Draft, fields_of
 from tkr_search.indexing.formats.html_text import typed_text
+from tkr_search.indexing.formats.tags import with_tags
 
 MARKS = ("actor", "attributedTo")
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
@@ -22,16 +23,26 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     if not isinstance(note, dict) or "content" not in note:  # a boost usually has only an address
         return []
     uri = as_id(note.get("id"))
+    actor = as_id(note.get("attributedTo") or fields.get("actor"))
+    tags = [tag.get("name") for tag in objects(note.get("tag")) if tag.get("type") == "Hashtag"]
     languages = note.get("contentMap")
     return [
         Draft(
             uri,
-            typed_text(note["content"], note.get("summary")),
-            _handle(as_id(note.get("attributedTo") or fields.get("actor"))),
+            with_tags(typed_text(note["content"], note.get("summary")), tags),
+            _handle(actor, as_id(note.get("url"))),
             note.get("published") or fields.get("published"),
             next(iter(languages), None) if isinstance(languages, dict) else None,
             uri if uri and ":" in uri else None,
             private=not _is_public(note if "to" in note or "cc" in note else fields),
+            fields=fields_of(
+                note,
+                likes=dig(note, "likes", "totalItems"),
+                reposts=dig(note, "shares", "totalItems"),
+                is_repost=False,
+                url=note.get("url"),
+            ),
+            aliases=[actor],
         )
     ]
 
@@ -41,6 +52,7 @@ def _is_public(addressed: dict[str, Any]) -> bool:
     return any(one in _EVERYONE for each in audiences for one in (each if isinstance(each, list) else [each]))
 
 
-def _handle(actor: str | None) -> str | None:
-    match = _ACTOR.fullmatch(actor or "")
+def _handle(actor: str | None, note_url: str | None) -> str | None:
+    """Newer accounts' actors are numbers, and only a note's address has the name."""
+    match = _ACTOR.fullmatch(actor or "") or _ACTOR.fullmatch((note_url or "").rpartition("/")[0])
     return f"{match[2]}@{match[1]}" if match else actor

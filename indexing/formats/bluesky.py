@@ -1,47 +1,108 @@
-"""Bluesky: post views, repository records, Jetstream events and chat messages."""
+"""Bluesky: post views and threads, repository records, events of Jetstream and Tap, and chat messages."""
 
-import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.formats.draft import Draft, deletion_of, fields_of
+from tkr_search.indexing.formats.tags import with_tags
+from tkr_search.indexing.times import parse_time
 
-MARKS = ("record", "value", "commit", "$type", "sentAt")
+MARKS = ("record", "value", "commit", "$type", "sentAt", "payload", "thread", "replies")
 _POST = "app.bsky.feed.post"
+_CLOCK_ERROR = timedelta(minutes=10)
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
-    if isinstance(commit := fields.get("commit"), dict) and "did" in fields:
-        if commit.get("collection") != _POST or not isinstance(commit.get("record"), dict):
-            return []
-        return [_draft(commit["record"], f"at://{fields['did']}/{_POST}/{commit.get('rkey')}", fields["did"])]
+    for name in ("commit", "payload", "record"):  # Jetstream, its second version, and Tap
+        if (
+            isinstance(inner := fields.get(name), dict)
+            and "collection" in inner
+            and "did" in (event := fields | inner)
+        ):
+            return _of_event(event)
     if "sentAt" in fields and (sender := dig(fields, "sender", "did")):
         return [Draft(fields.get("id"), fields.get("text"), sender, fields["sentAt"], private=True)]
+    if "thread" in fields or (isinstance(fields.get("post"), dict) and "replies" in fields):
+        return [
+            draft for view in _views(fields.get("thread", fields)) for draft in drafts(view) or ()
+        ] or None
     record = fields.get("record") or fields.get("value")
     uri = as_id(fields.get("uri")) or ""
     if isinstance(record, dict) and uri.startswith("at://"):
-        author = dig(fields, "author", "handle") or uri.split("/")[2]
-        return [_draft(record, uri, author)] if "text" in record else []
-    return [_draft(fields, None, None)] if fields.get("$type") == _POST else None
+        return [_draft(record, uri, fields, fields.get("indexedAt"))] if "text" in record else []
+    return [_draft(fields, None, {}, None)] if fields.get("$type") == _POST else None
 
 
-def _draft(record: dict[str, Any], uri: str | None, author: object) -> Draft:
+def _views(node: Any) -> Iterator[dict[str, Any]]:
+    """The posts of a thread, parents first. In its second version a thread is a flat list."""
+    for item in objects(node):
+        yield from _views(item.get("value"))
+    if isinstance(node, dict):
+        yield from _views(node.get("parent"))
+        yield from objects([node.get("post")])
+        for reply in objects(node.get("replies")):
+            yield from _views(reply)
+
+
+def _of_event(event: dict[str, Any]) -> list[Draft]:
+    uri = f"at://{event['did']}/{_POST}/{event.get('rkey')}"
+    if event["collection"] != _POST:
+        return []
+    if "delete" in (event.get("operation"), event.get("action")):
+        return deletion_of(uri)
+    record = event.get("record")
+    return (
+        [_draft(record, uri, {}, event.get("time_us") or event.get("time"))]
+        if isinstance(record, dict)
+        else []
+    )
+
+
+def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_at: object) -> Draft:
     languages = record.get("langs")
     languages = languages if isinstance(languages, list) else []
     # A post in several languages counts as English if that is one of them.
     lang = min(languages, key=lambda code: not str(code).startswith("en"), default=None)
-    return Draft(uri, _text_with_tags(record), author, record.get("createdAt"), lang, as_id(uri))
-
-
-def _text_with_tags(record: dict[str, Any]) -> str:
-    text = as_text(record.get("text")) or ""
     features = (
         feature for facet in objects(record.get("facets")) for feature in objects(facet.get("features"))
     )
     tags = [feature.get("tag") for feature in features]
-    if isinstance(record.get("tags"), list):
-        tags += record["tags"]
-    folded = text.casefold().replace("＃", "#")
-    hashtags = dict.fromkeys("#" + "".join(tag.lstrip("#").split()) for tag in map(as_id, tags) if tag)
-    missing = [tag for tag in hashtags if not re.search(rf"{re.escape(tag.casefold())}(?!\w)", folded)]
-    return " ".join(filter(None, [text, *missing]))
+    tags += record["tags"] if isinstance(record.get("tags"), list) else []
+    did = uri and uri.split("/")[2]
+    handle = dig(view, "author", "handle")
+    return Draft(
+        uri,
+        with_tags(as_text(record.get("text")) or "", tags),
+        did if handle in (None, "handle.invalid") else handle,
+        _time(record.get("createdAt"), seen_at),
+        lang,
+        as_id(uri),
+        fields=fields_of(
+            view,
+            likes=view.get("likeCount"),
+            reposts=view.get("repostCount"),
+            replies=view.get("replyCount"),
+            is_repost=False,
+            url=uri and f"https://bsky.app/profile/{did}/post/{uri.rpartition('/')[2]}",
+        ),
+        aliases=[did],
+    )
+
+
+def _time(claimed: object, seen_at: object) -> object:
+    """The author's app writes `createdAt`. An old one may be an import, but no post is written after a server
+    saw it, or before 1990."""
+    with suppress(ValueError):
+        if seen := parse_time(seen_at):
+            with suppress(ValueError):
+                own = parse_time(claimed) or ""
+                if (
+                    own > "1990"
+                    and datetime.fromisoformat(own) - datetime.fromisoformat(seen) <= _CLOCK_ERROR
+                ):
+                    return own
+            return seen
+    return claimed

@@ -1,44 +1,62 @@
-"""Posts from Python's own objects: texts, records and `Post`s."""
+"""Posts from Python's own objects: texts, records, `Post`s and the rows of a DataFrame."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, Skip
+from tkr_search.indexing.files.items import DEFAULT_OPTIONS
 from tkr_search.indexing.files.values import is_empty
-from tkr_search.indexing.formats.posts import PostMaker
+from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
 
 _PLACE = "the posts given"
+_ROWS_AT_ONCE = 10_000
 
 
-def _posts_in(item: object, number: int) -> list[Post | Skip]:
-    if isinstance(item, Post):
-        fields = item._asdict()
+def _rows(frame: Any) -> Iterator[dict[str, Any]]:
+    """With None for each kind of missing value. A named index is a column too."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    if frame.columns.has_duplicates:
+        raise TkrError(f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}; rename one.")
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        some = frame.iloc[start : start + _ROWS_AT_ONCE].astype(object).rename(columns=str)
+        yield from some.where(some.notna(), None).to_dict("records")
+
+
+def _posts_in(item: object, number: int, maker: PostMaker) -> list[Post | Skip]:
+    if isinstance(item, Post | str) or is_empty(item):
+        fields = (
+            item if isinstance(item, Post) else Post("", item if isinstance(item, str) else "")
+        ).as_json()
     elif isinstance(item, Mapping):
         fields = dict(item)
-    elif isinstance(item, str) or is_empty(item):
-        fields = {"text": item or ""}
     else:
         detail = f"a post is a string, a mapping or a Post, not {type(item).__name__}"
         return [Skip("not_a_post", _PLACE, number, detail)]
-    # Unlike a file's rows, the items may come from anywhere, so none says how to read the next.
-    made = PostMaker(ReadOptions()).posts(Record(fields, _PLACE, number))
-    if isinstance(item, Post) and isinstance(made[0], Post):
-        return [made[0]._replace(platform_id=item.platform_id)]
-    return made
+    return maker.posts(Record(fields, _PLACE, number))
 
 
-def posts_from(items: Iterable[object]) -> Iterator[Post | Skip]:
+def posts_from(
+    items: Iterable[object], options: ReadOptions = DEFAULT_OPTIONS, on_column: OnColumn | None = None
+) -> Iterator[Post | Skip]:
     """An item that is no post is skipped, with its number as its line.
 
     After the last item, raises TkrError if one was ambiguous, or if none was a post.
     """
     fault, first_skip, has_post = None, None, False
-    for number, item in enumerate(items, start=1):
+    is_frame = hasattr(items, "columns") and hasattr(items, "iloc")
+    maker = PostMaker(options, on_column)
+    for number, item in enumerate(_rows(items) if is_frame else items, start=1):
+        # Unlike a table's rows, other items may come from anywhere, so none says how to read the next.
+        maker = maker if is_frame else PostMaker(options, on_column)
         try:
-            made = _posts_in(item, number)
+            made = _posts_in(item, number, maker)
         except TkrError as error:
             fault, made = fault or error, [Skip("ambiguous", _PLACE, number, str(error))]
+        if is_frame and number == 1 and isinstance(item, dict):
+            maker.require_chosen_columns(Record(item, _PLACE, 1))
         for each in made:
             if isinstance(each, Skip):
                 first_skip = first_skip or each

@@ -1,139 +1,89 @@
-"""Rows and flat objects with the usual column names, which includes what `tkr export` writes."""
+"""Rows and flat objects, whose parts are known by their columns' names."""
 
-import re
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.files.header import Wanted
-from tkr_search.indexing.files.values import as_id, dig, is_empty, pick, plain_name
+from tkr_search.indexing.files.values import as_id, is_empty, pick, plain_name
+from tkr_search.indexing.formats import tweet_tables
+from tkr_search.indexing.formats.columns import LIKELY_TEXT, Columns, columns_of
 from tkr_search.indexing.formats.draft import Draft
-from tkr_search.indexing.formats.tweet_ids import SHORTEST_ID, PlainFileIds
-
-
-def _names(names: str) -> tuple[str, ...]:
-    return tuple(map(plain_name, names.split()))
-
-
-# Each list is in order of preference.
-_SURE_TEXT = _names("extended_tweet.full_text full_text text")
-_LIKELY_TEXT = _names("tweet tweet_text tweet_content post_text original_tweet raw_content")
-_POSSIBLE_TEXT = _names("content body message post caption")
-TEXT_NAMES = _SURE_TEXT + _LIKELY_TEXT + _POSSIBLE_TEXT
-_ID = _names("id_str id tweet_id status_id post_id uri")
-_AUTHOR = _names(
-    "author author.username user.screen_name user.username screen_name user_screen_name username handle "
-    "author_handle user acct author_name author_id user_id"
-)
-_TIME = _names(
-    "created_at tweet_created_at tweet_created created datetime date timestamp published published_at "
-    "posted_at created_utc timestamp_ms time"
-)
-_LANG = _names("lang language tweet_language")
-_ERROR_MARKS = _names("error errors code status status_code level")
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
-_NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
-
-
-class Columns(NamedTuple):
-    """The keys that hold each part of a post."""
-
-    text: tuple[str, ...]
-    id: tuple[str, ...]
-    tweet_id: tuple[str, ...]
-    author: tuple[str, ...]
-    time: tuple[str, ...]
-    lang: tuple[str, ...]
-    time_of_day: tuple[str, ...]
-    visibility: tuple[str, ...]
-    text_path: tuple[str, ...]
-    are_rivals: bool
-
-
-def wanted_columns(text_column: str | None) -> Wanted:
-    others = _ID + _AUTHOR + _TIME + _LANG
-    if text_column:
-        return Wanted([text_column], others, "; check --text-column")
-    advice = "; name the column with the text with --text-column"
-    return Wanted(["text", "tweet", "full_text", *_POSSIBLE_TEXT, *TEXT_NAMES], others, advice, True)
-
-
-@lru_cache(maxsize=256)
-def columns_of(keys: tuple[str, ...], text_column: str | None) -> Columns:
-    spellings: dict[str, list[str]] = {}
-    for key in keys:
-        spellings.setdefault(plain_name(key), []).append(key)
-
-    def find(*names: str) -> tuple[str, ...]:
-        return tuple(key for name in names for key in spellings.get(name, ()))
-
-    text_path: list[str] = []
-    if text_column:
-        text = (text_column,) if text_column in keys else find(plain_name(text_column))
-        if not text and (outer := text_column.partition(".")[0]) in keys:
-            text, text_path = (outer,), text_column.split(".")[1:]
-    else:
-        text = find(*_SURE_TEXT) or find(*_LIKELY_TEXT) or find(*_POSSIBLE_TEXT)
-        if text == find("message") and find(*_ERROR_MARKS):
-            text = ()
-    are_rivals = len(text) > 1 and (not find(*_SURE_TEXT) or len(find("text")) > 1)
-    return Columns(
-        text=text,
-        id=find(*_ID),
-        tweet_id=find("tweetid"),
-        author=find(*_AUTHOR),
-        time=find(*_TIME),
-        lang=find(*_LANG),
-        time_of_day=find("time"),
-        visibility=find("visibility"),
-        text_path=tuple(text_path),
-        are_rivals=are_rivals,
-    )
+from tkr_search.indexing.formats.escapes import unescaped
+from tkr_search.indexing.formats.plain_time import NO_VALUE, time_of
+from tkr_search.indexing.formats.tweet_ids import SHORTEST_ID, PlainFileIds, unguarded
 
 
 def unread_texts(fields: dict[str, Any]) -> list[str]:
     """Keys such as `tweet` that lose to `text`, though they hold another text."""
-    read = [fields[key] for key in columns_of(tuple(fields), None).text]
-    likely = {key: value for key, value in fields.items() if plain_name(key) in _LIKELY_TEXT}
+    read = [fields[key] for key in columns_of(tuple(fields)).text]
+    likely = {key: value for key, value in fields.items() if plain_name(key) in LIKELY_TEXT}
     return [key for key, value in likely.items() if isinstance(value, str) and value and value not in read]
 
 
-def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft | None:
-    text = _first(fields, columns.text)
-    if columns.text_path:
-        text = dig(text, *columns.text_path)
-    if not columns.text or isinstance(text, (dict, list)):
-        return None
-    if columns.are_rivals:
-        _refuse_rivals(fields, columns.text, text)
-    post_id = _id(fields, columns)
-    author = _first(fields, columns.author)
-    if isinstance(author, dict):
-        author = pick(author, "username", "screen_name", "handle", "acct", "name", "id")
-    lang = _first(fields, columns.lang)
-    return Draft(
-        post_id,
-        text,
-        author,
-        _time(fields, columns),
-        None if lang in _NO_VALUE else lang,
-        _platform_id(fields, post_id, text, ids),
-        bool(columns.visibility) and _first(fields, columns.visibility) in ("private", "direct"),
-    )
-
-
-def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
+def _first_key(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
     for key in keys:
-        if not is_empty(value := fields[key]):
-            return value
+        if not is_empty(fields[key]):
+            return key
     return None
 
 
-def _id(fields: dict[str, Any], columns: Columns) -> str | None:
-    post_id = as_id(_first(fields, columns.id))
-    if columns.tweet_id and len(post_id or "") < SHORTEST_ID:  # `id` then numbers the rows
-        post_id = as_id(_first(fields, columns.tweet_id)) or post_id
-    return post_id.removesuffix(".0") if post_id and len(post_id) > SHORTEST_ID else post_id
+def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft | None:
+    text_key, author_key = _first_key(fields, columns.text), _first_key(fields, columns.author)
+    text = fields[text_key] if text_key else None
+    if not columns.text or isinstance(text, dict | list):
+        return None
+    if columns.are_rivals:
+        _refuse_rivals(fields, columns.text, text)
+    id_key, lang_key, time = (
+        _id_key(fields, columns),
+        _first_key(fields, columns.lang),
+        time_of(fields, columns),
+    )
+    post_id = unguarded(fields[id_key]) if id_key else None
+    is_ours, platform_id = _given_platform_id(fields)
+    if not is_ours:
+        platform_id = post_id if post_id and post_id.startswith("at://") else ids.platform_id(post_id, text)
+    parts = (("text", text_key), ("id", id_key), ("author", author_key), ("language", lang_key))
+    served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time.keys))
+    no_fields = columns.no_fields.union(columns.text, (key for _, key in served), ["platform_id"] * is_ours)
+    is_tweet = (platform_id or "").startswith("twitter:")
+    found = Draft(
+        post_id,
+        unescaped(text) if isinstance(text, str) and not is_ours else text,
+        _author(fields[author_key]) if author_key else None,
+        time.value,
+        fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
+        platform_id,
+        private=any(_is_private(key, fields[key]) for key in columns.privacy),
+        fields={key: value for key, value in fields.items() if key not in no_fields},
+        aliases=[unguarded(fields[key]) for key in columns.author_id if key != author_key]
+        if is_tweet
+        else (),
+        zone=time.zone,
+        columns=served,
+    )
+    return (
+        tweet_tables.completed(found, fields, columns) if columns.original or columns.original_id else found
+    )
+
+
+def _id_key(fields: dict[str, Any], columns: Columns) -> str | None:
+    key = _first_key(fields, columns.id)
+    if columns.tweet_id and key and len(as_id(fields[key]) or "") < SHORTEST_ID:  # `id` then numbers the rows
+        return _first_key(fields, columns.tweet_id) or key
+    return key
+
+
+def _author(value: object) -> object:
+    if isinstance(value, dict):
+        return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
+    return value
+
+
+def _is_private(key: str, value: object) -> bool:
+    spelling = str(value).strip().lower()
+    if plain_name(key) == "visibility":
+        return spelling in ("private", "direct", "protected") or spelling.startswith("followers")
+    return spelling in ("true", "1") if "protected" in key.lower() else not is_empty(value)
 
 
 def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) -> None:
@@ -141,21 +91,7 @@ def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) 
         raise TkrError(f"{' and '.join(map(repr, keys))} could each be the text; choose with --text-column")
 
 
-def _time(fields: dict[str, Any], columns: Columns) -> Any:
-    time = _first(fields, columns.time)
-    if not isinstance(time, str):
-        return time
-    if columns.time_of_day:
-        day = time.removesuffix("T00:00:00")
-        time_of_day = str(_first(fields, columns.time_of_day))
-        if ":" not in day and not day.isdigit() and _TIME_OF_DAY.match(time_of_day):
-            return f"{day} {time_of_day}"
-    return None if time in _NO_VALUE else time
-
-
-def _platform_id(fields: dict[str, Any], post_id: str | None, text: object, ids: PlainFileIds) -> str | None:
-    if "platform_id" in fields:
-        given = as_id(fields["platform_id"])
-        if given is None or ":" in given:  # elsewhere a column of this name may number the platforms
-            return given
-    return post_id if post_id and post_id.startswith("at://") else ids.platform_id(post_id, text)
+def _given_platform_id(fields: dict[str, Any]) -> tuple[bool, str | None]:
+    """Whether the record has one as we write it. Elsewhere a column of this name may number the platforms."""
+    given = as_id(fields.get("platform_id"))
+    return "platform_id" in fields and (given is None or ":" in given), given

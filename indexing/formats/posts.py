@@ -1,49 +1,86 @@
 """From records to checked posts."""
 
 import logging
+from collections.abc import Callable
+from datetime import tzinfo
+from difflib import get_close_matches
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.files.items import ReadOptions, Record, Skip
+from tkr_search.indexing.files.items import DELETION, ReadOptions, Record, Skip
 from tkr_search.indexing.files.limits import MAX_POST_CHARS
 from tkr_search.indexing.files.values import as_id, as_text
 from tkr_search.indexing.formats import plain
 from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.formats.fields import kept_fields
 from tkr_search.indexing.formats.recognition import Formats
-from tkr_search.indexing.post import Post, stand_in_id
-from tkr_search.indexing.times import AmbiguousTime, parse_time, shows_day_first
+from tkr_search.indexing.post import Post, field_key, stand_in_id
+from tkr_search.indexing.times import AmbiguousTime, parse_time, parse_zone, shows_day_first
 
+OnColumn = Callable[[str, str], None]  # is told a part of a post, and a column that served for it
+_MOST_WARNINGS = 10
 _log = logging.getLogger("tkr")
 
 
 class PostMaker:
     """Makes the posts of one file, whose earlier records show how it writes ids and dates."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._options = options
-        self._formats = Formats(options.text_column)
+    def __init__(self, options: ReadOptions, on_column: OnColumn | None = None) -> None:
+        self._options, self._on_column = options, on_column
+        self._formats = Formats(options)
         self._day_first = options.day_first
-        self._warned_of_dates = False
-        self._columns_checked = options.text_column is not None
+        named = [options.fields] if isinstance(options.fields, str) else options.fields
+        self._wanted = None if named is None else set(map(field_key, named))
+        self._unseen_fields = set(self._wanted or ())
+        self._warned: set[str] = set()
+        self._columns_told: set[object] = set()
+        self._is_first = True
 
     def posts(self, record: Record) -> list[Post | Skip]:
         """The record's posts, or skips that say why not. Raises TkrError if its text or date is ambiguous."""
-        if not self._columns_checked:
-            self._columns_checked = True
+        if self._is_first and self._options.text_column is None:
             for key in plain.unread_texts(record.fields):
-                _log.warning("%s%r is not read; if it is the text, pass --text-column.", _place(record), key)
+                self._warn(record, f"{key!r} is not read; if it is the text, pass --text-column")
+        self._is_first = False
         try:
             drafts = self._formats.drafts(record.fields)
+            if record.is_row:  # every row has every column
+                self.require_chosen_columns(record)
         except TkrError as error:
             raise TkrError(f"{_place(record)}{error}") from None
         return [
             self._post(draft, record) if draft else self._not_a_post(record) for draft in drafts or [None]
         ]
 
+    def require_chosen_columns(self, record: Record) -> None:
+        for part, name in self._formats.chosen.never_seen.items():
+            keys = list(map(str, record.fields))
+            near = ", ".join(get_close_matches(name, keys) or keys)[:150]
+            raise TkrError(f"there is no column {name!r} for --{part}-column; there is {near}")
+
+    def finish(self, last: Record) -> None:
+        """Says what was asked for and never came."""
+        if self._unseen_fields:
+            _log.warning("%s: no post has a field %s.", last.file, ", ".join(sorted(self._unseen_fields)))
+        try:
+            self.require_chosen_columns(last)
+        except TkrError as error:
+            raise TkrError(f"{last.file}: {error}") from None
+
+    def _warn(self, record: Record, message: str, kind: str | None = None) -> None:
+        """Once for each kind."""
+        if (kind or message) not in self._warned and len(self._warned) < _MOST_WARNINGS:
+            self._warned.add(kind or message)
+            _log.warning("%s%s.", _place(record), message)
+
     def _not_a_post(self, record: Record) -> Skip:
         names = ", ".join(map(str, record.fields))[:150]
         return Skip("not_a_post", record.file, record.line, f"no post among the fields {names!r}")
 
     def _post(self, draft: Draft, record: Record) -> Post | Skip:
+        if draft.is_deletion and self._options.apply_deletions:
+            return Skip(DELETION, record.file, record.line, draft.platform_id or "")
+        if draft.is_deletion:
+            return Skip("not_a_post", record.file, record.line, "a deletion notice; see --apply-deletions")
         if draft.private and not self._options.include_private:
             return Skip("private", record.file, record.line, "--include-private keeps such posts")
         text = as_text(draft.text)
@@ -54,21 +91,46 @@ class PostMaker:
                 "too_long", record.file, record.line, f"the text has over {MAX_POST_CHARS:,} characters"
             )
         author = as_id(draft.author)
-        created_at = None if draft.created_at is None else self._time(draft.created_at, record)
+        created_at = None if draft.created_at is None else self._time(draft, record)
         post_id = as_id(draft.id) or stand_in_id(text, author, created_at)
-        return Post(post_id, text, author, created_at, as_id(draft.lang), draft.platform_id)
+        post = Post(post_id, text, author, created_at, as_id(draft.lang), as_id(draft.platform_id))
+        self._add_details(post, draft, record)
+        if self._on_column and draft.columns not in self._columns_told:
+            self._columns_told.add(draft.columns)
+            for part, key in draft.columns:
+                self._on_column(part, str(key))
+        return post
 
-    def _time(self, value: object, record: Record) -> str | None:
+    def _add_details(self, post: Post, draft: Draft, record: Record) -> None:
+        if draft.fields:
+            post.fields = kept_fields(
+                draft.fields, record.is_row, self._wanted, lambda why: self._warn(record, why)
+            )
+            self._unseen_fields.difference_update(map(field_key, post.fields if self._unseen_fields else ()))
+        if draft.aliases:
+            post.aliases = tuple(
+                sorted({alias for alias in map(as_id, draft.aliases) if alias and alias != post.author})
+            )
+        if draft.repost_of:
+            post.repost_of = draft.repost_of
+
+    def _zone(self, draft: Draft, record: Record) -> tzinfo | None:
+        try:
+            return parse_zone(draft.zone) if draft.zone else None
+        except ValueError as error:
+            self._warn(record, f"{error}. Such times are taken as UTC, unless they name a zone", "zone")
+            return None
+
+    def _time(self, draft: Draft, record: Record) -> str | None:
+        value = draft.created_at
         if self._day_first is None and isinstance(value, str) and value[4:5] != "-" and not value.isdigit():
             self._day_first = shows_day_first(value)
         try:
-            return parse_time(value, self._day_first)
+            return parse_time(value, self._day_first, self._zone(draft, record))
         except AmbiguousTime as error:
             raise TkrError(f"{_place(record)}{error}, or pass --day-first or --month-first") from None
         except ValueError as error:
-            if not self._warned_of_dates:
-                _log.warning("%s%s. Such posts are kept without a date.", _place(record), error)
-                self._warned_of_dates = True
+            self._warn(record, f"{error}. Such posts are kept without a date", "date")
             return None
 
 

@@ -6,10 +6,18 @@ from pathlib import Path
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import containers
-from tkr_search.indexing.files.items import DEFAULT_OPTIONS, ReadOptions, Record, Skip, WrongKindOfFile
+from tkr_search.indexing.files.items import (
+    DEFAULT_OPTIONS,
+    DELETION,
+    ReadOptions,
+    Record,
+    Skip,
+    WrongKindOfFile,
+)
 from tkr_search.indexing.files.paths import InputFile, check_exists, files_at
-from tkr_search.indexing.formats import plain, twitter_archive
-from tkr_search.indexing.formats.posts import PostMaker
+from tkr_search.indexing.formats import twitter_archive
+from tkr_search.indexing.formats.columns import wanted_columns
+from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
 
 _POST_SUFFIXES = containers.JSON_SUFFIXES | containers.TABLE_SUFFIXES | containers.TEXT_SUFFIXES
@@ -24,18 +32,19 @@ def read_posts(
     paths: Iterable[str | Path],
     options: ReadOptions = DEFAULT_OPTIONS,
     on_bytes: Callable[[int], None] | None = None,
+    on_column: OnColumn | None = None,
 ) -> Iterator[Post | Skip]:
     """The posts in files, folders and "-". A file that fails raises TkrError once the others are read."""
     paths = list(paths)
     for path in paths:
         check_exists(path)
-    return _PostReader(options).read(paths, on_bytes)
+    return _PostReader(options, on_column).read(paths, on_bytes)
 
 
 class _PostReader:
-    def __init__(self, options: ReadOptions) -> None:
-        self._options = options
-        self._wanted = plain.wanted_columns(options.text_column)
+    def __init__(self, options: ReadOptions, on_column: OnColumn | None) -> None:
+        self._options, self._on_column = options, on_column
+        self._wanted = wanted_columns(options.text_column)
         self._failures: list[str] = []
         self._files_with_posts = 0
         self._last_passed_over = ""
@@ -77,7 +86,7 @@ class _PostReader:
                 is_zip = True
                 yield from self._try(item, in_zip=True)
                 continue
-            if isinstance(item, Skip):
+            if isinstance(item, Skip) and item.reason != DELETION:
                 first_skip = first_skip or item
                 if holding and item.reason in _NO_POST_AT_ALL and len(held) < _MOST_HELD_SKIPS:
                     held.append(item)
@@ -96,13 +105,16 @@ class _PostReader:
             )
 
     def _items(self, input_file: InputFile) -> Iterator[Post | Skip | InputFile]:
-        maker = PostMaker(self._options)
+        maker, last = PostMaker(self._options, self._on_column), None
         archive = twitter_archive.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
         for item in containers.read(input_file, self._options.encoding, self._wanted):
             if isinstance(item, Record):
-                yield from maker.posts(archive.completed(item) if archive else item)
+                last = archive.completed(item) if archive else item
+                yield from maker.posts(last)
             else:
                 yield item
+        if last and input_file.named_by_user:
+            maker.finish(last)
 
 
 def _may_hold_posts(input_file: InputFile) -> bool:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.formats.draft import Draft, fields_of
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import platform_id
 
 MARKS = ("renderedContent", "rawContent", "retweetedTweet")
+_LEFT_OUT = frozenset([*MARKS, *"content id id_str date lang _type source sourceUrl".split()])
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
@@ -20,7 +21,28 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     id_in_address = (as_id(fields.get("url")) or "").partition("/status/")[2]
     tweet_id = id_in_address if id_in_address.isdigit() else fields.get("id")
     author = dig(fields, "user", "username")
-    return [Draft(tweet_id, text, author, fields.get("date"), fields.get("lang"), platform_id(tweet_id))]
+    common = fields_of(
+        fields,
+        _LEFT_OUT,
+        likes=fields.get("likeCount"),
+        reposts=fields.get("retweetCount"),
+        replies=fields.get("replyCount"),
+        is_repost=bool(original),
+    )
+    return [
+        Draft(
+            tweet_id,
+            text,
+            author,
+            fields.get("date"),
+            fields.get("lang"),
+            platform_id(tweet_id),
+            private=dig(fields, "user", "protected") is True,
+            fields=common,
+            aliases=[dig(fields, "user", "id")],
+            repost_of=platform_id(dig(original, "id")),
+        )
+    ]
 
 
 def _text(tweet: Any) -> Any:

@@ -4,6 +4,7 @@ A tweet id ends in a 12-bit counter that is nearly always 0 or little more. So a
 float exactly, and one such id alone cannot show whether it was rounded. The rest of its file can.
 """
 
+import re
 from decimal import Decimal
 
 from tkr_search.indexing.files.values import as_id
@@ -14,6 +15,14 @@ _COUNTER_MASK = 0xFFF
 _UNLIKELY_COUNTER = 64
 _SPREADSHEET_DIGITS = 15
 _IDS_THAT_PROVE_ROUNDING = 200
+_GUARDED_NUMBER = re.compile(r"(?:x|'|ID:)(\d{17,})|(\d{17,})\.0")
+
+
+def unguarded(value: object) -> str | None:
+    """An id without what R, spreadsheets and pandas add to a long number."""
+    given = as_id(value)
+    guarded = _GUARDED_NUMBER.fullmatch(given) if given and not given.isdigit() else None
+    return guarded[1] or guarded[2] if guarded else given
 
 
 def platform_id(value: object) -> str | None:
@@ -28,6 +37,16 @@ def platform_id(value: object) -> str | None:
         and _is_plainly_rounded(digits)
     )
     return None if was_rounded else f"twitter:{digits}"
+
+
+def first_version(tweet_id: object, history: object) -> str | None:
+    """The `platform_id` of an edited tweet is that of its first version. `history` lists their ids."""
+    ids = [id for id in map(platform_id, history if isinstance(history, list) else []) if id]
+    return min(ids, key=lambda id: (len(id), id), default=platform_id(tweet_id))
+
+
+def tweet_url(author: object, tweet_id: object) -> str | None:
+    return f"https://x.com/{as_id(author) or 'i'}/status/{as_id(tweet_id)}" if platform_id(tweet_id) else None
 
 
 class PlainFileIds:

@@ -3,24 +3,51 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.formats.draft import Draft, deletion_of, fields_of
 from tkr_search.indexing.formats.retweets import retweet_text
-from tkr_search.indexing.formats.tweet_ids import platform_id
+from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url
 
-MARKS = ("id_str", "extended_tweet", "retweeted_status")
+MARKS = ("id_str", "extended_tweet", "retweeted_status", "delete")
+_LEFT_OUT = frozenset(
+    """id id_str text full_text created_at timestamp_ms lang truncated favorited retweeted filter_level source
+    in_reply_to_status_id in_reply_to_user_id quoted_status_id""".split()
+)
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
-    if not _is_tweet(fields):
-        return None
-    text = _full_text(fields)
-    if original := fields.get("retweeted_status"):
+    if isinstance(deleted := dig(fields, "delete", "status") or dig(fields, "delete", "tweet"), dict):
+        return deletion_of(platform_id(deleted.get("id_str") or deleted.get("id")))
+    return [draft(fields)] if _is_tweet(fields) else None
+
+
+def draft(tweet: dict[str, Any]) -> Draft:
+    text, original = _full_text(tweet), tweet.get("retweeted_status")
+    if original:
         text = retweet_text(text, dig(original, "user", "screen_name"), _full_text(original))
-    tweet_id = fields.get("id_str") or fields.get("id")
-    author = dig(fields, "user", "screen_name") or dig(fields, "sender", "screen_name")
-    is_direct_message = "recipient_id" in fields
-    time = fields.get("created_at") or fields.get("timestamp_ms")
-    return [Draft(tweet_id, text, author, time, fields.get("lang"), platform_id(tweet_id), is_direct_message)]
+    tweet_id = tweet.get("id_str") or tweet.get("id")
+    author = dig(tweet, "user", "screen_name") or dig(tweet, "sender", "screen_name")
+    edits = tweet.get("edit_info")
+    history = dig(tweet, "edit_history", "edit_tweet_ids") or [dig(edits, "edit", "initialTweetId")]
+    return Draft(
+        tweet_id,
+        text,
+        author,
+        tweet.get("created_at") or tweet.get("timestamp_ms"),
+        tweet.get("lang"),
+        first_version(tweet_id, history),
+        private="recipient_id" in tweet or dig(tweet, "user", "protected") is True,
+        fields=fields_of(
+            tweet,
+            _LEFT_OUT,
+            likes=tweet.get("favorite_count"),
+            reposts=tweet.get("retweet_count"),
+            replies=tweet.get("reply_count"),
+            is_repost=bool(original) or str(text).startswith("RT @"),
+            url=tweet_url(author, tweet_id),
+        ),
+        aliases=[dig(tweet, "user", "id_str") or dig(tweet, "user", "id")],
+        repost_of=platform_id(dig(original, "id_str")),
+    )
 
 
 def _is_tweet(fields: dict[str, Any]) -> bool:

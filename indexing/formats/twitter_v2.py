@@ -1,14 +1,23 @@
-"""Twitter's API v2: response pages, stream messages, and the flattened tweets of twarc2."""
+"""X's API v2: response pages, stream messages, and the flattened tweets of twarc2. In its fields' names,
+"tweet" has become "post"; both are read."""
 
 from typing import Any
 
-from tkr_search.indexing.files.values import as_id, dig, objects
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
+from tkr_search.indexing.formats.draft import Draft, fields_of
 from tkr_search.indexing.formats.retweets import retweet_text
-from tkr_search.indexing.formats.tweet_ids import platform_id
+from tkr_search.indexing.formats.tweet_ids import first_version, tweet_url
 
-_TWEET_MARKS = ("__twarc", "edit_history_tweet_ids", "referenced_tweets", "public_metrics", "note_tweet")
+_RENAMED = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet")
+_TWEET_MARKS = (
+    "__twarc",
+    "public_metrics",
+    "article",
+    *_RENAMED,
+    *(n.replace("tweet", "post") for n in _RENAMED),
+)
 MARKS = ("data", *_TWEET_MARKS)
+_LEFT_OUT = frozenset(["id", "text", "created_at", "lang", "author_id"])
 
 ById = dict[str | None, dict[str, Any]]
 
@@ -20,11 +29,14 @@ def drafts(fields: dict[str, Any]) -> list[Draft | None] | None:
     is_response = any(fields.get(mark) for mark in ("includes", "matching_rules", "__twarc"))
     if not is_response and not dig(fields, "meta", "newest_id"):
         return None
-    data = fields.get("data")
-    users, tweets = (_by_id(dig(fields, "includes", kind)) for kind in ("users", "tweets"))
+    data, included = fields.get("data"), fields.get("includes")
     page = objects(data if isinstance(data, list) else [data])
-    tweets = _by_id(page) | tweets
+    users, tweets = _by_id(dig(included, "users")), _by_id(page) | _by_id(_either(included, "tweets"))
     return [_draft(tweet, users, tweets) if "text" in tweet else None for tweet in page]
+
+
+def _either(record: Any, name: str) -> Any:
+    return dig(record, name) or dig(record, name.replace("tweet", "post"))
 
 
 def _by_id(included: Any) -> ById:
@@ -32,19 +44,41 @@ def _by_id(included: Any) -> ById:
 
 
 def _draft(tweet: dict[str, Any], users: ById, tweets: ById) -> Draft:
-    text = _full_text(tweet)
-    for reference in objects(tweet.get("referenced_tweets")):
-        if reference.get("type") == "retweeted":
+    text, tweet_id, user, repost_of = _full_text(tweet), tweet.get("id"), _user(tweet, users), None
+    for reference in objects(_either(tweet, "referenced_tweets")):
+        if reference.get("type") in ("retweeted", "reposted"):
             original = tweets.get(as_id(reference.get("id")), reference)
-            text = retweet_text(text, _username(original, users), _full_text(original))
-    author = _username(tweet, users) or tweet.get("author_id")
-    tweet_id = tweet.get("id")
-    return Draft(tweet_id, text, author, tweet.get("created_at"), tweet.get("lang"), platform_id(tweet_id))
+            text = retweet_text(text, dig(_user(original, users), "username"), _full_text(original))
+            repost_of = first_version(reference.get("id"), _either(original, "edit_history_tweet_ids"))
+    name, metrics = dig(user, "username") or tweet.get("username"), tweet.get("public_metrics")
+    return Draft(
+        tweet_id,
+        text,
+        name or tweet.get("author_id"),
+        tweet.get("created_at"),
+        tweet.get("lang"),
+        first_version(tweet_id, _either(tweet, "edit_history_tweet_ids")),
+        private="dm_conversation_id" in tweet or "event_type" in tweet or dig(user, "protected") is True,
+        fields=fields_of(
+            tweet,
+            _LEFT_OUT,
+            likes=dig(metrics, "like_count"),
+            reposts=pick(metrics, "retweet_count", "repost_count") if isinstance(metrics, dict) else None,
+            replies=dig(metrics, "reply_count"),
+            is_repost=bool(repost_of) or str(text).startswith("RT @"),
+            url=tweet_url(name, tweet_id),
+        ),
+        aliases=[tweet.get("author_id") or dig(user, "id")],
+        repost_of=repost_of,
+    )
 
 
 def _full_text(tweet: dict[str, Any]) -> Any:
-    return dig(tweet, "note_tweet", "text") or tweet.get("text")
+    """An article's own `text` is only a link to it."""
+    text, article = dig(_either(tweet, "note_tweet"), "text") or tweet.get("text"), tweet.get("article")
+    body = dig(article, "plain_text") or dig(article, "text") or dig(article, "preview_text")
+    return "\n\n".join(filter(None, map(as_text, (dig(article, "title"), body, text)))) if article else text
 
 
-def _username(tweet: dict[str, Any], users: ById) -> Any:
-    return dig(tweet.get("author") or users.get(as_id(tweet.get("author_id"))), "username")
+def _user(tweet: dict[str, Any], users: ById) -> Any:
+    return tweet.get("author") or users.get(as_id(tweet.get("author_id")))

@@ -4,28 +4,51 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
+from types import MappingProxyType
 from typing import Literal, NamedTuple, Protocol
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
+from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.text import ANALYSIS_VERSION
 from tkr_search.indexing.text.spelling import best_spelling, concept_key, readable
 
 Outcome = Literal["indexed", "duplicates", "replaced"]
 Interval = Literal["month", "day", "hour"]
+Order = Literal["best", "newest", "oldest"]
+Notes = Mapping[str, list[str]]
+FORMAT_VERSION = 2
+EITHER = "|"
+ALL_CONCEPTS = 1 << 40
+
+
+class Unwritable(TkrError):
+    """The store is read-only, or its disk is full. Nothing was changed."""
 
 
 class Selection(NamedTuple):
-    """The posts that meet every condition given. Both ends of the period are included."""
+    """The posts that meet every condition given. Both ends of the period are included.
+
+    A term may be several, joined by `EITHER`, of which a post needs one. It also needs one of the stored
+    spellings in `concepts`, if there are any.
+    """
 
     hashtag: str | None = None
     terms: tuple[str, ...] = ()
     since: str | None = None
     until: str | None = None
+    labels: tuple[Match, ...] = ()
+    concepts: tuple[str, ...] = ()
+
+    def with_labels(self, *matches: Match) -> "Selection":
+        return self._replace(labels=self.labels + matches)
 
     @property
     def is_whole_hashtag(self) -> bool:
         return self.hashtag is not None and self == Selection(self.hashtag)
+
+
+EVERYTHING = Selection()
 
 
 class Stats(NamedTuple):
@@ -39,10 +62,21 @@ class Stats(NamedTuple):
     settled: bool = True
 
 
+class Size(NamedTuple):
+    """A selection's posts, and how many of them have a time, and a hashtag."""
+
+    posts: int
+    dated: int
+    tagged: int
+
+
 class ConceptCount(NamedTuple):
+    """`spellings` has the number of texts for each stored spelling, if the store recorded them."""
+
     key: str
     concept: str
     texts: int
+    spellings: Mapping[str, int] = MappingProxyType({})
 
 
 class Counts(NamedTuple):
@@ -70,7 +104,16 @@ class Hit(NamedTuple):
 class Writer(Protocol):
     def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]: ...
 
-    def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int: ...
+    def remove(self, posts: Collection[Post]) -> None: ...
+
+    def recall(self, names: Sequence[str]) -> Notes:
+        """Those of the store's notes that exist. They outlast a rebuild."""
+
+    def remember(self, notes: Notes) -> None:
+        """An empty note is deleted."""
+
+    def is_awaited(self) -> bool:
+        """Whether another writer is known to be waiting."""
 
 
 class Store(Protocol):
@@ -78,12 +121,32 @@ class Store(Protocol):
 
     def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:
         """Opens the store for changes, once other writers are done. With `rebuild` its counts start from
-        nothing, and the caller must add every post of `scan` again."""
+        nothing, and the caller must add every post of `scan` again; the store then has this release's
+        format and analysis."""
+
+    def require_writable(self) -> None:
+        """Raises Unwritable at once, where a writer would keep trying."""
+
+    def is_outdated(self) -> bool:
+        """Whether an earlier release filled it, so that it needs a rebuild before it takes changes."""
+
+    def scrub(self) -> str | None:
+        """Wipes what removed posts left behind, as far as a client can. Returns what kept it from that."""
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Reads within it agree with each other, unless `Stats.settled` is false."""
 
     def stats(self) -> Stats: ...
+
+    def size(self, selection: Selection) -> Size: ...
+
+    def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
+        """Each label within the span, with its number of the selection's posts."""
+
+    def has_label(self, match: Match) -> bool:
+        """Whether any post of the store has a label within the spans."""
+
+    def field_names(self) -> list[str]: ...
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         """The selection's numbers of posts and texts, and the counts of its most frequent concepts:
@@ -105,10 +168,10 @@ class Store(Protocol):
         """Numbers of posts, in order of time, keyed as "2013-06", "2013-06-21" or "2013-06-21T04"."""
 
     def search(
-        self, selection: Selection, limit: int, *, copies: bool = False, newest_first: bool = False
+        self, selection: Selection, limit: int, *, copies: bool = False, order: Order = "best"
     ) -> list[Hit]:
-        """The selection's posts, by the store's own BM25 of its terms. Without terms, or with `newest_first`,
-        they come by time and score 0. Unless `copies`, each text is there once, as its earliest post."""
+        """The selection's posts, by the store's own BM25 of its terms. Without terms, or in another `order`,
+        they come by time, undated last, and score 0. Unless `copies`, a text is its earliest post."""
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         """The selection's texts that hold any term of `weights`, each as its earliest post.
@@ -120,7 +183,10 @@ class Store(Protocol):
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
         """The selection's posts that have those texts: in the order of `fingerprints`, then of time."""
 
-    def scan(self) -> Iterator[Post]: ...
+    def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
+        """The posts with any of those ids, as their files gave them, or with any of those keys."""
+
+    def scan(self, selection: Selection = EVERYTHING) -> Iterator[Post]: ...
 
     def close(self) -> None: ...
 
@@ -131,9 +197,9 @@ def merge_spellings(counted: Iterable[tuple[str, int]]) -> list[ConceptCount]:
     for entry in counted:
         by_key[concept_key(entry[0])].append(entry)
     merged = [
-        ConceptCount(key, readable(own[0][0]), own[0][1])
+        ConceptCount(key, readable(own[0][0]), own[0][1], dict(own))
         if len(own) == 1
-        else ConceptCount(key, best_spelling(own), sum(count for _, count in own))
+        else ConceptCount(key, best_spelling(own), sum(count for _, count in own), dict(own))
         for key, own in sorted(by_key.items())
     ]
     return sorted(merged, key=attrgetter("texts"), reverse=True)
@@ -149,14 +215,10 @@ def count_texts(texts: Iterable[tuple[str, int]]) -> Counts:
     return Counts(posts, distinct, counts.total(), merge_spellings(counts.items()))
 
 
-def author_key(author: str | None) -> str | None:
-    return author.strip().lstrip("@").casefold() if author else None
-
-
-def require_known_format(name: str, found: int, supported: int) -> None:
-    if found > supported:
+def require_known_format(name: str, found: int) -> None:
+    if found > FORMAT_VERSION:
         raise TkrError(
-            f"{name} has format {found}, newer than this release reads ({supported}); upgrade tkr-search."
+            f"{name} has format {found}, and this release reads up to {FORMAT_VERSION}; upgrade tkr-search."
         )
 
 
@@ -171,4 +233,11 @@ def require_same_analysis(name: str, found: int) -> None:
 def missing_store(name: str) -> TkrError:
     return TkrError(
         f"There is no store at {name}; create it with `tkr index FILE`, or name one with --store."
+    )
+
+
+def unwritable_and_outdated(name: str) -> Unwritable:
+    return Unwritable(
+        f"{name} has an earlier release's format, which lacks authors, languages and fields to select by; "
+        "it is upgraded once it can be written."
     )

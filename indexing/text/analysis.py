@@ -1,15 +1,18 @@
-"""All that a store keeps about a post's text. It depends on that text alone."""
+"""All that a store keeps about a post's text. It depends on that text and its language alone."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
-from tkr_search.indexing.post import Analysis, digest
+from tkr_search.indexing.post import Analysis, Post, digest
+from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.concepts import find_concepts
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
+from tkr_search.indexing.text.language import ENGLISH, Language, language_of
 from tkr_search.indexing.text.lexicon import shipped_lexicon
+from tkr_search.indexing.text.names import surname_key
 from tkr_search.indexing.text.signature import find_signature, without_signature
-from tkr_search.indexing.text.spelling import GUESSED, concept_key
-from tkr_search.indexing.text.terms import hashtag_term, word_terms
+from tkr_search.indexing.text.spelling import GUESSED, keyed, readable
+from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, word_terms
 from tkr_search.indexing.text.tokens import Token, tokenize
 
 _CLOSING_MARKS = '.,!?:;)"”…'
@@ -23,45 +26,72 @@ class _Chunk(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 17)
-def _read_chunk(chunk: str) -> _Chunk:
+def _read_chunk(chunk: str, language: str) -> _Chunk:
     word = chunk.rstrip(_CLOSING_MARKS)
     marks = chunk[len(word) :]
     if (
         word and marks and (marks[0] != "." or len(word) > _LONGEST_ABBREVIATION)
     ):  # reuse the bare word's work
-        tokens, hashtags, joined = _read_chunk(word)
-        return _Chunk(tokens + _read_chunk(marks).tokens, hashtags, joined)
-    tokens = tokenize(chunk)
-    terms = word_terms(chunk)
+        tokens, hashtags, joined = _read_chunk(word, language)
+        return _Chunk(tokens + _read_chunk(marks, language).tokens, hashtags, joined)
+    tokens = tokenize(chunk, language)
+    terms = indexed_terms(chunk, language)
     hashtags = tuple(map(hashtag_key, find_hashtags(chunk))) if "#" in chunk or "＃" in chunk else ()
     for token in tokens:
         if token.word.startswith(GUESSED):
             terms += word_terms(token.word)
-    return _Chunk(tokens, hashtags, " ".join(dict.fromkeys([*terms, *map(hashtag_term, hashtags)])))
+    terms += (term for hashtag in hashtags for term in hashtag_terms(hashtag))
+    return _Chunk(tokens, hashtags, " ".join(dict.fromkeys(terms)))
 
 
-def tokens_of(cleaned_text: str) -> list[Token]:
+def tokens_of(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
     """The tokens that concepts come from. They leave out an embedded tweet's author line."""
-    return [token for chunk in without_signature(cleaned_text).split() for token in _read_chunk(chunk).tokens]
+    chunks = without_signature(cleaned_text).split()
+    return [token for chunk in chunks for token in _read_chunk(chunk, language).tokens]
 
 
-def analyze(cleaned_text: str) -> Analysis:
-    """A cleaned text's fingerprint, hashtags, concepts and search terms."""
+def _concepts(tokens: list[Token], language: str) -> tuple[str, ...]:
+    """One spelling of each. A surname beside its full name is no second concept, so their counts add up."""
+    spellings: dict[str, str] = {}
+    surnames = set()
+    for words in find_concepts(tokens, shipped_lexicon()):
+        key, spelling = keyed(words, language)
+        if key not in spellings or spellings[key][0] == GUESSED:
+            spellings[key] = spelling
+        if " " in words:
+            surnames.add(surname_key(readable(words)))
+    return tuple(spelling for key, spelling in spellings.items() if key not in surnames)
+
+
+def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
+    """A cleaned text's fingerprint, hashtags, concepts and search terms. By default it is English."""
+    language = language or ENGLISH
     tokens: list[Token] = []
     hashtags: list[str] = []
     terms = []
-    for own_tokens, own_hashtags, own_terms in map(_read_chunk, cleaned_text.split()):
+    for chunk in cleaned_text.split():
+        own_tokens, own_hashtags, own_terms = _read_chunk(chunk, language)
         tokens += own_tokens
         hashtags += own_hashtags
         terms.append(own_terms)
     if find_signature(cleaned_text):
-        tokens = tokens_of(cleaned_text)
-    spellings: dict[str, str] = {}
-    for spelling in find_concepts(tokens, shipped_lexicon()):
-        key = spelling if spelling.isalnum() else concept_key(spelling)
-        if key not in spellings or spellings[key][0] == GUESSED:
-            spellings[key] = spelling
-    concepts = tuple(spellings.values())
+        tokens = tokens_of(cleaned_text, language)
     return Analysis(
-        digest(cleaned_text), tuple(dict.fromkeys(hashtags)), concepts, " ".join(filter(None, terms))
+        digest(cleaned_text) if language == ENGLISH else digest(cleaned_text, language),
+        tuple(dict.fromkeys(hashtags)),
+        _concepts(tokens, language),
+        " ".join(filter(None, terms)),
     )
+
+
+def cleaned_with_language(text: str, lang: str | None, platform_id: str | None) -> tuple[str, Language]:
+    """On Bluesky and Mastodon, `lang` is whatever the author's app was set to."""
+    cleaned = clean(text)
+    set_by_client = (platform_id or "").startswith(("at://", "http"))
+    return cleaned, language_of(cleaned, lang, set_by_client=set_by_client)
+
+
+def analyze_post(post: Post) -> Analysis:
+    """The analysis that indexing gives it."""
+    cleaned, language = cleaned_with_language(post.text, post.lang, post.platform_id)
+    return analyze(cleaned, language.code)

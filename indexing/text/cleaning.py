@@ -7,11 +7,17 @@ from typing import Literal
 
 import regex
 
+from tkr_search.indexing.text.garble import without_garble
+
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
-# UTF-8 punctuation that was once read as Latin-1 or Mac Roman, as in many scraped data sets.
-_GARBLED_PUNCTUATION = re.compile("â(?:[€\x80][^ ]|\\?[?¦\ufffd])|‚Ä[^ ]|‰Û[^ ]|äó[^ ]")
-# Normalising takes time by the square of a run of marks. Unicode's stream-safe form allows 30.
-_PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+# Normalising takes time by the square of a run of marks. Unicode's stream-safe form allows 30. The two
+# halfwidth signs are letters that normalise to marks.
+_PILE_OF_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
+# In other scripts a mark makes another letter, or is a vowel that nobody leaves out.
+_ACCENTS = regex.compile(
+    r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}е0-9])\p{M}+|[\p{Default_Ignorable_Code_Point}\u0640]"
+)
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe", "æ": "ae"})
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
@@ -25,7 +31,7 @@ _CUT_MARKS = ("…", " ...")
 _SHORTEST_CUT_POST = 135
 
 
-def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+def _normalized(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     return unicodedata.normalize(form, _PILE_OF_MARKS.sub(r"\1", text) if len(text) > 1000 else text)
 
 
@@ -39,6 +45,13 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _normalized("NFKC", _normalized("NFKC", text).casefold())
+
+
+def without_accents(folded: str) -> str:
+    """Also without joiners and other invisible marks."""
+    if folded.isascii():
+        return folded
+    return _normalized("NFC", _ACCENTS.sub("", _normalized("NFD", folded))).translate(_PLAIN_LETTERS)
 
 
 def without_links(text: str) -> str:
@@ -69,9 +82,7 @@ def clean(text: str) -> str:
     """The text as it is analysed. Copies and retweets of a post clean to the same text."""
     text = decode_entities(_without_cut_word(text))
     if not text.isascii():
-        text = _GARBLED_PUNCTUATION.sub(
-            lambda match: "'" if match[0].endswith(("™", "\x99", "ô", "ª")) else " ", text
-        )
+        text = without_garble(text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     text = _RETWEET_MARKERS.sub("", _normalized("NFC", text))

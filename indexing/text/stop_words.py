@@ -1,4 +1,11 @@
-"""Words that say nothing of a topic, beside those on spaCy's English list."""
+"""Words that say nothing of a topic: spaCy's lists, and what posts add to them."""
+
+import runpy
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from tkr_search.indexing.text.cleaning import fold, without_accents
 
 _PLATFORM = """
     rt mt ht cc dm via amp gt lt http https htt www com pic pics retweet retweets tweet tweets repostapp
@@ -13,7 +20,13 @@ _CHAT = """
 """
 _UNITS = "am pm a.m. p.m. et est edt pt pst pdt ct cst gmt min mins hr hrs km kg mm cm lbs mph"
 
-EXTRA_STOP_WORDS = frozenset(f"{_PLATFORM} {_CHAT} {_UNITS}".split())
+_EXTRA_STOP_WORDS = frozenset(f"{_PLATFORM} {_CHAT} {_UNITS}".split())
+_CHAT_BY_LANGUAGE = {
+    "es": "q xq pq pa d jaja jajaja jeje tb tmb",
+    "pt": "q pq pra pro vc vcs tb tbm ta to ne rs rsrs kk",
+    "fr": "mdr ptdr bcp pr ds",
+    "it": "nn xke cmq",
+}
 
 # No concepts by themselves, but parts of names: "New York", "USA Today", "Breaking Bad", "St Louis".
 VAGUE_WORDS = frozenset(
@@ -29,3 +42,21 @@ VAGUE_WORDS = frozenset(
 
 # What anonymised data sets put in place of a handle, link or number.
 PLACEHOLDERS = frozenset(["user", "username", "mention", "anonymous", "handle", "url", "link", "httpurl"])
+
+
+@cache
+def spacy_stop_words(language: str) -> frozenset[str]:
+    """Empty for a language that spaCy lacks. Its file is run alone, as importing spaCy takes seconds."""
+    spacy = find_spec("spacy")
+    assert spacy and spacy.origin
+    path = Path(spacy.origin).with_name("lang") / {"no": "nb"}.get(language, language) / "stop_words.py"
+    return frozenset(runpy.run_path(str(path))["STOP_WORDS"] if path.exists() else ())
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """Another language's are without accents, and include the English ones, since posts mix the two."""
+    if language == "en":
+        return spacy_stop_words("en") | _EXTRA_STOP_WORDS
+    own = [*spacy_stop_words(language), *_CHAT_BY_LANGUAGE.get(language, "").split()]
+    return stop_words("en").union(without_accents(fold(word)) for word in own)

@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 
 import regex
 
-from tkr_search.indexing.text.cleaning import fold
-from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
+from tkr_search.indexing.text.cleaning import fold, without_accents
+from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, HANDLE, is_hashtag
 from tkr_search.indexing.text.segmentation import segment, split_run_together
-from tkr_search.indexing.text.spelling import GUESSED, concept_key
-from tkr_search.indexing.text.stop_words import EXTRA_STOP_WORDS, PLACEHOLDERS
+from tkr_search.indexing.text.spelling import GUESSED, run_together
+from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60
-HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
 _TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
 _PUNCTUATION = regex.compile(r"([^\p{L}\p{M}\p{N}'&.,/:$%<>@-]+|\.{2,}|-{2,}|(?<!\d)[,:])")
@@ -26,6 +25,10 @@ _NOISE = re.compile(
 )
 # What the famous add when their name is taken: @realDonaldTrump, @IAmJohnOliver.
 _VANITY = re.compile(r"^(?:(?:the )?real|official|i ?am) (?=\S+ \S)|(?<=\S) official$")
+_ELIDED = regex.compile(
+    r"(?i)(?<!\p{L})(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|(?:a|da|de|ne|su)ll|quest)['’](?=\p{L})"
+)
+_ELIDING_LANGUAGES = ("fr", "it", "ca")
 _DOTTED = re.compile(r"[a-z](?:\.[a-z])+")  # "u.s."
 _PLACEHOLDER = re.compile(r"<\w+>|\[(?:url|user|link)\]|\b(?:HTTP)?URL\b|@?USER\d*\b")
 
@@ -50,18 +53,6 @@ _SENTENCE_END = Token("", Kind.SENTENCE_END)
 
 
 @cache
-def english_stop_words() -> frozenset[str]:
-    from spacy.lang.en.stop_words import STOP_WORDS
-
-    return frozenset(STOP_WORDS)
-
-
-@cache
-def stop_words() -> frozenset[str]:
-    return english_stop_words() | EXTRA_STOP_WORDS
-
-
-@cache
 def _tokenizer() -> Any:
     import spacy
 
@@ -77,22 +68,26 @@ def tag_words(tag: str) -> str:
     return fold(" ".join(segment(tag)))
 
 
-def _tag_token(tag: str, is_handle: bool) -> Token:
+def _is_stop_word(word: str, language: str) -> bool:
+    return (word if language == "en" else without_accents(word)) in stop_words(language)
+
+
+def _tag_token(tag: str, is_handle: bool, language: str) -> Token:
     if not is_hashtag(tag):
         return BREAK
     words = _VANITY.sub("", tag_words(tag)) if is_handle else tag_words(tag)
-    key = concept_key(words)
+    key = run_together(words)
     is_placeholder = is_handle and key.rstrip("0123456789") in PLACEHOLDERS
-    if len(key) < 2 or words in stop_words() or is_placeholder:
+    if len(key) < 2 or _is_stop_word(words, language) or is_placeholder:
         return BREAK
     return Token(GUESSED + words if " " in words else words, Kind.TAG)
 
 
 @lru_cache(maxsize=1 << 14)
-def _word_token(text: str) -> Token:
+def _word_token(text: str, language: str) -> Token:
     word = fold(text)
     capitalised = text[0].isupper() and not text.isupper()
-    if word in stop_words():
+    if _is_stop_word(word, language):
         return Token(word, Kind.STOP, capitalised)
     if len(text) == 2 and text[0].isupper() and text[1] == ".":
         return Token("", Kind.INITIAL)
@@ -102,34 +97,36 @@ def _word_token(text: str) -> Token:
         )
     if len(word) < 2 or _NOISE.fullmatch(word):
         return BREAK
-    if word.isalpha() and len(words := split_run_together(text)) > 1:
+    if language == "en" and word.isalpha() and len(words := split_run_together(text)) > 1:
         return Token(GUESSED + fold(" ".join(words)), Kind.TAG)
     is_dotted = _DOTTED.fullmatch(word := word.rstrip("."))
     return Token(f"{word}." if is_dotted else word, Kind.WORD, capitalised)
 
 
-def _prose_tokens(text: str) -> list[Token]:
+def _prose_tokens(text: str, language: str) -> list[Token]:
     tokens: list[Token] = []
     if not text:
         return tokens
+    if language in _ELIDING_LANGUAGES:
+        text = _ELIDED.sub("*", text)
     for part in _PUNCTUATION.split(_PLACEHOLDER.sub("*", text).replace("’", "'")):
         if len(part) > _LONGEST_WORD:
             tokens.append(BREAK)
         elif part.isalpha() or (part and not any(map(str.isalpha, part))):
-            tokens.append(_word_token(part))
+            tokens.append(_word_token(part, language))
         elif part:
-            tokens.extend(_word_token(token.text) for token in _tokenizer()(part))
+            tokens.extend(_word_token(token.text, language) for token in _tokenizer()(part))
     return tokens
 
 
-def tokenize(chunk: str) -> tuple[Token, ...]:
+def tokenize(chunk: str, language: str = "en") -> tuple[Token, ...]:
     """The tokens of a run of text that holds no white space."""
     if chunk.isalpha() and chunk.islower() and len(chunk) <= _LONGEST_WORD:
-        return (_word_token(chunk),)
+        return (_word_token(chunk, language),)
     tokens: list[Token] = []
     position = 0
     for match in _TAG.finditer(chunk):
-        tokens += _prose_tokens(chunk[position : match.start()])
-        tokens += [_tag_token(tag, match[0][0] in "@＠") for tag in match.captures("tag")]
+        tokens += _prose_tokens(chunk[position : match.start()], language)
+        tokens += [_tag_token(tag, match[0][0] in "@＠", language) for tag in match.captures("tag")]
         position = match.end()
-    return (*tokens, *_prose_tokens(chunk[position:]))
+    return (*tokens, *_prose_tokens(chunk[position:], language))

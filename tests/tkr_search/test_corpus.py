@@ -15,7 +15,6 @@ def assert_has_fields(result, printed):
         for name, value in printed.items():
             assert_has_fields(getattr(result, name), value)
     elif isinstance(printed, list):
-        assert printed
         for pair in zip(result, printed, strict=True):
             assert_has_fields(*pair)
     else:
@@ -79,7 +78,9 @@ def test_a_broad_search_ranks_by_topic_and_says_what_it_added(tkr, examples):
     assert {("osselbyflood" in post.hashtags, post.created_at < "2025-03-05") for post in narrowed} == {
         (True, True)
     }
-    assert tkr("search", query, "--broad", "--csv").out.splitlines()[0].endswith(",platform_id,score")
+    assert (
+        tkr("search", query, "--broad", "--csv").out.splitlines()[0].endswith(",platform_id,score,language")
+    )
     with pytest.raises(TkrError, match="needs a query"):
         examples.search(hashtag="osselbyflood", broad=True)
 

@@ -10,7 +10,7 @@ from tkr_search.answering.results import SourcedAnswer
 from tkr_search.answering.voting import Candidate, same_answer, vote
 from tkr_search.answering.weighing import is_idle, weighed
 from tkr_search.answering.witnesses import Witness, WitnessReader
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spelling import run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.support import SupportFinder
 from tkr_search.reader.decoding import logit
@@ -99,7 +99,7 @@ def _attended(tweet: Witness) -> list[tuple[str, float]]:
 def _concept_as_answer(concept: str, others: Sequence[Witness]) -> Candidate:
     """Its witnesses are the supporting posts that name it. They weigh nothing, as none answered with it."""
     spelling = re.compile(
-        r"(?<![a-z])" + r"[ .'&-]?".join(map(re.escape, concept_key(concept))), re.IGNORECASE
+        r"(?<![a-z])" + r"[ .'&-]?".join(map(re.escape, run_together(concept))), re.IGNORECASE
     )
     witnesses = []
     for other in others:

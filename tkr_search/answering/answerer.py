@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from accelerate.utils import gather_object
 
@@ -27,7 +27,8 @@ from tkr_search.models.batching import map_ahead
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
-from tkr_search.selection import select
+from tkr_search.selection import BadSelection, Conditions, Selection, select
+from tkr_search.tables import Listing
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 # The questions that processes share out at once, and those read in one go. MPS cannot take two threads.
@@ -75,14 +76,12 @@ class Answerer:
         question: str,
         tweet: str | None = None,
         *,
-        hashtag: str | None = None,
-        since: object = None,
-        until: object = None,
         min_score: float = 0.0,
+        **within: Unpack[Conditions],
     ) -> Answer:
         """The best answer, however doubtful; see its `sure`. Without a tweet it comes from the corpus, or
-        from its posts with that `hashtag` and in that period."""
-        asked = _valid(question, tweet, hashtag, since, until)
+        from a selection of it, given as to `Corpus`."""
+        asked = _valid(question, tweet, within)
         return best_answer(asked, self.consider([asked])[0], min_score)
 
     def ask(
@@ -90,14 +89,12 @@ class Answerer:
         question: str,
         tweet: str | None = None,
         *,
-        hashtag: str | None = None,
-        since: object = None,
-        until: object = None,
         min_score: float | None = None,
-    ) -> list[SourcedAnswer]:
+        **within: Unpack[Conditions],
+    ) -> Listing[SourcedAnswer]:
         """Answers with their source posts, best first; none if the corpus does not say."""
-        asked = _valid(question, tweet, hashtag, since, until)
-        return confident(asked, self.consider([asked])[0], min_score)
+        asked = _valid(question, tweet, within)
+        return Listing(confident(asked, self.consider([asked])[0], min_score))
 
     def answer_all(
         self,
@@ -117,10 +114,7 @@ class Answerer:
                 self._add_to_pool(chunk)
             if update_pool or len(known) > _MOST_REMEMBERED_POSTS:
                 known.clear()
-            own = [
-                each if each.error or each.tweet or self.corpus else each._replace(error=_NO_CORPUS)
-                for each in chunk[rank::processes]
-            ]
+            own = list(map(self._checked, chunk[rank::processes]))
             considered = self._consider_in_parts(known, own)
             shares = gather_object(
                 [[best_answer(*pair, min_score) for pair in zip(own, considered, strict=True)]]
@@ -130,6 +124,24 @@ class Answerer:
     def consider(self, questions: Sequence[Question]) -> list[list[SourcedAnswer]]:
         """Every answer to each question, however doubtful, the likeliest first."""
         return self._answer_from(questions, self._find_posts({}, questions))
+
+    def _checked(self, asked: Question) -> Question:
+        """With an `error` if it cannot be put to the corpus. A selection is resolved, and warned of, once."""
+        if asked.error or asked.tweet:
+            return asked
+        try:
+            return (
+                asked._replace(selection=self._selection(asked))
+                if self.corpus
+                else asked._replace(error=_NO_CORPUS)
+            )
+        except BadSelection as error:
+            return asked._replace(error=str(error).removesuffix("."))
+
+    def _selection(self, asked: Question) -> Selection:
+        if not self.corpus:
+            raise TkrError(f"The question has {_NO_CORPUS}.")
+        return asked.selection or self.corpus.select(**asked.within or {})
 
     def _find_posts(self, known: dict[str, Knowledge], questions: Sequence[Question]) -> list[list[Witness]]:
         """The first step: for each question its tweet, or the posts that a search finds, with their topic
@@ -147,9 +159,8 @@ class Answerer:
         intent = intent_of(asked.question)
         if asked.tweet:
             return [Witness(asked.question, intent, Post("", asked.tweet))]
-        if not self._of_corpus:
-            raise TkrError(f"The question has {_NO_CORPUS}.")
-        hits = self._of_corpus.posts_for(intent, asked.within)
+        selection = self._selection(asked)
+        hits = self._of_corpus.posts_for(intent, selection) if self._of_corpus else []
         return [Witness(asked.question, intent, hit.post, hit=hit) for hit in hits]
 
     def _answer_from(
@@ -180,8 +191,9 @@ class Answerer:
         self.accelerator.wait_for_everyone()
 
 
-def _valid(question: str, tweet: str | None, hashtag: str | None, since: object, until: object) -> Question:
+def _valid(question: str, tweet: str | None, within: Conditions) -> Question:
     asked = question_from({"question": question, "tweet": tweet}, 1)
     if asked.error:
         raise TkrError(f"Cannot answer: {asked.error}.")
-    return asked._replace(within=select(hashtag, None, since, until))
+    select(**within)
+    return asked._replace(within=within)

@@ -11,19 +11,20 @@ from tkr_search.selection import BadSelection, Conditions, Selection, select
 
 LONGEST_QUESTION = 2000
 _POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text", "content", "body", "message")
-_NARROWING_NAMES = ("hashtag", "since", "until")
 _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 
 class Question(NamedTuple):
-    """Without a `tweet` it is put to the posts `within` a selection. With an `error` it has no answer."""
+    """Without a `tweet` it is put to the posts `within` some conditions, which a store turns into a
+    `selection`. With an `error` it has no answer."""
 
     qid: str
     question: str = ""
     tweet: str | None = None
     error: str | None = None
     answers: tuple[str, ...] = ()
-    within: Selection = Selection()
+    within: Conditions | None = None
+    selection: Selection | None = None
 
 
 def answer_texts(value: Any) -> list[str]:
@@ -39,8 +40,8 @@ def answer_texts(value: Any) -> list[str]:
 def question_from(
     fields: Mapping[str, Any], position: int, text_column: str | None = None, within: Conditions | None = None
 ) -> Question:
-    """A record's question. One without a tweet is narrowed by its `hashtag`, `since` and `until`, and where
-    it lacks one of those, by that of `within`."""
+    """A record's question. One without a tweet is narrowed by its `hashtag`, `since` and other conditions,
+    and where it lacks one of those, by that of `within`."""
     fields = dict(fields)
     qid = as_id(pick(fields, "qid", "id")) or str(position)
     question, tweet = pick(fields, "question"), pick(fields, *([text_column] if text_column else _POST_NAMES))
@@ -58,9 +59,10 @@ def question_from(
     answers = tuple(answer_texts(pick(fields, "answer", "answers")))
     if tweet and tweet.strip():
         return Question(qid, question, tweet, answers=answers)
-    hashtag, since, until = (pick(fields, name) or (within or {}).get(name) for name in _NARROWING_NAMES)
+    given: Any = {name: pick(fields, name) or (within or {}).get(name) for name in Conditions.__annotations__}
     try:
-        return Question(qid, question, answers=answers, within=select(as_text(hashtag), None, since, until))
+        select(**given)
+        return Question(qid, question, answers=answers, within=given)
     except BadSelection as error:
         return Question(qid, error=str(error).removesuffix("."))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, as_id, pick, read_records
 from tkr_search.indexing.files.values import plain_name
-from tkr_search.indexing.formats.plain import TEXT_NAMES
+from tkr_search.indexing.formats.columns import TEXT_NAMES
 from tkr_search.indexing.formats.posts import PostMaker
 from tkr_search.indexing.post import Post
 

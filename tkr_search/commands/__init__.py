@@ -1,6 +1,7 @@
 """The `tkr` command. Every module here loads at start-up, so each imports what is heavy when it runs."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,7 @@ from tkr_search.commands import (
     ask,
     classify,
     concepts,
+    count,
     evaluate,
     export,
     forget,
@@ -43,7 +45,14 @@ train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True
 
 for panel, commands in {
     "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
-    "Explore": [concepts.concepts, hashtags.hashtags, search.search, analyze.analyze, serve.serve],
+    "Explore": [
+        concepts.concepts,
+        count.count,
+        hashtags.hashtags,
+        search.search,
+        analyze.analyze,
+        serve.serve,
+    ],
     "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify],
 }.items():
     for command in commands:
@@ -85,6 +94,8 @@ def _narrowed(arguments: list[str]) -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, collections take a quarter of the time to import torch
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as JSON and CSV are, a file is written in UTF-8
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     logging.getLogger("tkr").handlers = [_Notes()]
     try:
         try:

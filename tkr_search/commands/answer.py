@@ -10,7 +10,7 @@ import typer
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.output import counted, json_line, note
-from tkr_search.selection import Conditions
+from tkr_search.commands.selecting import Selecting
 
 if TYPE_CHECKING:
     from tkr_search.answering.results import Answer
@@ -28,9 +28,7 @@ def answer(
     ] = False,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
-    hashtag: options.Hashtag = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    selecting: Selecting,
     posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
     models: options.Models,
@@ -42,10 +40,7 @@ def answer(
     from tkr_search.output_files import check_output
 
     output = None if str(output) == "-" else output
-    options.check_selection(hashtag, None, since, until)
-    questions = read_questions(
-        file, reading.as_options(), Conditions(hashtag=hashtag, since=since, until=until)
-    )
+    questions = read_questions(file, reading.as_options(), selecting.conditions())
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
     corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
     if output:
@@ -72,14 +67,16 @@ def answer(
         with whole_or_nothing(None) as stream:
             write(stream, _with_closing_note(_lines(answers_after, 0)))
     else:
-        settings = [
+        settings: list[object] = [
             models.reader,
             models.extractor and str(models.extractor),
             corpus and corpus.name,
             min_score,
             posts,
         ]
-        settings += [reading.text_column, reading.encoding, update_pool, hashtag, since, until]
+        settings += [reading.text_column, reading.encoding, update_pool]
+        settings += [selecting.hashtag, selecting.since, selecting.until]
+        settings += filter(None, [selecting.query, selecting.author, selecting.language, selecting.where])
         settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):

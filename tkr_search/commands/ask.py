@@ -6,15 +6,14 @@ from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.answer_display import print_answers
 from tkr_search.commands.output import note, print_json
+from tkr_search.commands.selecting import Selecting
 
 
 def ask(
     question: Annotated[str, typer.Argument(help="The question.")],
     *,
     tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
-    hashtag: options.Hashtag = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    selecting: Selecting,
     limit: options.Limit = 3,
     posts: options.PostsRead = POSTS_READ,
     min_score: Annotated[
@@ -27,18 +26,18 @@ def ask(
     """Answer one question from the store's posts, or about one post."""
     if not question.strip() or (tweet is not None and not tweet.strip()):
         raise typer.BadParameter("the question and --tweet must not be empty.")
-    if tweet and (hashtag or since or until):
-        raise typer.BadParameter("--hashtag, --since and --until narrow a search; leave them or --tweet out.")
-    options.check_selection(hashtag, None, since, until)
+    within = selecting.conditions()
+    if tweet and within:
+        raise typer.BadParameter(
+            "--hashtag, --since and the like narrow a search; leave them or --tweet out."
+        )
     corpus = (
         options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
     )
     from tkr_search.answering.answerer import Answerer
 
     answerer = Answerer(corpus, posts_read=posts, **vars(models))
-    answers = answerer.ask(question, tweet, hashtag=hashtag, since=since, until=until, min_score=min_score)[
-        :limit
-    ]
+    answers = answerer.ask(question, tweet, min_score=min_score, **within)[:limit]
     if as_json:
         print_json({"question": question, "answers": answers})
     else:

@@ -11,18 +11,11 @@ _BACKGROUND = (
 )
 
 
-def _in_words(result: Summary | Side) -> str:
-    """Which posts these are, such as: #flood and "bridge" since 2025-03-04T00:00:00Z."""
-    held = [result.hashtag and f"#{result.hashtag}", result.query and f'"{result.query}"']
-    period = [result.since and f"since {result.since}", result.until and f"until {result.until}"]
-    return " ".join(filter(None, [" and ".join(filter(None, held)), *period]))
-
-
 def _print_heading(result: Summary | Side) -> None:
     details = [result.words] if isinstance(result, Summary) and result.words != result.hashtag else []
     details.append(counted(result.posts, "post"))
     details += [f"{result.texts:,} distinct"] if result.texts != result.posts else []
-    out.print(plain(_in_words(result), "bold cyan"), plain(f" {' · '.join(filter(None, details))}", "dim"))
+    out.print(plain(result.in_words(), "bold cyan"), plain(f" {' · '.join(filter(None, details))}", "dim"))
 
 
 def _print_concepts(result: Summary | Side) -> None:
@@ -54,8 +47,8 @@ def _print_evidence(summary: Summary) -> None:
 
 def print_results(results: Sequence[Summary | Side]) -> None:
     if isinstance(results[0], Side):
-        first, second = map(_in_words, results)
-        out.print(plain(f"Posts with {first}, against posts with {second}."), end="\n\n")
+        first, second = (side.in_words() for side in results)
+        out.print(plain(f"Comparing {first} with {second}."), end="\n\n")
     for result in results:
         _print_heading(result)
         if result.concepts:

@@ -1,12 +1,17 @@
+import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from tkr_search.commands import concept_tables, options
 from tkr_search.commands.output import note, print_csv, print_json
+from tkr_search.commands.selecting import Selecting
 from tkr_search.results import Side, Summary
 from tkr_search.selection import Conditions
+from tkr_search.selection.where import comparisons
+
+_LISTS = ("author", "language", "where")
 
 
 def concepts(
@@ -14,17 +19,17 @@ def concepts(
         list[str] | None, typer.Argument(help="With or without #, in any letter case.", show_default=False)
     ] = None,
     k: Annotated[int, typer.Option("-k", "--top", min=1, max=10_000, help="How many concepts.")] = 8,
-    query: Annotated[str | None, typer.Option(help="The concepts of the posts with all these words.")] = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    *,
+    selecting: Selecting,
     examples: Annotated[
         int, typer.Option(min=0, max=100, help="Example posts to show for each concept.")
     ] = 0,
     compare: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            metavar="HASHTAG|SINCE..UNTIL",
-            help="Show what sets these posts apart from another hashtag's, or from those of another period.",
+            metavar="OTHER",
+            help="Show what sets these posts apart from those with another HASHTAG, SINCE..UNTIL, @AUTHOR, "
+            "language=CODE or FIELD=VALUE. Repeat it to change several.",
         ),
     ] = None,
     compare_query: Annotated[
@@ -34,25 +39,19 @@ def concepts(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """Show what a hashtag, or any search, is about."""
+    """Show what a hashtag, any selection or the whole store is about."""
     options.one_format(as_json, as_csv)
-    if not hashtags and query is None:
-        raise typer.BadParameter("name a hashtag, or give --query.")
-    named: list[str | None] = [*hashtags] if hashtags else [None]
-    selections = [Conditions(hashtag=each, query=query, since=since, until=until) for each in named]
-    if is_comparison := compare is not None or compare_query is not None:
-        selections.append(_other_side(selections, compare, compare_query))
-    for selection in selections:
-        options.check_selection(**selection)
+    named = [*(hashtags or ()), *filter(None, [selecting.hashtag])] or [selecting.hashtag]
+    selections = [selecting.conditions(hashtag=each) for each in named]
+    if is_comparison := bool(compare) or compare_query is not None:
+        if len(selections) > 1:
+            raise typer.BadParameter("a comparison takes one hashtag: tkr concepts ONE --compare OTHER.")
+        selections.append(selecting.conditions(**_other_side(selections[0], compare or [], compare_query)))
     corpus = options.warned_if_unsettled(options.open_corpus(store))
     results: Sequence[Summary | Side]
     if is_comparison:
-        results = corpus.compare(selections[0], selections[1], k)
-        if (
-            query is not None
-            and compare_query is None
-            and selections[0]["hashtag"] != selections[1]["hashtag"]
-        ):
+        results = first, second = corpus.compare(selections[0], selections[1], k)
+        if first.query is not None and compare_query is None and first.hashtag != second.hashtag:
             note("--query narrows both sides; --compare-query gives the second a search of its own.")
     else:
         results = [corpus.concepts(k=k, examples=examples, **selection) for selection in selections]
@@ -65,30 +64,37 @@ def concepts(
         concept_tables.print_results(results)
 
 
-def _other_side(selections: list[Conditions], other: str | None, other_query: str | None) -> Conditions:
-    """The second side of a comparison: the first side, with its hashtag or period replaced by --compare, and
-    its query by --compare-query."""
-    if len(selections) > 1:
-        raise typer.BadParameter("a comparison takes one hashtag: tkr concepts ONE --compare OTHER.")
-    side = selections[0].copy()
-    if other_query is not None:
-        side["query"] = other_query
-    if other is not None and ".." in other:
-        start, _, end = other.partition("..")
-        side["since"], side["until"] = start or None, end or None
-    elif other is not None:
-        side["hashtag"] = other
-    return side
+def _other_side(first: Conditions, others: list[str], other_query: str | None) -> dict[str, Any]:
+    """The first side, in which each --compare replaces the condition of its kind, or on its field."""
+    side: dict[str, Any] = {**first} | ({} if other_query is None else {"query": other_query})
+    where = []
+    for other in others:
+        if own := re.fullmatch(r"(?i)(author|language|hashtag)\s*=\s*(.*)", other):
+            side[own[1].lower()] = own[2]
+        elif re.search("[=<>]", other):
+            where.append(other)
+        elif ".." in other:
+            side["since"], side["until"] = (end or None for end in other.split("..", 1))
+        else:
+            side["author" if other.startswith("@") else "hashtag"] = other
+    replaced = {each.field for each in comparisons(where)}
+    return side | {
+        "where": [str(each) for each in comparisons(first.get("where")) if each.field not in replaced] + where
+    }
 
 
 def _print_rows(results: Sequence[Summary | Side], own_columns: list[str], examples: int) -> None:
     numbered = [f"example_{number}" for number in range(1, examples + 1)]
     rows = (
-        vars(result)
+        {name: " ".join(value) if name in _LISTS else value for name, value in vars(result).items()}
         | vars(concept)
         | dict(zip(numbered, (post.text for post in getattr(concept, "examples", ())), strict=False))
         for result in results
         for concept in result.concepts
     )
-    conditions = [name for name in Conditions.__annotations__ if any(getattr(each, name) for each in results)]
+    conditions = [
+        name
+        for name in ("hashtag", "query", "since", "until", *_LISTS)
+        if any(getattr(each, name) for each in results)
+    ]
     print_csv(rows, [*conditions, "concept", "score", "count", *own_columns, *numbered])

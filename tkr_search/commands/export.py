@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import json_line
+from tkr_search.commands.output import json_line, note
+from tkr_search.commands.selecting import Selecting
+from tkr_search.indexing.errors import TkrError
 
 
 def export(
@@ -12,14 +14,22 @@ def export(
         Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
     ] = None,
     overwrite: options.Overwrite = False,
+    *,
+    selecting: Selecting,
     store: options.StoreOption = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
-    """Write all posts as JSON Lines, which `tkr index` reads back."""
+    """Write all posts, or a selection, as JSON Lines, which `tkr index` reads back."""
     from tkr_search.output_files import check_output, whole_or_nothing
 
+    conditions = selecting.conditions()
     corpus = options.open_corpus(store)
+    try:
+        options.warned_if_unsettled(corpus)
+    except TkrError as no_counts:  # in the middle of a rebuild, the posts are all there
+        note(no_counts)
     if output:
         check_output(output, [Path(corpus.name)], overwrite)
+    posts = corpus.posts(**conditions)
     with whole_or_nothing(output) as file:
-        file.writelines(json_line(post) for post in corpus)
+        file.writelines(json_line(post) for post in posts)

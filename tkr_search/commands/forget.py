@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, out, print_json
+from tkr_search.commands.output import counted, note, out, print_json
+
+_MOST_NAMED = 20
 
 
 def forget(
@@ -13,21 +15,40 @@ def forget(
     ids_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A text file with an id a line.")
     ] = None,
+    for_good: Annotated[
+        bool, typer.Option("--for-good", help="Also skip them whenever they come again.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Undo --for-good for these ids or authors.")] = False,
     store: options.StoreOption = None,
     encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
 ) -> None:
-    """Remove posts, and every trace of them in the counts."""
+    """Remove posts, the retweets that carry their text, and every trace of them in the counts."""
     if not (ids or authors or ids_from):
         raise typer.BadParameter("give ids, --ids-from or --author.")
     from tkr_search.indexing.files import ReadOptions, read_lines
 
-    listed = (
-        [line.strip() for line in read_lines(ids_from, ReadOptions(encoding=encoding))] if ids_from else []
-    )
+    ids, authors = list(ids or ()), authors or []
+    ids += [line.strip() for line in read_lines(ids_from, ReadOptions(encoding=encoding))] if ids_from else []
     with options.open_corpus(store) as corpus:
-        removed = corpus.forget([*(ids or ()), *listed], authors=authors or ())
+        if undo:
+            allowed = corpus.allow_again(ids, authors=authors)
+            missing = sorted({*ids, *authors}.difference(allowed))
+            in_words = f"Undid --for-good for {len(allowed):,} of them; their posts can be indexed again."
+            _report({"undone": len(allowed), "not_found": missing}, missing, in_words, as_json)
+            return
+        gone = corpus.forget(ids, authors=authors, for_good=for_good)
+    retweets = f", and {counted(gone.retweets, 'retweet')} of them" if gone.retweets else ""
+    _report(gone.as_json(), gone.not_found, f"Removed {counted(gone, 'post')}{retweets}.", as_json)
+    if gone and not (for_good or as_json):
+        note("Indexing the same file would bring them back; --for-good prevents that.", "dim")
+
+
+def _report(result: object, not_found: list[str], in_words: str, as_json: bool) -> None:
     if as_json:
-        print_json({"removed": removed})
-    else:
-        out.print(f"Removed {counted(removed, 'post')}.")
+        print_json(result)
+        return
+    out.print(in_words)
+    if not_found:
+        more = len(not_found) - _MOST_NAMED
+        note(f"Not found: {', '.join(not_found[:_MOST_NAMED])}{f' and {more:,} more' * (more > 0)}.")

@@ -4,6 +4,7 @@ import typer
 
 from tkr_search.commands import options
 from tkr_search.commands.output import bar, note, out, plain, print_csv, print_json, table
+from tkr_search.commands.selecting import Selecting
 
 
 def hashtags(
@@ -13,9 +14,8 @@ def hashtags(
             "--rising", help="Rank by growth: the period, or the last week, against the one before."
         ),
     ] = False,
-    query: Annotated[str | None, typer.Option(help="Only posts with all these words.")] = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    *,
+    selecting: Selecting,
     limit: options.Limit = 20,
     store: options.StoreOption = None,
     as_json: options.Json = False,
@@ -23,10 +23,10 @@ def hashtags(
 ) -> None:
     """List the largest hashtags, or the fastest rising."""
     options.one_format(as_json, as_csv)
-    options.check_selection(None, query, since, until)
+    conditions = selecting.conditions()
     corpus = options.warned_if_unsettled(options.open_corpus(store))
     look_up = corpus.rising if rising else corpus.hashtags
-    rows = [vars(row) for row in look_up(limit, query=query, since=since, until=until)]
+    rows = [vars(row) for row in look_up(limit, **conditions)]
     counts = ("posts", "posts_before") if rising else ("posts",)
     if as_json:
         print_json({"hashtags": rows})

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -6,7 +7,7 @@ from tkr_search.commands import options
 from tkr_search.commands.output import counted, note, out, plain, print_json, table
 
 if TYPE_CHECKING:
-    from tkr_search.indexing.pipeline import IndexReport
+    from tkr_search.indexing.report import IndexReport
 
 
 def index(
@@ -16,21 +17,34 @@ def index(
     all_languages: Annotated[
         bool, typer.Option("--all-languages", help="Keep posts not in English.")
     ] = False,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Keep only these of the other columns.", show_default="all"),
+    ] = None,
+    no_fields: Annotated[bool, typer.Option("--no-fields", help="Keep none of them.")] = False,
+    apply_deletions: Annotated[
+        bool, typer.Option("--apply-deletions", help="Remove the posts that deletion notices name.")
+    ] = False,
     workers: options.Workers = None,
     reading: options.PostFiles,
     as_json: options.Json = False,
 ) -> None:
     """Add posts to the store. Indexing a file twice changes nothing."""
+    from tkr_search.indexing.cores import default_workers
     from tkr_search.indexing.files import total_bytes
-    from tkr_search.indexing.pipeline import BadInput
-    from tkr_search.indexing.workers import default_workers
+    from tkr_search.indexing.report import BadInput, Interrupted
     from tkr_search.progress import progress_bar
 
-    failure, size, settings = (
-        None,
-        total_bytes(files),
-        reading.as_options(),
-    )  # these fail before a store is made
+    if fields and no_fields:
+        raise typer.BadParameter("give either --fields or --no-fields.")
+    kept = (
+        [name for each in fields or () for name in each.split(",") if name.strip()]
+        if fields or no_fields
+        else None
+    )
+    size = total_bytes(files)  # this and the next fail before a store is made
+    settings = replace(reading.as_options(), fields=kept, apply_deletions=apply_deletions)
+    failure: BadInput | Interrupted | None = None
     with progress_bar("Indexing", size) as advance, options.open_corpus(store, create=True) as corpus:
         try:
             report = corpus.index(
@@ -41,10 +55,10 @@ def index(
                 on_posts=lambda read: advance(0, counted(read, "post")),
                 **vars(settings),
             )
-        except BadInput as error:
+        except (BadInput, Interrupted) as error:
             report, failure = error.report, error
         stats = corpus.stats()
-    if failure and not (report.indexed or report.duplicates or report.replaced):
+    if failure and not report.kept:
         raise failure
     for skip in report.skipped_at:
         place = f"{skip['file']}, line {skip['line']}" if skip["line"] else skip["file"]
@@ -57,6 +71,8 @@ def index(
         out.print(plain(f"{corpus.name} holds {held}."))
     if "not_english" in report.skipped and not as_json:
         note("--all-languages keeps posts that are not in English.", "dim")
+    if report.kept and report.undated == report.kept:
+        note("No post has a time, so none can be selected by one; if a column has it, pass --time-column.")
     if failure:
         raise failure
 
@@ -67,6 +83,10 @@ def _print_account(report: "IndexReport") -> None:
     counts = {"read": report.read, "indexed": report.indexed, "duplicates": report.duplicates}
     counts |= {"replaced": report.replaced} if report.replaced else {}
     counts |= {f"skipped: {reason.replace('_', ' ')}": count for reason, count in report.skipped.items()}
+    counts |= {"kept without a time": report.undated} if 0 < report.undated < report.kept else {}
+    counts |= {"removed by deletion notices": report.deleted} if report.deleted else {}
     for name, count in counts.items():
         account.add_row(name, f"{count:,}", style="bold green" if name == "indexed" else "")
     out.print(account)
+    if served := [f"{part} from {', '.join(names)}" for part, names in report.columns.items()]:
+        out.print(plain(f"Columns: {'; '.join(served)}.", "dim"))

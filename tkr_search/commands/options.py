@@ -36,9 +36,6 @@ StoreOption = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Hashtag = Annotated[str | None, typer.Option(help="Only posts with this hashtag.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from this UTC date or time on.")]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts up to and including it.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, help="How many to show.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace an existing output.")]
 Workers = Annotated[
@@ -47,6 +44,15 @@ Workers = Annotated[
 
 TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)
+]
+IdColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The one with its id.", rich_help_panel=_INPUT)
+]
+AuthorColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The one with its author.", rich_help_panel=_INPUT)
+]
+TimeColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The one with its time.", rich_help_panel=_INPUT)
 ]
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The files' text encoding.", rich_help_panel=_INPUT)
@@ -114,6 +120,9 @@ class RecordFiles:
 class PostFiles(RecordFiles):
     """How to read a file of posts."""
 
+    id_column: IdColumn = None
+    author_column: AuthorColumn = None
+    time_column: TimeColumn = None
     include_private: IncludePrivate = False
     day_first: DayFirst = None
 
@@ -131,8 +140,9 @@ class Models:
 
 def open_corpus(store: str | None, *, create: bool = False, device: str = "auto") -> "Corpus":
     from tkr_search.corpus import Corpus
+    from tkr_search.indexing.cores import default_workers
 
-    return Corpus(store or DEFAULT_STORE, create=create, device=device)
+    return Corpus(store or DEFAULT_STORE, create=create, device=device, workers=default_workers())
 
 
 def corpus_if_any(store: str | None) -> "Corpus | None":
@@ -146,20 +156,10 @@ def corpus_if_any(store: str | None) -> "Corpus | None":
 def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
     if not corpus.stats().settled:
         note(
-            f"A write to {corpus.name} is under way or was cut short, so its counts may be wrong; "
-            "wait for it, or run that command again."
+            f"A write to {corpus.name} is under way or was cut short, so posts may be missing and "
+            "its counts may be wrong; wait for it, or run that command again."
         )
     return corpus
-
-
-def check_selection(hashtag: str | None, query: str | None, since: object, until: object) -> None:
-    """Misuse is reported before a store or a model is opened."""
-    from tkr_search.selection import BadSelection, select
-
-    try:
-        select(hashtag, query, since, until)
-    except BadSelection as error:
-        raise typer.BadParameter(str(error)) from error
 
 
 def one_format(as_json: bool, as_csv: bool) -> None:

@@ -66,7 +66,7 @@ def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> N
 
     cells = [[_cell(row.get(column)) for column in columns] for row in rows]
     sys.stdout.buffer.write(
-        pandas.DataFrame(cells, columns=columns, dtype=object).to_csv(index=False).encode()
+        pandas.DataFrame(cells, columns=list(map(_cell, columns)), dtype=object).to_csv(index=False).encode()
     )
 
 

@@ -6,7 +6,7 @@ def reindex(
     store: options.StoreOption = None, workers: options.Workers = None, as_json: options.Json = False
 ) -> None:
     """Rebuild the store from its own posts, with this release's text analysis."""
-    from tkr_search.indexing.workers import default_workers
+    from tkr_search.indexing.cores import default_workers
     from tkr_search.progress import progress_bar
 
     with options.open_corpus(store) as corpus, progress_bar("Reindexing", None) as advance:

@@ -4,17 +4,25 @@ import typer
 
 from tkr_search.commands import options
 from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
-from tkr_search.indexing.post import Post
+from tkr_search.commands.selecting import Selecting
+from tkr_search.indexing.post import Post, field_key
+from tkr_search.results import FoundPost
 
 
 def search(
-    query: Annotated[
-        list[str], typer.Argument(help="Words and #hashtags that a post must all hold, unless --broad.")
-    ],
-    hashtag: options.Hashtag = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Words and #hashtags that a post must all hold, unless --broad.", show_default=False
+        ),
+    ] = None,
+    *,
+    selecting: Selecting,
     limit: options.Limit = 20,
+    sort: Annotated[
+        str,
+        typer.Option(metavar="ORDER", help="best, newest, oldest, or a field such as likes, largest first."),
+    ] = "best",
     distinct: Annotated[bool, typer.Option("--distinct", help="Show one of each text's copies.")] = False,
     broad: Annotated[
         bool, typer.Option("--broad", help="Rank posts by topic, whichever words they hold.")
@@ -24,32 +32,39 @@ def search(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """Find posts by words or hashtag, best first."""
+    """Find posts by words, hashtag, author or field, best first."""
     options.one_format(as_json, as_csv)
-    words = " ".join(query)
-    options.check_selection(hashtag, words, since, until)
+    given = [*(words or ()), *([selecting.query] if selecting.query is not None else [])]
+    conditions = selecting.conditions(query=" ".join(given) if given else None)
+    if not conditions and sort == "best":
+        raise typer.BadParameter("give some words, or a selection such as --author.")
     corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
-    found = corpus.search(
-        words, limit, hashtag=hashtag, since=since, until=until, copies=not distinct, broad=broad
-    )
+    found = corpus.search(limit=limit, copies=not distinct, broad=broad, sort=sort, **conditions)
     if found.concepts:
         note(f"Also sought: {', '.join(found.concepts)}", "cyan")
     if as_csv:
-        print_csv([post.as_json() for post in found], [*Post._fields, *["score"] * broad])
+        rows = list(found.rows())
+        others = (name for row in rows for name in row if name != "hashtags")
+        print_csv(rows, list(dict.fromkeys([*Post._fields, *["score"] * broad, "language", *others])))
     elif as_json:
         for post in found:
             print_json(post)
     else:
         for post in found:
-            text = plain(post.text)
-            text.highlight_words([*words.split(), *found.concepts], "bold", case_sensitive=False)
-            print_post(
-                text, post.id, post.author, post.created_at, f"score {post.score:.2f}" if broad else None
-            )
-            out.print()
+            _print(post, [*" ".join(given).split(), *found.concepts], sort)
     if not found:
         note(
             "No post holds any of that."
             if broad
             else "No post holds all of that; try fewer words, or --broad."
         )
+
+
+def _print(post: FoundPost, marked: list[str], sort: str) -> None:
+    text = plain(post.text)
+    if marked:
+        text.highlight_words(marked, "bold", case_sensitive=False)
+    ranks = [f"{name} {value}" for name, value in post.fields.items() if field_key(name) == field_key(sort)]
+    ranks += [] if post.score is None else [f"score {post.score:.2f}"]
+    print_post(text, post.id, post.author, post.created_at, *ranks)
+    out.print()

@@ -1,14 +1,17 @@
 """What sets two sets of posts apart."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tkr_search.concepts.hashtags import unknown_hashtag
+from tkr_search.concepts.joining import joined, joins_among
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.protocol import Counts, Selection, Store
-
-_ALL = 1 << 40
+from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Selection, Store, merge_spellings
+from tkr_search.selection import Described
+from tkr_search.tables import Listing
 
 
 @dataclass(frozen=True)
@@ -20,16 +23,19 @@ class Contrast:
 
 
 @dataclass(frozen=True)
-class Side:
+class Side(Described):
     """One side of a comparison: its posts, and the concepts that they hold more often than the other's."""
 
-    hashtag: str | None
-    query: str | None
-    since: str | None
-    until: str | None
     posts: int
     texts: int
     concepts: list[Contrast]
+
+
+class Compared(Listing[Side]):
+    def rows(self) -> Iterable[dict[str, Any]]:
+        return (
+            {"side": number} | vars(each) for number, side in enumerate(self, 1) for each in side.concepts
+        )
 
 
 def log_likelihood_ratio(count: int, size: int, other_count: int, other_size: int) -> float:
@@ -57,18 +63,24 @@ def _distinctive(own: Counts, other: Counts, k: int) -> list[Contrast]:
     return sorted(found, key=lambda contrast: -contrast.score)[:k]
 
 
-def compare(store: Store, sides: Sequence[tuple[Selection, str | None]], k: int) -> list[Side]:
-    """Each of the two `sides` is a selection and the query that it was made from."""
+def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) -> Compared:
+    """Each of the two `sides` is a selection and the conditions that it was made from."""
     with store.snapshot():
-        one, other = (store.count_concepts(selection, _ALL) for selection, _ in sides)
-    compared = []
-    for name, (selection, query), own, theirs in zip(
+        both = [store.count_concepts(selection, ALL_CONCEPTS) for selection, _ in sides]
+    spellings: Counter[str] = Counter()
+    for concept in (*both[0].concepts, *both[1].concepts):
+        spellings.update(concept.spellings)
+    joins = joins_among(merge_spellings(spellings.items()), store.stats())
+    one, other = (joined(counts, joins) for counts in both)
+    compared = Compared()
+    for name, (selection, described), own, theirs in zip(
         ("first", "second"), sides, (one, other), (other, one), strict=True
     ):
         if not own.posts:
             raise unknown_hashtag(store, selection) or TkrError(
-                f"The {name} side of the comparison has no posts; check its hashtag, query and period."
+                f"The {name} side of the comparison has no posts; check what selects them."
             )
-        conditions = (selection.hashtag, query, selection.since, selection.until)
-        compared.append(Side(*conditions, own.posts, own.texts, _distinctive(own, theirs, k)))
+        compared.append(
+            Side(**vars(described), posts=own.posts, texts=own.texts, concepts=_distinctive(own, theirs, k))
+        )
     return compared

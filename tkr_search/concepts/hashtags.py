@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from difflib import get_close_matches
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
 from tkr_search.indexing.text.hashtags import is_hashtag
 from tkr_search.selection import shifted
 
@@ -48,19 +48,16 @@ def _near_hashtags(store: Store, hashtag: str) -> list[str]:
 
 def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None:
     """For the first hashtag that the selection names, by itself or in its query, and that no post has."""
-    in_query = [term[1:] for term in selection.terms if term.startswith("#")]
+    in_query = [term[1:] for term in selection.terms if term.startswith("#") and EITHER not in term]
     for hashtag in [selection.hashtag, *in_query]:
         if hashtag and not store.count_concepts(Selection(hashtag), 0).posts:
             return UnknownHashtag(hashtag, _near_hashtags(store, hashtag) if is_hashtag(hashtag) else [])
     return None
 
 
-def warn_if_mistyped(store: Store, selection: Selection, found: object = None) -> None:
-    """Logs a warning, with near matches, if no post has a hashtag that the selection names.
-
-    Pass what the look-up `found`: if that is anything, the hashtags exist, and the store is not asked.
-    """
-    if not found and (unknown := unknown_hashtag(store, selection)):
+def warn_if_mistyped(store: Store, selection: Selection) -> None:
+    """Logs a warning, with near matches, if no post has a hashtag that the selection names."""
+    if unknown := unknown_hashtag(store, selection):
         _log.warning("%s", unknown)
 
 
@@ -75,7 +72,7 @@ def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise
 
     score = (posts - posts before) / √(posts + posts before), the gain in standard deviations of a count.
     """
-    newest = store.search(selection, 1, copies=True, newest_first=True)
+    newest = store.search(selection, 1, copies=True, order="newest")
     until = selection.until or (newest[0].post.created_at if newest else None)
     if not until:
         raise TkrError(

@@ -14,8 +14,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tkr_search.concepts import background
+from tkr_search.concepts.joining import JOINED_AMONG, joined, joins_among
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats, Store, merge_spellings
+from tkr_search.indexing.text.spelling import concept_key
 
 SMALLEST_POOL = 20
 LARGEST_HASHTAG_SHARE = 0.25
@@ -40,10 +42,18 @@ def pool_rarity(pool_size: int, pool_count: int) -> float:
     return math.log(pool_size / (pool_count + 1))
 
 
+def _pool_counts(store: Store, concepts: Sequence[ConceptCount]) -> list[int]:
+    """For concepts that were joined, the largest of their counts."""
+    keys = [{each.key, *map(concept_key, each.spellings)} for each in concepts]
+    every = [key for own in keys for key in own]
+    counts = dict(zip(every, store.pool_counts(every), strict=True))
+    return [max(counts[key] for key in own) for own in keys]
+
+
 def top_concepts(
-    store: Store, stats: Stats, count: Callable[[int], Counts], k: int, *, least_pool_count: int = 0
+    store: Store, stats: Stats, count_unjoined: Callable[[int], Counts], k: int, *, least_pool_count: int = 0
 ) -> tuple[Counts, list[Concept]]:
-    """The posts' counts and their best k concepts. `count(n)` must give their n most frequent, or more.
+    """The posts' counts and their best k concepts. `count_unjoined(n)` gives their n most frequent, or more.
 
     The most frequent are scored first. Rarity has a ceiling, so scoring stops once no less frequent concept
     could reach the k-th score. If every concept is known to be in the pool, as a hashtag's own are, pass a
@@ -53,16 +63,15 @@ def top_concepts(
     ceiling = pool_rarity(stats.hashtags, least_pool_count) if by_pool else background.HIGHEST_RARITY
 
     def scored(candidates: Sequence[ConceptCount], total: int) -> list[Concept]:
-        pool_counts = store.pool_counts([candidate.key for candidate in candidates])
-        return [
-            Concept(
-                concept,
-                n / total * (pool_rarity(stats.hashtags, p) if by_pool else background.rarity(concept)),
-                n,
-                p,
-            )
-            for (_, concept, n), p in zip(candidates, pool_counts, strict=True)
-        ]
+        found = []
+        for (_, concept, n, _), p in zip(candidates, _pool_counts(store, candidates), strict=True):
+            rarity = pool_rarity(stats.hashtags, p) if by_pool else background.rarity(concept)
+            found.append(Concept(concept, n / total * rarity, n, p))
+        return found
+
+    def count(at_least: int) -> Counts:
+        counts = count_unjoined(max(at_least, JOINED_AMONG))
+        return joined(counts, joins_among(counts.concepts, stats))
 
     best: list[Concept] = []
     done, wanted = 0, max(_FIRST_CANDIDATES, 2 * k)

@@ -1,14 +1,19 @@
 """What a hashtag or a search is about, with the evidence."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown_hashtag
+from tkr_search.concepts.joining import JOINED_AMONG, joined, joins_among
 from tkr_search.concepts.ranking import Concept, ranking_for, top_concepts
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.protocol import Counts, Selection, Store
-from tkr_search.indexing.text.spelling import concept_key
-from tkr_search.indexing.text.terms import word_terms
+from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, ConceptCount, Counts, Selection, Store
+from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.spelling import best_spelling, concept_key, key_of_words, readable, run_together
+from tkr_search.selection import Described
+from tkr_search.tables import Table
 
 
 @dataclass(frozen=True)
@@ -17,11 +22,10 @@ class ConceptWithExamples(Concept):
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Described, Table):
     """`texts` counts copies of a post once. `total` is N and `pool_size` is |P| of Eq. 2. `related` has the
     other hashtags on the same posts. If examples were asked for, each concept also has `examples`."""
 
-    hashtag: str | None
     words: str | None
     ranking: str
     posts: int
@@ -30,21 +34,28 @@ class Summary:
     pool_size: int
     settled: bool
     concepts: list[Concept]
-    query: str | None
-    since: str | None
-    until: str | None
     related: list[HashtagCount]
+
+    def rows(self) -> Iterable[dict[str, Any]]:
+        for each in self.concepts:
+            examples = [post.text for post in getattr(each, "examples", ())]
+            yield vars(each) | ({"examples": examples} if examples else {})
 
 
 def _in_words(hashtag: str, counts: Counts) -> str:
-    key = hashtag.replace("_", "")
-    return next((each.concept for each in counts.concepts if each.key == key), hashtag.replace("_", " "))
+    spellings = (
+        entry
+        for each in counts.concepts
+        for entry in each.spellings.items()
+        if run_together(readable(entry[0])) == hashtag.replace("_", "")
+    )
+    return best_spelling(own) if (own := list(spellings)) else hashtag.replace("_", " ")
 
 
 def summarize(
-    store: Store, selection: Selection, query: str | None, k: int, examples: int, related: int
+    store: Store, selection: Selection, described: Described, k: int, examples: int, related: int
 ) -> Summary:
-    """`query` is the one that `selection` was made from."""
+    """`described` has the conditions that `selection` was made from."""
     hashtag = selection.hashtag
     with store.snapshot():
         stats = store.stats()
@@ -54,14 +65,15 @@ def summarize(
         if not counts.posts and (unknown := unknown_hashtag(store, Selection(hashtag))):
             raise unknown
         if examples:
+            counted = {each.concept: each for each in reversed(counts.concepts)}
             concepts = [
                 ConceptWithExamples(
-                    **vars(each), examples=posts_with_concept(store, selection, each.concept, examples)
+                    **vars(each), examples=_posts(store, selection, counted[each.concept], examples)
                 )
                 for each in concepts
             ]
         return Summary(
-            hashtag=hashtag,
+            **vars(described),
             words=_in_words(hashtag, counts) if hashtag else None,
             ranking=ranking_for(stats),
             posts=counts.posts,
@@ -70,20 +82,22 @@ def summarize(
             pool_size=stats.hashtags,
             settled=stats.settled,
             concepts=concepts,
-            query=query,
-            since=selection.since,
-            until=selection.until,
             related=largest_hashtags(store, selection, related) if related else [],
         )
 
 
-def posts_with_concept(store: Store, selection: Selection, concept: str, limit: int) -> list[Post]:
-    """One for each text. The concept is sought as written, then with its words run together."""
-    key = concept_key(concept)
-    posts: dict[str, Post] = {}
-    for terms in dict.fromkeys([tuple(word_terms(concept)), tuple(word_terms(key))]):
-        if terms and len(posts) < limit:
-            for hit in store.search(selection._replace(terms=selection.terms + terms), 4 * limit + 100):
-                if key in map(concept_key, hit.analysis.concepts):
-                    posts.setdefault(hit.analysis.fingerprint, hit.post)
-    return list(posts.values())[:limit]
+def _posts(store: Store, selection: Selection, concept: ConceptCount, limit: int) -> list[Post]:
+    return [hit.post for hit in store.search(selection._replace(concepts=tuple(concept.spellings)), limit)]
+
+
+def with_concept(store: Store, selection: Selection, concept: str) -> Selection:
+    """Narrowed to the posts that count for a concept, in any of its spellings."""
+    words = run_together(fold(concept))
+    for at_least in (JOINED_AMONG, ALL_CONCEPTS):
+        counts = store.count_concepts(selection, at_least)
+        every = joined(counts, joins_among(counts.concepts, store.stats())).concepts
+        named = [each for each in every if run_together(each.concept) == words]
+        named = named or [each for each in every if key_of_words(words) in map(concept_key, each.spellings)]
+        if named or counts.complete:
+            break
+    return selection._replace(concepts=tuple(named[0].spellings) if named else (words,))

@@ -1,12 +1,14 @@
 """Numbers of posts over time, in periods that suit a chart."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import get_args
+from typing import Any, get_args
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
+from tkr_search.tables import Table
 
 _MOST_DAYS_BY_HOUR = 7
 _MOST_DAYS_BY_DAY = 200
@@ -21,11 +23,15 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Timeline:
-    """Periods without posts are left out, and so are posts without a time."""
+class Timeline(Table):
+    """Periods without posts are left out. `undated` counts the posts without a time."""
 
     interval: Interval
     periods: list[Period]
+    undated: int = 0
+
+    def rows(self) -> Iterable[dict[str, Any]]:
+        return map(vars, self.periods)
 
 
 def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, int]]:
@@ -47,4 +53,7 @@ def timeline_of(store: Store, selection: Selection, interval: Interval | None) -
     if interval and interval not in get_args(Interval):
         raise TkrError(f"interval must be hour, day or month, not {interval!r}.")
     used, counts = (interval, store.timeline(selection, interval)) if interval else _fitting(store, selection)
-    return Timeline(used, [Period(period, posts) for period, posts in counts.items()])
+    size = store.size(selection)
+    return Timeline(
+        used, [Period(period, posts) for period, posts in counts.items()], size.posts - size.dated
+    )

@@ -10,7 +10,7 @@ from tkr_search.concepts.ranking import Concept, concepts_of_texts, top_concepts
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import Counts, Hit, Selection, Stats, Store
 from tkr_search.indexing.text.hashtags import hashtag_key
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spelling import key_of_words, readable, run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.related import related_posts
 from tkr_search.knowledge.results import Topic, TopicOrigin
@@ -44,7 +44,7 @@ class Lookup:
     def _copies(self, hashtag: str, post: Hit) -> list[Analysis]:
         """The hashtag's texts that are the post itself, its copies or its retweets."""
         own = post.analysis
-        opening = tuple(term for concept in own.concepts[:3] for term in word_terms(concept))
+        opening = tuple(term for concept in own.concepts[:3] for term in word_terms(readable(concept)))
         hits = self._store.search(Selection(hashtag, opening), _COPIES_SOUGHT) if opening else []
         own_terms = tuple(dict.fromkeys(own.terms.split()))[:100]
         # Ranking by every word, "the" among them, is slow, and needless if nothing can be missing.
@@ -75,13 +75,13 @@ class Lookup:
 
     def by_phrase(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
         """The topic of the hashtag that the extractor's phrase would make, if other posts have it."""
-        key = concept_key(hashtag_key(phrase or ""))
+        key = run_together(hashtag_key(phrase or ""))
         found = self._of_hashtag(key, post, "extractor") if key else []
         return [each for each in found if each.topic.posts >= _FEWEST_TEXTS_IF_INFERRED]
 
     def by_search(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
         """Topics made of the posts that share rare concepts with it."""
-        sets = related_posts(self._store, post, concept_key(phrase) if phrase else None)
+        sets = related_posts(self._store, post, key_of_words(phrase) if phrase else None)
         return [
             TopicConcepts(
                 Topic(None, "search", len(texts)), concepts_of_texts(self._store, self._stats, texts, self._k)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tkr_search.indexing.stores.protocol import Hit, Store
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spelling import key_of_words
 from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
 from tkr_search.knowledge.lookup import Lookup, TopicConcepts
 from tkr_search.knowledge.results import Knowledge
@@ -26,7 +26,7 @@ def _merged(found: Sequence[TopicConcepts], k: int) -> Knowledge:
     for topic, concepts in found:
         weight = topic.posts / (topic.posts + _TEXTS_FOR_HALF_WEIGHT) if len(found) > 1 else 1.0
         for concept in concepts:
-            spelling = spellings.setdefault(concept_key(concept.concept), concept.concept)
+            spelling = spellings.setdefault(key_of_words(concept.concept), concept.concept)
             scores[spelling] = scores.get(spelling, 0.0) + weight * concept.score
     best = sorted(scores.items(), key=lambda entry: -entry[1])[:k]
     return Knowledge(tuple(topic for topic, _ in found), tuple(best))

@@ -8,7 +8,7 @@ import regex
 
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Hit
-from tkr_search.indexing.text.analysis import analyze
+from tkr_search.indexing.text.analysis import analyze_post
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.spelling import concept_key
@@ -24,7 +24,8 @@ _FETCHED_PER_KEPT = 2
 
 def as_hit(text: str) -> Hit:
     """A text that need not be in the store, in the form that the store's posts are compared in."""
-    return Hit(Post("", text), analyze(clean(text)), 0.0)
+    post = Post("", text)
+    return Hit(post, analyze_post(post), 0.0)
 
 
 @lru_cache(maxsize=1024)  # each hit is compared with many others

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.stop_words import spacy_stop_words
 from tkr_search.indexing.text.terms import query_terms
-from tkr_search.indexing.text.tokens import english_stop_words
 from tkr_search.retrieval.protocol import Ranking, Search
 
 _MOST_TERMS = 24
@@ -30,7 +30,7 @@ def term_rarities(store: Store, terms: Sequence[str]) -> dict[str, float]:
 
 def search_for(store: Store, text: str, within: Selection) -> Search:
     """The search for a query or a question: its rarest words. Stop words count only if it has no others."""
-    words = [word for word in text.split() if fold(word).strip("?,.!\"'") not in english_stop_words()]
+    words = [word for word in text.split() if fold(word).strip("?,.!\"'") not in spacy_stop_words("en")]
     terms = query_terms(" ".join(words)) or query_terms(text)
     rarities = term_rarities(store, terms)
     rarest = sorted(terms, key=lambda term: (-rarities.get(term, 0), term))[:_MOST_TERMS]

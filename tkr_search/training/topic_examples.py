@@ -66,7 +66,7 @@ def topic_examples(questions: Sequence[TopicQuestion], corpus: Corpus, k: int) -
 
     for asked in questions:
         dice, (posts, concepts) = random.Random(repr(asked)), topic(asked.hashtag, asked.query)
-        search = search_for(corpus.store, asked.question, select(asked.hashtag, asked.query))
+        search = search_for(corpus.store, asked.question, select(hashtag=asked.hashtag, query=asked.query))
         likely = [hit.post.text for hit in ByWords(corpus.store).retrieve(search, _LIKELY_POSTS).hits]
         pools = [dice.sample(pool, min(len(pool), _POSTS_TRIED)) for pool in (likely, posts)]
         for in_post, counts in ((True, _WITH_ANSWER), (False, _WITHOUT_ANSWER)):

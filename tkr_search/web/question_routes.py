@@ -13,20 +13,17 @@ from tkr_search.answering.queue import QuestionQueue
 from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.hashtags import find_hashtags, is_hashtag
-from tkr_search.selection import MOST_QUERY_WORDS
+from tkr_search.selection import MOST_QUERY_WORDS, Conditions, select
 from tkr_search.web import shapes
-from tkr_search.web.filters import (
-    HASHTAG_HELP,
-    LONGEST_TIME,
-    SINCE_HELP,
-    UNTIL_HELP,
-    checked_selection,
-    reply_with_note,
-)
+from tkr_search.web.filters import HELP, LONGEST_TIME, checked, reply_with_note
 from tkr_search.web.replies import Reply
 
 _LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
+
+
+def _ignored_beside_a_tweet(name: str) -> Any:
+    return Field(default=None, description=f"{HELP[name]} Ignored beside a tweet.")
 
 
 class AnswerRequest(BaseModel, extra="allow"):
@@ -34,9 +31,13 @@ class AnswerRequest(BaseModel, extra="allow"):
 
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
-    hashtag: _LooseText = Field(default=None, description=f"{HASHTAG_HELP} Ignored beside a tweet.")
-    since: _LooseText = Field(default=None, description=f"{SINCE_HELP} Ignored beside a tweet.")
-    until: _LooseText = Field(default=None, description=f"{UNTIL_HELP} Ignored beside a tweet.")
+    hashtag: _LooseText = _ignored_beside_a_tweet("hashtag")
+    query: _LooseText = _ignored_beside_a_tweet("query")
+    since: _LooseText = _ignored_beside_a_tweet("since")
+    until: _LooseText = _ignored_beside_a_tweet("until")
+    author: _LooseText = _ignored_beside_a_tweet("author")
+    language: _LooseText = _ignored_beside_a_tweet("language")
+    where: _LooseText = _ignored_beside_a_tweet("where")
     qid: str | int | None = Field(default=None, description="Comes back with the answer.")
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
@@ -44,9 +45,13 @@ class AnswerRequest(BaseModel, extra="allow"):
 class AskRequest(BaseModel, extra="forbid"):
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
-    hashtag: str | None = Field(default=None, description=HASHTAG_HELP)
-    since: str | None = Field(default=None, max_length=LONGEST_TIME, description=SINCE_HELP)
-    until: str | None = Field(default=None, max_length=LONGEST_TIME, description=UNTIL_HELP)
+    hashtag: str | None = Field(default=None, description=HELP["hashtag"])
+    query: str | None = Field(default=None, description=HELP["query"])
+    since: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["since"])
+    until: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["until"])
+    author: str | list[str] | None = Field(default=None, description=HELP["author"])
+    language: str | list[str] | None = Field(default=None, description=HELP["language"])
+    where: str | list[str] | None = Field(default=None, description=HELP["where"])
     limit: int = Field(default=3, ge=1, le=200, description="How many answers at most.")
     min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
 
@@ -82,7 +87,11 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
                 each.cancel()
 
     async def reply_to(question: Question, result: dict[str, Any]) -> Reply:
-        named = [*find_hashtags(question.question), question.within.hashtag] if not question.tweet else []
+        named = (
+            [*find_hashtags(question.question), select(**question.within or {}).hashtag]
+            if not question.tweet
+            else []
+        )
         query = " ".join(f"#{tag}" for tag in named[-MOST_QUERY_WORDS:] if tag and is_hashtag(tag))
         return await run_in_threadpool(reply_with_note, result, corpus, query or None)
 
@@ -99,13 +108,12 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
         question = _question({"question": body.question, "tweet": body.tweet})
         if body.tweet is not None and not question.tweet:
             raise HTTPException(422, "`tweet` is empty; leave it out to ask the whole store.")
-        if question.tweet and (body.hashtag or body.since or body.until):
+        within: Any = body.model_dump(include=set(Conditions.__annotations__))
+        if question.tweet and any(within.values()):
             raise HTTPException(
-                422, "`hashtag`, `since` and `until` narrow a search; leave them or `tweet` out."
+                422, "`hashtag`, `since` and the like narrow a search; leave them or `tweet` out."
             )
-        within = await run_in_threadpool(
-            checked_selection, corpus, body.hashtag, None, body.since, body.until
-        )
+        await run_in_threadpool(checked, corpus, within)
         answers = await consider(request, question._replace(within=within))
         sure = confident(question, answers, body.min_score)
         return await reply_to(question, vars(shapes.Answers(question.question, sure[: body.limit])))

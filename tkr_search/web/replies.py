@@ -12,6 +12,7 @@ from tkr_search.answering.queue import Overloaded
 from tkr_search.indexing.errors import TkrError
 from tkr_search.results import UnknownHashtag, to_json
 from tkr_search.selection import BadSelection
+from tkr_search.selection.resolving import UnknownField
 
 _RETRY_AFTER_SECONDS = 2
 _PROBLEMS_NAMED = 5
@@ -42,6 +43,8 @@ async def _explain(request: Request, error: Exception) -> Reply:
     match error:
         case UnknownHashtag():
             return failure(404, str(error), near=error.near)
+        case UnknownField():
+            return failure(422, str(error), near=error.near)
         case Overloaded():
             return overloaded(str(error))
         case BadSelection():

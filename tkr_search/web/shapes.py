@@ -23,6 +23,8 @@ class Post:
     created_at: str | None
     lang: str | None
     platform_id: str | None
+    language: str | None
+    fields: dict[str, str | float | bool]
 
 
 @dataclass

@@ -1,13 +1,17 @@
 """The official clients of Elasticsearch and OpenSearch, reduced to the two calls that the store makes."""
 
 import logging
-from collections.abc import Iterator
+import re
+import ssl
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.address import Address
 
+T = TypeVar("T")
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 120.0
 _BULK: Json = {"chunk_size": 5000, "max_chunk_bytes": 20 << 20, "raise_on_error": False}
@@ -23,8 +27,31 @@ class RequestFailed(Exception):
 
 
 def cause_of(reply: Any) -> str:
+    """The error and its root cause, which is often all that explains "all shards failed"."""
     error = reply.get("error") if isinstance(reply, dict) else None
-    return f"{error.get('type')}: {error.get('reason')}" if isinstance(error, dict) else ""
+    if not isinstance(error, dict):
+        return ""
+    causes = [error, *error.get("root_cause", [])[:1], *filter(None, [error.get("caused_by")])]
+    return "; ".join(dict.fromkeys(f"{each.get('type')}: {each.get('reason')}" for each in causes))
+
+
+def _tls(address: Address) -> Json:
+    if not address.ca_certificate:
+        return {}
+    place = "capath" if Path(address.ca_certificate).is_dir() else "cafile"
+    try:
+        context = ssl.create_default_context(**{place: address.ca_certificate})  # type: ignore[arg-type]
+    except ssl.SSLError:
+        raise TkrError("TKR_ES_CA_CERT names a file that holds no certificate in PEM form.") from None
+    # The CA that Elasticsearch generates lacks keyUsage, which Python requires from 3.13. The chain and the
+    # host are verified all the same.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return {"ssl_context": context}
+
+
+def _tls_cause(error: Exception) -> str:
+    found = re.search(r"certificate verify failed: ([^(]+)", f"{error} {error.args}")
+    return found[1].strip(" .") if found else ""
 
 
 class ElasticsearchClient:
@@ -34,7 +61,6 @@ class ElasticsearchClient:
 
         logging.getLogger("elastic_transport").setLevel(logging.ERROR)
         self._library, self._helpers = elasticsearch, helpers
-        tls: Json = {"ca_certs": address.ca_certificate} if address.ca_certificate else {}
         self.client = elasticsearch.Elasticsearch(
             address.nodes,
             basic_auth=address.login,
@@ -42,7 +68,7 @@ class ElasticsearchClient:
             request_timeout=TIMEOUT_SECONDS,
             max_retries=len(address.nodes) - 1,
             serializer=serializer.OrjsonSerializer(),
-            **tls,
+            **_tls(address),
         )
 
     @contextmanager
@@ -54,7 +80,7 @@ class ElasticsearchClient:
         except self._library.ApiError as error:
             raise RequestFailed(error.meta.status, cause_of(error.body)) from error
         except self._library.SSLError as error:
-            raise RequestFailed("tls") from error
+            raise RequestFailed("tls", _tls_cause(error)) from error
         except self._library.TransportError as error:
             raise RequestFailed("unreachable") from error
 
@@ -83,9 +109,9 @@ class OpenSearchClient:
         self.client = opensearchpy.OpenSearch(
             address.nodes,
             http_auth=address.login,
-            ca_certs=address.ca_certificate,
             timeout=TIMEOUT_SECONDS,
             max_retries=len(address.nodes) - 1,
+            **_tls(address),
         )
 
     @contextmanager
@@ -93,7 +119,7 @@ class OpenSearchClient:
         try:
             yield
         except self._library.SSLError as error:
-            raise RequestFailed("tls") from error
+            raise RequestFailed("tls", _tls_cause(error)) from error
         except (self._library.ConnectionError, self._library.SerializationError) as error:
             raise RequestFailed("unreachable") from error
         except self._library.TransportError as error:
@@ -108,15 +134,23 @@ class OpenSearchClient:
             return list(self._library.helpers.streaming_bulk(self.client, actions, **_BULK))
 
 
-def connect(address: Address) -> ElasticsearchClient | OpenSearchClient:
-    client = ElasticsearchClient(address)
-    try:
-        client.request("GET", "/", None, {})
-    except RequestFailed as failure:
-        if failure.status in ("other product", 406):
-            client.client.close()
-            return OpenSearchClient(address)
-        # A key limited to our indices may not ask about the cluster, and minimal builds lack the route.
-        if failure.status not in (403, 405, 429):
-            raise
-    return client
+class Client:
+    """Starts as Elasticsearch's, and changes when a reply shows another product. It never asks which the
+    server is, since a user limited to our indices may not."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._official: ElasticsearchClient | OpenSearchClient = ElasticsearchClient(address)
+
+    def call(self, send: Callable[[ElasticsearchClient | OpenSearchClient], T]) -> T:
+        official = self._official
+        try:
+            return send(official)
+        except RequestFailed as failure:
+            if failure.status not in ("other product", 406) or isinstance(official, OpenSearchClient):
+                raise
+        self._official = OpenSearchClient(self._address)
+        return send(self._official)
+
+    def close(self) -> None:
+        self._official.client.close()

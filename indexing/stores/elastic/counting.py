@@ -4,31 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.protocol import Counts, Selection, merge_spellings
+from tkr_search.indexing.stores.elastic.queries import first_copies, query_of
+from tkr_search.indexing.stores.elastic.server import Server, in_parts
+from tkr_search.indexing.stores.labels import Span
+from tkr_search.indexing.stores.protocol import Counts, Selection, Size, merge_spellings
 
 _MOST_BUCKETS = 30_000  # the server's limit is 65,536 a reply
+_FIRST_BUCKETS = 1000
 _HASHTAGS_PER_REQUEST = 200
 _FILTERS_PER_REQUEST = 500
 _EVERY_TERM = 2_000_000_000
-
-
-def filters_of(selection: Selection) -> list[Json]:
-    filters: list[Json] = [{"term": {"terms": term}} for term in selection.terms]
-    if selection.hashtag is not None:
-        filters.append({"term": {"hashtags": selection.hashtag}})
-    period = {name: time for name, time in (("gte", selection.since), ("lte", selection.until)) if time}
-    return [*filters, {"range": {"created_at": period}}] if period else filters
-
-
-def first_copies(selection: Selection) -> Json:
-    """Matches one post of each text among the selection's."""
-    has_predecessor: Json = {"term": {"is_copy": True}}
-    if selection.since:
-        has_predecessor = {"range": {"previous_copy_at": {"gte": selection.since}}}
-    elif selection.until:
-        has_predecessor = {"exists": {"field": "previous_copy_at"}}
-    return {"bool": {"must_not": has_predecessor}}
 
 
 def exact_terms(field: str, size: int, **options: object) -> Json:
@@ -37,48 +22,64 @@ def exact_terms(field: str, size: int, **options: object) -> Json:
 
 
 def buckets_of(aggregation: Json) -> list[Json]:
-    if aggregation["doc_count_error_upper_bound"]:
+    if aggregation.get("doc_count_error_upper_bound"):
         raise TkrError("The server gave approximate counts where exact ones were asked for; check its log.")
     return aggregation["buckets"]
 
 
 def count_terms(server: Server, index: str, field: str, values: Sequence[str], query: Json) -> list[int]:
-    counts = []
-    for start in range(0, len(values), _FILTERS_PER_REQUEST):
-        filters = [{"term": {field: value}} for value in values[start : start + _FILTERS_PER_REQUEST]]
-        reply = server.search(index, query=query, aggs={"each": {"filters": {"filters": filters}}})
-        counts += [bucket["doc_count"] for bucket in reply["aggregations"]["each"]["buckets"]]
-    return counts
+    def count(some: list[str]) -> list[Json]:
+        each = {"filters": {"filters": [{"term": {field: value}} for value in some]}}
+        return server.search(index, query=query, aggs={"each": each})["aggregations"]["each"]["buckets"]
+
+    return [bucket["doc_count"] for part in in_parts(values, _FILTERS_PER_REQUEST, count) for bucket in part]
 
 
-def every_count(server: Server, field: str, filters: list[Json]) -> Iterator[tuple[str, int]]:
-    """Each value of the field with the number of matching posts that have it, a page at a time."""
-    query = {"bool": {"filter": filters}}
+def every_count(
+    server: Server, field: str, query: Json, span: Span | None = None
+) -> Iterator[tuple[str, int]]:
+    """Each value of the field, or each within the span, with the number of matching posts that have it."""
     paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": {"terms": {"field": field}}}]}
+    if span:  # `after` leaves out the value that it names
+        paging |= {"size": min(_FIRST_BUCKETS, _MOST_BUCKETS), "after": {"value": span[0][:-1]}}
     while True:
-        reply = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
-        page = reply["aggregations"]["page"]
-        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in page["buckets"])
-        if len(page["buckets"]) < paging["size"]:
+        page = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
+        buckets = page["aggregations"]["page"]["buckets"]
+        for bucket in buckets:
+            value = bucket["key"]["value"]
+            if span and value >= span[1]:
+                return
+            if not span or value >= span[0]:
+                yield value, bucket["doc_count"]
+        if len(buckets) < paging["size"]:
             return
-        paging["after"] = page["after_key"]
+        paging |= {"size": _MOST_BUCKETS, "after": buckets[-1]["key"]}
+
+
+def _with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
+    """The number of the selection's posts, and of those among them that match each of `shares`."""
+    each = {"each": {"filters": {"filters": shares}}}
+    reply = server.search(server.posts, query=query_of(selection), aggs=each, track_total_hits=True)
+    return [
+        reply["hits"]["total"]["value"],
+        *(b["doc_count"] for b in reply["aggregations"]["each"]["buckets"]),
+    ]
+
+
+def size(server: Server, selection: Selection) -> Size:
+    having = ({"exists": {"field": field}} for field in ("created_at", "hashtags"))
+    return Size._make(_with_shares(server, selection, *having))
 
 
 def count_concepts(server: Server, selection: Selection) -> Counts:
-    filters = filters_of(selection)
-    sizes = server.search(
-        server.posts,
-        query={"bool": {"filter": filters}},
-        aggs={"texts": {"filter": first_copies(selection)}},
-        track_total_hits=True,
-    )
-    counted = list(every_count(server, "concepts", [*filters, first_copies(selection)]))
-    posts, texts = sizes["hits"]["total"]["value"], sizes["aggregations"]["texts"]["doc_count"]
+    first = first_copies(server, selection)
+    posts, texts = _with_shares(server, selection, first)
+    counted = list(every_count(server, "concepts", query_of(selection, first)))
     return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
 
 
 def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict[str, Json]:
-    texts = {"texts": {"filter": first_copies(Selection()), "aggs": of_texts}}
+    texts = {"texts": {"filter": first_copies(server, Selection()), "aggs": of_texts}}
     each = {
         **exact_terms("hashtags", len(hashtags), include=hashtags, collect_mode="depth_first"),
         "aggs": texts,

@@ -11,6 +11,7 @@ from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.server import Server
 
 LEASE_SECONDS = 15.0
+_POLL_SECONDS = 0.1
 _log = logging.getLogger("tkr")
 
 
@@ -22,6 +23,8 @@ class WriteLock:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._path = f"{server.meta}/_doc/lock"
+        self._waiting = f"{server.meta}/_doc/waiting"
+        self._was_awaited = False
         self._claim = {"holder": uuid.uuid4().hex}
         self._released = threading.Event()
         self._renewing = threading.Lock()
@@ -39,17 +42,24 @@ class WriteLock:
 
     def acquire(self) -> None:
         """Judges a lease by this machine's clock alone, so clocks need not agree."""
-        watched, since = None, 0.0
+        watched, since, started, has_said = None, 0.0, time.monotonic(), False
         while not self._is_ours(found := self._read()):
             if not found or (_version(found) == watched and time.monotonic() - since > LEASE_SECONDS):
                 self._write(over=found)
                 continue
-            if watched is None:
+            if not has_said and (has_said := time.monotonic() - started > 1):
                 _log.warning("Waiting for another writer to %s to finish.", self._server.name)
             if _version(found) != watched:
                 watched, since = _version(found), time.monotonic()
-            time.sleep(0.2)
+                self._server.request("PUT", self._waiting, self._claim)
+            time.sleep(_POLL_SECONDS)
+        self._server.request("DELETE", self._waiting, allow=[404])
         self._heartbeat.start()
+
+    def is_awaited(self) -> bool:
+        """A waiting writer says so again after each of the holder's renewals."""
+        self._was_awaited = bool(self._server.request("GET", self._waiting, allow=[404]))
+        return self._was_awaited
 
     def renew(self) -> None:
         """Call before each write."""
@@ -70,3 +80,5 @@ class WriteLock:
         with self._renewing, suppress(TkrError):  # an unreleased lock lapses
             if self._is_ours(found := self._read()):
                 self._server.request("DELETE", self._path, allow=[404, 409], **_version(found))
+        if self._was_awaited:  # or this writer would take its next turn before the other looks again
+            time.sleep(3 * _POLL_SECONDS)

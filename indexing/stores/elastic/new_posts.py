@@ -1,7 +1,6 @@
-"""The posts that a writer has just added. A hashtag that only they have is counted from them, at a fraction
-of the cost of asking the server."""
+"""The posts that a writer has just added. Counting them takes a fraction of the time of asking the server."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.protocol import Counts, count_texts
@@ -25,10 +24,13 @@ class NewPosts:
         )
 
     @needing_temporary_space()
-    def count_concepts(self, hashtag: str) -> Counts:
+    def count_concepts(self, hashtag: str, known_texts: Container[str]) -> Counts:
+        """What they add to the hashtag. A copy of one of the `known_texts` adds only a post."""
         self._db.execute("CREATE INDEX IF NOT EXISTS by_hashtag ON tagged (hashtag, fingerprint)")
-        query = "SELECT concepts, count(*) FROM tagged WHERE hashtag = ? GROUP BY fingerprint"
-        return count_texts(self._db.execute(query, [hashtag]))
+        query = "SELECT fingerprint, concepts, count(*) FROM tagged WHERE hashtag = ? GROUP BY fingerprint"
+        rows = self._db.execute(query, [hashtag]).fetchall()
+        counts = count_texts(row[1:] for row in rows if row[0] not in known_texts)
+        return counts._replace(posts=sum(row[2] for row in rows))
 
     def close(self) -> None:
         self._db.close()

@@ -1,18 +1,18 @@
-"""The three indices of a store, and the documents in them."""
+"""The three indices of a store."""
 
 import os
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, digest
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.protocol import Stats, author_key
+from tkr_search.indexing.stores.elastic.server import Refused, Server
+from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Stats, Unwritable
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-FORMAT_VERSION = 1
 REBUILDING = 0  # in place of the analysis version, while posts of two analyses are mixed
 
 _KEPT_ONLY = {"type": "text", "index": False}
+_OWNER = {"owner": "tkr-search"}
+_NOT_PARSED = {"type": "object", "enabled": False}
 _LOOKED_UP = {"type": "keyword", "doc_values": False, "ignore_above": 8000}
 
 _POSTS: Json = {
@@ -22,10 +22,13 @@ _POSTS: Json = {
         "id": _LOOKED_UP,
         "text": _KEPT_ONLY,
         "author": _KEPT_ONLY,
-        "author_key": _LOOKED_UP,
         "created_at": {"type": "date"},
         "lang": _KEPT_ONLY,
         "platform_id": _LOOKED_UP,
+        # However many fields posts have, these three hold them.
+        "details": _NOT_PARSED,
+        "labels": {"type": "keyword"},
+        "field_names": {"type": "keyword"},
         "fingerprint": {"type": "keyword"},
         "hashtags": {"type": "keyword"},
         "concepts": {"type": "keyword", "index": False},
@@ -37,18 +40,19 @@ _POSTS: Json = {
         "previous_copy_at": {"type": "date"},
     },
 }
-# A document for each hashtag. `leading` holds its most frequent concepts, ready to rank.
+# pool.py describes its documents.
 _POOL: Json = {
     "dynamic": "strict",
-    "_source": {"excludes": ["concepts"]},
     "properties": {
         "hashtag": {"type": "keyword"},
         "posts": {"type": "long"},
         "concepts": {"type": "keyword", "doc_values": False},
-        "leading": {"type": "object", "enabled": False},
+        "key": {"type": "keyword"},
+        "part_of": {"type": "keyword"},
+        "leading": _NOT_PARSED,
     },
 }
-# The store's state, the writer's lock and its journal, all fetched by id.
+# The store's state, the writer's lock, its journal and its notes, all fetched by id.
 _META: Json = {"enabled": False}
 
 
@@ -59,52 +63,58 @@ def _setting(name: str) -> int | None:
     return int(value) if value else None
 
 
+def _exists(server: Server, index: str) -> bool:
+    """Raises if the index is another program's."""
+    found = server.request("GET", f"{index}/_mapping", allow=[404])
+    if found and found.get(index, {}).get("mappings", {}).get("_meta") != _OWNER:
+        raise TkrError(f"The index {index} belongs to something else; choose another NAME for the store.")
+    return bool(found)
+
+
 def create_index(server: Server, index: str) -> None:
-    mappings = {server.posts: _POSTS, server.pool: _POOL, server.meta: _META}[index]
+    mappings = {server.posts: _POSTS, server.pool: _POOL, server.meta: _META}[index] | {"_meta": _OWNER}
     replicas = _setting("TKR_ES_REPLICAS")
     settings = {
         "number_of_shards": 1 if index == server.meta else _setting("TKR_ES_SHARDS") or 1,
         **({"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}),
     }
-    marked = {**mappings, "_meta": {"owner": "tkr-search"}}
-    # A 400 may mean that another writer made it just now; reading the mapping back tells.
-    server.request("PUT", index, {"settings": settings, "mappings": marked}, allow=[400])
-    found = server.request("GET", f"{index}/_mapping", allow=[404])
-    if not found:
-        server.request("PUT", index, {"settings": settings, "mappings": marked})
-    elif found.get(index, {}).get("mappings", {}).get("_meta") != marked["_meta"]:
-        raise TkrError(f"The index {index} belongs to something else; choose another NAME for the store.")
+    try:
+        server.request("PUT", index, {"settings": settings, "mappings": mappings})
+    except Refused as refusal:
+        if refusal.status == 400 and "serverless" in refusal.cause:  # it sets the shards itself
+            server.request("PUT", index, {"mappings": mappings}, allow=[400])
+        if refusal.status != 400 or not _exists(server, index):  # another writer may have made it just now
+            raise
 
 
-def create_store(server: Server) -> None:
-    for index in (server.posts, server.pool, server.meta):
-        create_index(server, index)
-    empty = Stats(0, 0, 0, FORMAT_VERSION, ANALYSIS_VERSION)
-    server.request("PUT", f"{server.meta}/_create/state", empty._asdict(), allow=[409])
+def try_every_index(server: Server) -> None:
+    """Tries a write to each, since a rebuild that stops midway leaves no counts. The posts' mapping gains any
+    fields that it lacks."""
+    try:
+        for index in (server.posts, server.pool, server.meta):
+            if _exists(server, index):
+                server.request("DELETE", f"{index}/_doc/%23", allow=[404])
+        server.request("PUT", f"{server.posts}/_mapping", _POSTS | {"_meta": _OWNER})
+    except Refused as refusal:
+        if refusal.status in (403, 405, 429):
+            raise Unwritable(str(refusal)) from refusal
+        raise
 
 
 def read_state(server: Server) -> Json | None:
     return server.request("GET", f"{server.meta}/_doc/state", allow=[404]).get("_source")
 
 
-def document_id(post: Post) -> str:
-    return digest(post.key)  # an _id holds at most 512 bytes
-
-
-def to_document(key: str, post: Post, analysis: Analysis) -> Json:
-    fields: Json = {
-        "key": key,
-        "author_key": author_key(post.author),
-        "concept_count": len(analysis.concepts),
-    }
-    fields.update(zip(Post._fields + Analysis._fields, post + analysis, strict=True))
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def to_post(document: Json) -> Post:
-    return Post._make(map(document.get, Post._fields))
-
-
-def to_analyzed_post(document: Json) -> AnalyzedPost:
-    hashtags, concepts = tuple(document["hashtags"]), tuple(document["concepts"])
-    return to_post(document), Analysis(document["fingerprint"], hashtags, concepts, document["terms"])
+def ensure_store(server: Server, create: bool) -> None:
+    """Makes what is missing. If posts are there without a state, the state says that they need a rebuild."""
+    if "format_version" in (read_state(server) or {}):
+        return
+    exists = {index: _exists(server, index) for index in (server.posts, server.pool, server.meta)}
+    has_posts = exists[server.posts] and server.search(server.posts, size=1, _source=False)["hits"]["hits"]
+    if not (create or has_posts):
+        return
+    for index in exists:
+        if not exists[index]:
+            create_index(server, index)
+    state = Stats(0, 0, 0, FORMAT_VERSION, REBUILDING if has_posts else ANALYSIS_VERSION, not has_posts)
+    server.request("PUT", f"{server.meta}/_create/state", state._asdict(), allow=[409])

@@ -1,14 +1,17 @@
 """Requests that either succeed in full or raise. All are safe to repeat, and are while a fault may pass."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
+from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.address import Address
-from tkr_search.indexing.stores.elastic.clients import Json, RequestFailed, cause_of, connect
+from tkr_search.indexing.stores.elastic.clients import Client, Json, RequestFailed, cause_of
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 # How long to wait out a fault: briefly for a read, and through a server's restart for a write.
 READ_PATIENCE_SECONDS = 2.0
 WRITE_PATIENCE_SECONDS = 120.0
@@ -16,27 +19,54 @@ _PASSING = ("unreachable", "partial", 429, 502, 503, 504)
 _PAGE = 5000
 
 
+class Refused(TkrError):
+    def __init__(self, message: str, failure: RequestFailed) -> None:
+        super().__init__(message)
+        self.status, self.cause = failure.status, failure.cause
+
+
+def in_parts(items: Iterable[Item], size: int, send: Callable[[list[Item]], T]) -> Iterator[T]:
+    """What `send` returns for each part of the items. Parts are halved while they are too large for the
+    server, or for a proxy before it."""
+    for whole in batched(items, size):
+        while whole:
+            part = whole[:size]
+            try:
+                reply = send(part)
+            except Refused as refusal:
+                if refusal.status != 413 or len(part) == 1:
+                    raise
+                size = len(part) // 2
+                continue
+            whole = whole[len(part) :]
+            yield reply
+
+
 class Server:
     def __init__(self, address: Address) -> None:
         self.name = address.name
         self.posts, self.pool, self.meta = (f"{address.prefix}-{kind}" for kind in ("posts", "pool", "meta"))
         self.patience = READ_PATIENCE_SECONDS
-        try:
-            self._client = connect(address)
-        except RequestFailed as failure:
-            raise self._explained(failure) from failure
+        self._client = Client(address)
+        self._has_ca = bool(address.ca_certificate)
 
-    def _explained(self, failure: RequestFailed) -> TkrError:
+    def _explained(self, failure: RequestFailed) -> Refused:
+        trust = "check the CA in TKR_ES_CA_CERT, and that the certificate names this host"
+        trust = trust if self._has_ca else "set TKR_ES_CA_CERT to its CA's PEM file"
         messages: dict[int | str, str] = {
             "unreachable": "does not answer; check that it is running, and its host, port and http(s)",
-            "tls": "has an untrusted certificate, or no TLS; set TKR_ES_CA_CERT to its CA's PEM file",
+            "tls": f"has an untrusted certificate ({failure.cause or 'or no TLS'}); {trust}",
             "partial": "gave a partial result (failed shards or a time-out); check its health and retry",
             401: "refused the credentials; set TKR_ES_API_KEY, or TKR_ES_USER and TKR_ES_PASSWORD",
             403: f"denied access; the user needs all index privileges on its indices ({failure.cause})",
+            413: "refused a request as too large that cannot be split; raise the limit on its size",
             429: f"is overloaded or out of disk; run the command again later ({failure.cause or 429})",
         }
+        if failure.cause.startswith("index_not_found"):
+            lost = "index your files into a new store" if self.posts in failure.cause else "run `tkr reindex`"
+            messages[404] = f"lacks an index of this store; {lost} ({failure.cause})"
         default = f"failed with status {failure.status}; check its health and log ({failure.cause})"
-        return TkrError(f"The server at {self.name} {messages.get(failure.status, default)}.")
+        return Refused(f"The server at {self.name} {messages.get(failure.status, default)}.", failure)
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         deadline, pause = None, 0.05
@@ -63,7 +93,7 @@ class Server:
 
         def attempt() -> Json:
             try:
-                reply = self._client.request(method, f"/{path}", body, parameters)
+                reply = self._client.call(lambda client: client.request(method, f"/{path}", body, parameters))
             except RequestFailed as failure:
                 if failure.status in allow:
                     return {}
@@ -86,18 +116,22 @@ class Server:
                 return
             body["search_after"] = hits[-1]["sort"]
 
-    def documents(self, index: str, ids: Sequence[str], **parameters: object) -> dict[str, Json]:
+    def documents(self, index: str, ids: Sequence[str], **only: Any) -> dict[str, Json]:
         """The documents with those ids that exist, as last written, even before a refresh."""
-        documents = self.request("POST", f"{index}/_mget", {"ids": ids}, **parameters)["docs"]  # type: ignore[arg-type]
-        return {document["_id"]: document["_source"] for document in documents if document["found"]}
+        replies = in_parts(
+            ids, _PAGE, lambda some: self.request("POST", f"{index}/_mget", {"ids": some}, **only)
+        )
+        return {each["_id"]: each["_source"] for reply in replies for each in reply["docs"] if each["found"]}
 
     def bulk(self, actions: list[Json]) -> None:
         """Performs the actions, retrying those that fail for a while. No two may name the same document,
         since a retry can reorder them."""
+        deque(in_parts(actions, _PAGE, self._bulk), maxlen=0)
 
+    def _bulk(self, actions: list[Json]) -> None:
         def attempt() -> None:
             nonlocal actions
-            results = [(ok, *item.popitem()) for ok, item in self._client.bulk(actions)]
+            results = [(ok, *item.popitem()) for ok, item in self._client.call(lambda to: to.bulk(actions))]
             failed = [
                 (action, result)
                 for action, (ok, operation, result) in zip(actions, results, strict=True)
@@ -108,14 +142,13 @@ class Server:
                 worst = min((result for _, result in failed), key=lambda result: result["status"] in _PASSING)
                 raise RequestFailed(worst["status"], cause_of(worst))
 
-        if actions:
-            self._persist(attempt)
+        self._persist(attempt)
 
     def refresh(self, index: str) -> None:
         self.request("POST", f"{index}/_refresh")
 
     def close(self) -> None:
-        self._client.client.close()
+        self._client.close()
 
 
 def _is_partial(path: str, reply: Json) -> bool:
@@ -123,4 +156,7 @@ def _is_partial(path: str, reply: Json) -> bool:
         return reply["timed_out"] or reply["_shards"]["successful"] < reply["_shards"]["total"]
     if path.endswith("/_refresh"):
         return reply["_shards"]["failed"] > 0
-    return path.endswith("/_mget") and any("error" in document for document in reply["docs"])
+    errors = [each for each in reply["docs"] if "error" in each] if path.endswith("/_mget") else []
+    if errors and errors[0]["error"].get("type") == "index_not_found_exception":
+        raise RequestFailed(404, cause_of(errors[0]))
+    return bool(errors)

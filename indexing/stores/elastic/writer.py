@@ -1,62 +1,45 @@
-"""Writing, on a server without transactions.
-
-Before posts change, a journal names the texts and hashtags that they touch. The writer recounts those at
-its end and then drops the journal, so the next writer finishes whatever a dead one left.
-"""
+"""Writing, on a server without transactions. The journal keeps the counts exact."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import AnalyzedPost, reconciled
-from tkr_search.indexing.stores.elastic import recounting
+from tkr_search.indexing.post import AnalyzedPost, Post, reconciled
+from tkr_search.indexing.stores.elastic import pool, schema
 from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.documents import document_id, to_analyzed_post, to_document, to_post
+from tkr_search.indexing.stores.elastic.journal import Journal
 from tkr_search.indexing.stores.elastic.lock import WriteLock
-from tkr_search.indexing.stores.elastic.new_posts import NewPosts
-from tkr_search.indexing.stores.elastic.schema import (
-    REBUILDING,
-    create_index,
-    document_id,
-    read_state,
-    to_document,
-    to_post,
-)
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.protocol import Outcome, author_key, require_same_analysis
+from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Notes, Outcome, require_same_analysis
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-_MOST_UNSETTLED_TEXTS = 1_000_000
+_REMOVED_AT_ONCE = 5000
+_NOTE = "note-"
 
 
 def unfinished_rebuild(name: str) -> TkrError:
-    return TkrError(f"{name} is in the middle of a rebuild; wait for `tkr reindex`, or run it again.")
+    return TkrError(
+        f"{name} is in the middle of a rebuild, or has lost its -meta index; "
+        "wait for `tkr reindex`, or run it."
+    )
 
 
 class ElasticWriter:
     def __init__(self, server: Server, lock: WriteLock, rebuild: bool) -> None:
         self._server, self._lock, self._rebuild = server, lock, rebuild
-        self._state = read_state(server) or {}
-        self._forget_changes()
-        while entry := server.documents(server.meta, [f"journal-{self._entries}"]):
-            self._take_in(*entry.values())
-        self._changed_otherwise |= self._hashtags
-        self._began_empty = self._state["settled"] and not self._state["posts"] and not self._entries
+        self._state = schema.read_state(server) or {}
+        self._journal = Journal(server, self._write, self._state["settled"] and not self._state["posts"])
         server.refresh(server.posts)
         if rebuild:
-            self._set_state(analysis_version=REBUILDING, settled=False)
+            self._set_state(analysis_version=schema.REBUILDING, settled=False)
             server.request("DELETE", server.pool, allow=[404])
-            create_index(server, server.pool)
-        elif self._state["analysis_version"] == REBUILDING:
-            raise unfinished_rebuild(server.name)
+            schema.create_index(server, server.pool)
 
     def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
-        if not self._rebuild:
-            require_same_analysis(self._server.name, self._state["analysis_version"])
-        keys = [document_id(post) for post, _ in batch]
-        stored: dict[str, Json] = {}
-        if keys and not self._rebuild:
-            stored = self._server.documents(self._server.posts, keys, _source_excludes="terms,concepts")
+        keys = [document_id(post.key) for post, _ in batch]
+        stored = {} if self._rebuild else self._stored(keys)
         written: dict[str, Json] = {}
         outcomes: Counter[Outcome] = Counter()
         for key, (post, analysis) in zip(keys, batch, strict=True):
@@ -64,90 +47,66 @@ class ElasticWriter:
             known = to_post(document) if document else None
             kept = reconciled(known, post) if known else post
             outcomes["indexed" if not known else "duplicates" if kept.text == known.text else "replaced"] += 1
-            if kept != known:
-                written[key] = to_document(key, kept, analysis)
+            if document and known and (kept.text, kept.language) == (known.text, known.language):
+                analysis = to_analyzed_post(document)[1]
+            if kept is not known:
+                written[key] = to_document(kept, analysis)
+        same = {
+            key
+            for key in written.keys() & stored
+            if stored[key]["fingerprint"] == written[key]["fingerprint"]
+        }
         self._change(
-            [
-                {"_index": self._server.posts, "_id": key, "_source": source}
-                for key, source in written.items()
-            ],
-            new=list(written.values()),
-            old=[stored[key] for key in written if key in stored],
+            [{"_index": self._server.posts, "_id": key, "_source": each} for key, each in written.items()],
+            added=[document for key, document in written.items() if key not in same],
+            removed=[stored[key] for key in written.keys() & stored.keys() - same],
+            rewritten=[documents[key] for key in same for documents in (stored, written)],
         )
-        if len(self._fingerprints) > _MOST_UNSETTLED_TEXTS:
-            self._recount()
+        self._journal.bound_memory()
         return outcomes
 
-    def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
-        server, removed = self._server, 0
-        wanted = [("id", ids), ("platform_id", ids), ("author_key", list(map(author_key, authors)))]
-        for field, some in ((field, some) for field, values in wanted for some in batched(values, 10_000)):
-            server.refresh(server.posts)
-            hits = server.every_hit(
-                server.posts,
-                [{"key": "asc"}],
-                query={"terms": {field: some}},
-                _source=["fingerprint", "hashtags"],
-            )
-            for page in batched(hits, 5000):
-                deletions = [
-                    {"_op_type": "delete", "_index": server.posts, "_id": hit["_id"]} for hit in page
-                ]
-                self._change(deletions, new=[], old=[hit["_source"] for hit in page])
-                removed += len(page)
-        return removed
+    def remove(self, posts: Collection[Post]) -> None:
+        for some in batched(posts, _REMOVED_AT_ONCE):
+            stored = self._stored([document_id(post.key) for post in some])
+            deletions = [{"_op_type": "delete", "_index": self._server.posts, "_id": key} for key in stored]
+            self._change(deletions, added=[], removed=list(stored.values()), rewritten=[])
+
+    def recall(self, names: Sequence[str]) -> Notes:
+        found = self._server.documents(self._server.meta, [_NOTE + name for name in names])
+        return {name.removeprefix(_NOTE): document["note"] for name, document in found.items()}
+
+    def remember(self, notes: Notes) -> None:
+        self._write(
+            [
+                {"_index": self._server.meta, "_id": _NOTE + name}
+                | ({"_source": {"note": note}} if note else {"_op_type": "delete"})
+                for name, note in notes.items()
+            ]
+        )
+
+    def is_awaited(self) -> bool:
+        return self._lock.is_awaited()
 
     def finish(self) -> None:
-        if self._entries or not self._state["settled"]:
-            self._recount()
-            version = ANALYSIS_VERSION if self._rebuild else self._state["analysis_version"]
-            self._set_state(analysis_version=version, settled=True, **recounting.totals(self._server))
+        is_current = self._rebuild or self._state["format_version"] == FORMAT_VERSION
+        is_mixed = not self._rebuild and self._state["analysis_version"] == schema.REBUILDING
+        if is_current and not is_mixed and (self._journal.entries or not self._state["settled"]):
+            self._journal.settle()
+            versions = {"format_version": FORMAT_VERSION, "analysis_version": ANALYSIS_VERSION}
+            self._set_state(settled=True, **versions if self._rebuild else {}, **pool.totals(self._server))
 
-    def _change(self, actions: list[Json], new: list[Json], old: list[Json]) -> None:
-        if not actions:
-            return
-        if self._state["settled"]:
-            self._set_state(settled=False)
-        texts = Counter(document["fingerprint"] for document in new + old)
-        entry = {
-            "fingerprints": list(texts),
-            "hashtags": list({hashtag for document in new + old for hashtag in document["hashtags"]}),
-        }
-        self._repeated.update(
-            text for text, times in texts.items() if times > 1 or text in self._fingerprints
-        )
-        self._changed_otherwise.update(hashtag for document in old for hashtag in document["hashtags"])
-        self._new_posts.add(new)
-        self._write([{"_index": self._server.meta, "_id": f"journal-{self._entries}", "_source": entry}])
-        self._take_in(entry)
-        self._write(actions)
+    def _stored(self, keys: list[str]) -> dict[str, Json]:
+        if self._state["analysis_version"] == schema.REBUILDING:
+            raise unfinished_rebuild(self._server.name)
+        require_same_analysis(self._server.name, self._state["analysis_version"])
+        return self._server.documents(self._server.posts, keys, _source_excludes="labels")
 
-    def _take_in(self, entry: Json) -> None:
-        self._fingerprints.update(entry["fingerprints"])
-        self._hashtags.update(entry["hashtags"])
-        self._entries += 1
-
-    def _recount(self) -> None:
-        server = self._server
-        server.refresh(server.posts)
-        may_have_copies = self._repeated if self._began_empty else self._fingerprints
-        recounting.link_copies(server, sorted(may_have_copies), self._write)
-        server.refresh(server.posts)
-        recounting.recount_pool(
-            server, sorted(self._hashtags), self._new_posts, self._changed_otherwise, self._write
-        )
-        server.refresh(server.pool)
-        entries = [f"journal-{number}" for number in range(self._entries)]
-        self._write([{"_op_type": "delete", "_index": server.meta, "_id": entry} for entry in entries])
-        self._new_posts.close()
-        self._forget_changes()
-
-    def _forget_changes(self) -> None:
-        self._entries, self._began_empty, self._new_posts = 0, False, NewPosts()
-        self._fingerprints: set[str] = set()
-        self._repeated: set[str] = set()
-        self._hashtags: set[str] = set()
-        self._changed_otherwise: set[str] = set()  # hashtags that `_new_posts` cannot account for
+    def _change(self, actions: list[Json], **documents: list[Json]) -> None:
+        if actions:
+            if self._state["settled"]:
+                self._set_state(settled=False)
+            self._journal.record(**documents)
+            self._write(actions)
 
     def _set_state(self, **changes: object) -> None:
         self._state |= changes

@@ -1,84 +1,145 @@
 """Opening the file, and saying what went wrong with it."""
 
+import logging
 import sqlite3
+import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.protocol import missing_store, require_known_format
+from tkr_search.indexing.stores.protocol import (
+    FORMAT_VERSION,
+    Unwritable,
+    missing_store,
+    require_known_format,
+)
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-FORMAT_VERSION = 1
+OLDEST_SQLITE = (3, 35, 0)
+BUSY_SECONDS = 5.0
 _APPLICATION_ID = int.from_bytes(b"tkrs")
-_ADVICE = {
+_REBUILT_TABLES = "search_terms search labels posts texts hashtags counts pool totals".split()
+_CANNOT_WRITE = {
     "SQLITE_FULL": "free some disk space and run the command again",
     "SQLITE_IOERR": "check that the disk has room and run the command again",
-    "SQLITE_NOTADB": "name another path with --store",
     "SQLITE_CANTOPEN": "check that its folder exists and can be written",
     "SQLITE_READONLY": "check that the file and its folder can be written",
-    "SQLITE_CORRUPT": "index your files into a new store",
 }
+_ADVICE = _CANNOT_WRITE | {
+    "SQLITE_NOTADB": "name another path with --store",
+    "SQLITE_BUSY": "close the program that has locked it",
+    "SQLITE_LOCKED": "close the program that has locked it",
+}
+_DAMAGED = "it is damaged, so index your files into a new store"
+_log = logging.getLogger("tkr")
+
+
+def _kind(error: sqlite3.Error) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except sqlite3.ProgrammingError:
+        raise
     except sqlite3.DatabaseError as error:
-        kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        if kind not in _ADVICE:
+        failure = Unwritable if _kind(error) in _CANNOT_WRITE else TkrError
+        raise failure(
+            f"Cannot use the store {path}: {error}; {_ADVICE.get(_kind(error), _DAMAGED)}."
+        ) from error
+
+
+def connect(path: Path, options: str = "") -> sqlite3.Connection:
+    return sqlite3.connect(
+        f"{path.as_uri()}?{options}", BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    """A reader of a write-ahead log must make files beside the store. Where it cannot, and there is no log to
+    read, no writer can be at work either, so the file is read as it lies."""
+    db = connect(path)
+    try:
+        format_of(db)
+    except sqlite3.OperationalError as error:
+        db.close()
+        log = Path(f"{path}-wal")
+        if _kind(error) not in _CANNOT_WRITE or not path.is_file() or (log.exists() and log.stat().st_size):
             raise
-        raise TkrError(f"Cannot use the store {path}: {error}; {_ADVICE[kind]}.") from error
+        db = connect(path, "immutable=1")
+    db.execute("PRAGMA cache_size = -20000")
+    if format_of(db) == 1:
+        db.execute("CREATE TEMP VIEW posts AS SELECT rowid AS number, *, NULL AS details FROM main.posts")
+    return db
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+def mend_modes(path: Path) -> None:
+    """SQLite gives its side files the store's mode, so those of a once read-only store would keep it so."""
+    for side in (Path(f"{path}-shm"), Path(f"{path}-wal")):
+        with suppress(OSError):
+            if (mode := path.stat().st_mode) & ~side.stat().st_mode & stat.S_IWUSR:
+                side.chmod(stat.S_IMODE(mode))
 
 
 def execute_when_free(db: sqlite3.Connection, statement: str) -> None:
     """Waits here, not in SQLite's busy handler, so that Ctrl-C works."""
+    db.execute("PRAGMA busy_timeout = 100")
+    started, has_said = time.monotonic(), False
     while True:
         try:
             db.execute(statement)
-            return
+            break
         except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            if _kind(error) != "SQLITE_BUSY":
                 raise
-            time.sleep(0.05)
+        if not has_said and (has_said := time.monotonic() - started > 1):
+            _log.warning("Waiting for another writer to the store to finish.")
+        time.sleep(0.01)
+    db.execute(f"PRAGMA busy_timeout = {round(1000 * BUSY_SECONDS)}")
 
 
 def _is_blank(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+    is_claimed = db.execute("PRAGMA application_id").fetchone()[0]
+    return not is_claimed and db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
 
 
-def _create(db: sqlite3.Connection) -> None:
-    execute_when_free(db, "PRAGMA journal_mode = WAL")
-    execute_when_free(db, "BEGIN IMMEDIATE")
-    if _is_blank(db):
-        # executescript would end the transaction, and with it the lock against a second creator.
-        statement = ""
-        for line in Path(__file__).with_name("schema.sql").read_text().splitlines(keepends=True):
-            statement += line
-            if sqlite3.complete_statement(statement):
-                db.execute(statement)
-                statement = ""
-        db.execute("INSERT INTO totals VALUES (?, 0, 0)", [ANALYSIS_VERSION])
-        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    db.execute("COMMIT")
+def create_tables(db: sqlite3.Connection) -> None:
+    """Empty ones in this release's format, in place of any others. Call it within a transaction."""
+    for table in _REBUILT_TABLES:
+        db.execute(f"DROP TABLE IF EXISTS {table}")
+    statement = ""  # executescript would end the transaction
+    for line in Path(__file__).with_name("schema.sql").read_text().splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            db.execute(statement)
+            statement = ""
+    db.execute("INSERT INTO totals VALUES (?, 0, 0)", [ANALYSIS_VERSION])
+    db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise TkrError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and a store needs 3.35 or later; "
+            "use a Python from python.org or conda-forge."
+        )
     if _is_blank(db):
         if not create:
             raise missing_store(str(path))
-        _create(db)
+        execute_when_free(db, "PRAGMA journal_mode = WAL")
+        execute_when_free(db, "BEGIN IMMEDIATE")
+        if _is_blank(db):
+            create_tables(db)
+        db.execute("COMMIT")
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise TkrError(f"{path} is another program's database; name another path with --store.")
-    require_known_format(str(path), db.execute("PRAGMA user_version").fetchone()[0], FORMAT_VERSION)
-
-
-def split_list(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("\t")) if joined else ()
+    require_known_format(str(path), format_of(db))

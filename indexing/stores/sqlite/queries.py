@@ -1,17 +1,16 @@
 """Selections and searches, in SQL and in FTS5's query syntax."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import orjson
-
-from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.stores.labels import Match
+from tkr_search.indexing.stores.protocol import EITHER, Order, Selection
+from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
 from tkr_search.indexing.text.terms import hashtag_term
 
 Sql = tuple[str, dict[str, Any]]  # with its parameters
-POST_COLUMNS = ", ".join(f"posts.{column}" for column in Post._fields)
+_BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
 
 
 def _hashtag_term(hashtag: str) -> str:
@@ -21,52 +20,83 @@ def _hashtag_term(hashtag: str) -> str:
 
 def _match_of(selection: Selection, *more_terms: str) -> str:
     hashtags = [_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
-    terms = (*selection.terms, *hashtags, *more_terms)
-    return " AND ".join('"' + term.replace('"', '""').replace("\0", " ") + '"' for term in terms)
+    return " AND ".join(
+        "("
+        + " OR ".join('"' + one.replace('"', '""').replace("\0", " ") + '"' for one in term.split(EITHER))
+        + ")"
+        for term in (*selection.terms, *hashtags, *more_terms)
+    )
 
 
-def _period_of(selection: Selection) -> str:
-    since = "created_at >= :since" if selection.since else "1"
-    return f"{since} AND created_at <= :until" if selection.until else since
+def _labelled(match: Match, name: str) -> Sql:
+    """A query for the numbers of the posts that have a label within the spans."""
+    query = f"""SELECT post FROM json_each(:{name}) CROSS JOIN labels
+        WHERE label >= json_extract(value, '$[0]') AND label < json_extract(value, '$[1]')"""
+    return query, {name: as_json(match.spans)}
+
+
+def has_label(match: Match) -> Sql:
+    query, parameters = _labelled(match, "spans")
+    return f"{query} LIMIT 1", parameters
+
+
+def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
+    """All but the terms and the hashtag. With `few_posts` to test, SQLite must not start from the labels."""
+    conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
+        selection.until
+    )
+    parameters = {"since": selection.since, "until": selection.until, "match": _match_of(selection)}
+    for at, match in enumerate(selection.labels):
+        query, own = _labelled(match, f"spans_{at}")
+        conditions.append(f"{'+' * few_posts}number {'IN' if match.wanted else 'NOT IN'} ({query})")
+        parameters |= own
+    if selection.concepts:
+        conditions.append(
+            """EXISTS (SELECT 1 FROM texts AS own, json_each(:concepts)
+            WHERE own.id = text_id AND instr(char(9) || own.concepts || char(9), value))"""
+        )
+        parameters["concepts"] = as_json([f"\t{spelling}\t" for spelling in selection.concepts])
+    return " AND ".join(conditions) or "1", parameters
 
 
 def clauses_of(selection: Selection) -> Sql:
     """The FROM and WHERE clauses that give a selection's posts with their texts."""
-    match = _match_of(selection)
-    matching = "AND text_id IN (SELECT rowid FROM search(:match))" if match else ""
-    clauses = f"FROM posts JOIN texts ON texts.id = text_id WHERE {_period_of(selection)} {matching}"
-    return clauses, {**selection._asdict(), "match": match}
+    conditions, parameters = _conditions_of(selection, few_posts=bool(_match_of(selection)))
+    matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
+    return f"FROM posts JOIN texts ON texts.id = text_id WHERE {conditions} {matching}", parameters
 
 
 def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
-    """Its rows are a post's six columns, its analysis's four, and the score."""
+    """Its rows are as `to_hit` takes them."""
     # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
     earliest = "" if copies else ", min(coalesce(created_at, '') || ' ' || key)"
     return f"""SELECT {POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms, {score} {earliest}
         {clauses} {"" if copies else "GROUP BY text_id"} ORDER BY {order} LIMIT :limit"""
 
 
-def _best_hits(scoring: str, selection: Selection, copies: bool) -> str:
+def _best_hits(scoring: str, selection: Selection, copies: bool) -> Sql:
     """`scoring` gives each matching text's row as `hit`, and its `score`."""
-    period = _period_of(selection)
-    dated = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {period})"
+    conditions, parameters = _conditions_of(selection, few_posts=True)
+    selected = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
     # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
     clauses = f"""FROM (
         WITH scored AS MATERIALIZED (
-            SELECT hit, score FROM ({scoring}) {dated if selection.since or selection.until else ""}
+            SELECT hit, score FROM ({scoring}) {selected if conditions != "1" else ""}
         ) SELECT hit, score FROM scored
         WHERE score >= (SELECT min(score) FROM (SELECT score FROM scored ORDER BY score DESC LIMIT :limit))
         ORDER BY score DESC, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
-    ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {period}"""
-    return _hits(clauses, "score", "score DESC, fingerprint, created_at, key", copies)
+    ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {conditions}"""
+    return _hits(clauses, "score", "score DESC, fingerprint, created_at, key", copies), parameters
 
 
-def search(selection: Selection, limit: int, copies: bool, newest_first: bool) -> Sql:
-    clauses, parameters = clauses_of(selection)
-    if selection.terms and not newest_first:
+def search(selection: Selection, limit: int, copies: bool, order: Order) -> Sql:
+    if selection.terms and order == "best":
         scoring = "SELECT rowid AS hit, -bm25(search) AS score FROM search(:match)"
-        return _best_hits(scoring, selection, copies), parameters | {"limit": limit}
-    return _hits(clauses, "0.0", "created_at DESC, fingerprint, key", copies), parameters | {"limit": limit}
+        query, parameters = _best_hits(scoring, selection, copies)
+    else:
+        clauses, parameters = clauses_of(selection)
+        query = _hits(clauses, "0.0", f"{_BY_TIME[order]}, fingerprint, key", copies)
+    return query, parameters | {"limit": limit}
 
 
 def rank(selection: Selection, weights: Mapping[str, int], limit: int) -> Sql:
@@ -75,16 +105,17 @@ def rank(selection: Selection, weights: Mapping[str, int], limit: int) -> Sql:
         SELECT json_extract(value, '$[0]') AS query, json_extract(value, '$[1]') AS weight
         FROM json_each(:matches)
     ) CROSS JOIN search(query) GROUP BY hit"""
-    parameters = {**selection._asdict(), "matches": orjson.dumps(matches).decode(), "limit": limit}
-    return _best_hits(scoring, selection, copies=False), parameters
+    query, parameters = _best_hits(scoring, selection, copies=False)
+    return query, parameters | {"matches": as_json(matches), "limit": limit}
 
 
-def copies(selection: Selection, fingerprint: str, limit: int) -> Sql:
-    parameters = {**selection._asdict(), "match": _match_of(selection), "limit": limit}
+def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql:
+    conditions, parameters = _conditions_of(selection, few_posts=True)
     matching = (
         "AND EXISTS (SELECT 1 FROM search(:match) WHERE rowid = text_id)" if parameters["match"] else ""
     )
-    clauses = f"""FROM texts JOIN posts ON text_id = texts.id
-        WHERE fingerprint = :fingerprint AND {_period_of(selection)} {matching}"""
-    query = _hits(clauses, "0.0", "created_at, key", copies=True)
-    return query, parameters | {"fingerprint": bytes.fromhex(fingerprint)}
+    clauses = f"""FROM (SELECT key AS place, from_hex(value) AS wanted FROM json_each(:fingerprints))
+        CROSS JOIN texts ON fingerprint = wanted CROSS JOIN posts ON text_id = texts.id
+        WHERE {conditions} {matching}"""
+    query = _hits(clauses, "0.0", "place, created_at, key", copies=True)
+    return query, parameters | {"fingerprints": as_json(fingerprints), "limit": limit}

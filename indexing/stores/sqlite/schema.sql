@@ -14,6 +14,7 @@ CREATE VIRTUAL TABLE search USING fts5 (
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, row);
 
 CREATE TABLE posts (
+    number INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     text_id INTEGER NOT NULL,
     id TEXT NOT NULL,
@@ -21,9 +22,14 @@ CREATE TABLE posts (
     author TEXT,
     created_at TEXT,
     lang TEXT,
-    platform_id TEXT
+    platform_id TEXT,
+    details TEXT -- JSON
 );
 CREATE INDEX posts_by_text ON posts (text_id);
+
+CREATE TABLE labels (label TEXT, post INTEGER, PRIMARY KEY (label, post)) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE hashtags (
     hashtag TEXT PRIMARY KEY,

@@ -1,33 +1,26 @@
 """The store that needs no server: one SQLite file."""
 
+import os
 import sqlite3
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
-from tkr_search.indexing.stores.protocol import (
-    ConceptCount,
-    Counts,
-    Hit,
-    Interval,
-    Selection,
-    Stats,
-    Writer,
-    count_texts,
-    missing_store,
-)
-from tkr_search.indexing.stores.sqlite import queries
-from tkr_search.indexing.stores.sqlite.database import FORMAT_VERSION, connect, explained, prepare, split_list
-from tkr_search.indexing.stores.sqlite.queries import POST_COLUMNS, clauses_of
-from tkr_search.indexing.stores.sqlite.writer import SqliteWriter
-from tkr_search.indexing.text.spelling import best_spelling
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import AnalyzedPost, Post
+from tkr_search.indexing.stores import protocol
+from tkr_search.indexing.stores.labels import Match, Span, name_of, span_of
+from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
+from tkr_search.indexing.stores.sqlite import database, queries
+from tkr_search.indexing.stores.sqlite.database import connect, connect_to_read, explained, format_of
+from tkr_search.indexing.stores.sqlite.queries import clauses_of
+from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_hit, to_post
+from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
+from tkr_search.indexing.text import ANALYSIS_VERSION
 
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 
@@ -37,20 +30,21 @@ class _Reader:
     short-lived threads pile up with their caches."""
 
     def __init__(self, path: Path) -> None:
-        self.db = connect(path)
-        self.db.execute("PRAGMA cache_size = -20000")
+        self.db = connect_to_read(path)
+        self.db.create_function("from_hex", 1, bytes.fromhex, deterministic=True)
         weakref.finalize(self, self.db.close).atexit = False  # type: ignore[misc, unused-ignore]
 
 
 class SqliteStore:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         if not create and not path.exists():
-            raise missing_store(str(path))
+            raise protocol.missing_store(str(path))
         self.name = str(path)
         self._path = path.absolute()
         self._of_thread = threading.local()
         with explained(path):
-            prepare(self._db, path, create)
+            database.mend_modes(self._path)
+            database.prepare(self._db, path, create)
 
     @property
     def _db(self) -> sqlite3.Connection:
@@ -68,8 +62,25 @@ class SqliteStore:
             writer = SqliteWriter(db, self.name, rebuild)
             yield writer
             writer.commit()
-            # Otherwise removed text stays in the file and its log for as long as any reader is open.
+            db.execute("PRAGMA busy_timeout = 0")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if rebuild:
+            self.close()  # its connection may be set up for the old format
+
+    def require_writable(self) -> None:
+        if not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK)):
+            raise protocol.Unwritable(f"Cannot write the store {self.name}, or its folder.")
+
+    def is_outdated(self) -> bool:
+        stats = self.stats()
+        return stats.format_version < protocol.FORMAT_VERSION or stats.analysis_version < ANALYSIS_VERSION
+
+    def scrub(self) -> str | None:
+        try:
+            with explained(self._path), closing(connect(self._path)) as db:
+                return None if scrub(db) else "Another program is reading the store; let it finish."
+        except TkrError as error:
+            return str(error)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -83,14 +94,37 @@ class SqliteStore:
         [(posts, hashtags, largest, analysis_version)] = self._rows(
             "SELECT posts, hashtags, (SELECT max(posts) FROM hashtags), analysis_version FROM totals"
         )
-        return Stats(posts, hashtags, largest or 0, FORMAT_VERSION, analysis_version)
+        return Stats(posts, hashtags, largest or 0, format_of(self._db), analysis_version)
+
+    def size(self, selection: Selection) -> Size:
+        clauses, parameters = clauses_of(selection)
+        query = f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}"
+        return Size._make(self._rows(query, parameters)[0])
+
+    def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
+        clauses, parameters = clauses_of(selection)
+        selected = f"AND +post IN (SELECT number {clauses})" if selection != Selection() else ""
+        query = (
+            f"SELECT label, count(*) FROM labels WHERE label >= :low AND label < :high {selected} GROUP BY 1"
+        )
+        return self._rows(query, parameters | {"low": span[0], "high": span[1]})
+
+    def has_label(self, match: Match) -> bool:
+        return bool(self._rows(*queries.has_label(match)))
+
+    def field_names(self) -> list[str]:
+        names, after = [], ""
+        while first := self._rows("SELECT min(label) FROM labels WHERE label >= ?", [after])[0][0]:
+            names.append(name_of(first))
+            _, after = span_of(names[-1])
+        return [name for name in names if not name.isupper()]
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         if selection.is_whole_hashtag:
             return self._stored_counts(selection, at_least)
         clauses, parameters = clauses_of(selection)
         with explained(self._path):
-            return count_texts(
+            return protocol.count_texts(
                 self._db.execute(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
             )
 
@@ -100,28 +134,21 @@ class SqliteStore:
                 "SELECT posts, texts, total FROM hashtags WHERE hashtag = ?", [selection.hashtag]
             )
             rows = self._rows(
-                """SELECT concept, n, (
-                    SELECT json_group_object(spelling, texts) FROM counts
-                    WHERE hashtag = :hashtag AND concept = top.concept
-                ) FROM (
-                    SELECT concept, sum(texts) AS n FROM counts WHERE hashtag = :hashtag
-                    GROUP BY concept ORDER BY n DESC, concept LIMIT :limit
-                ) AS top ORDER BY n DESC, concept""",
+                """SELECT coalesce(nullif(spelling, ''), concept), texts FROM counts
+                WHERE hashtag = :hashtag AND concept IN (
+                    SELECT concept FROM counts WHERE hashtag = :hashtag
+                    GROUP BY concept ORDER BY sum(texts) DESC, concept LIMIT :limit
+                )""",
                 {"hashtag": selection.hashtag, "limit": limit},
             )
         if not sizes:
             return Counts()
-        concepts = [
-            ConceptCount(
-                key, best_spelling((form or key, n) for form, n in orjson.loads(forms).items()), count
-            )
-            for key, count, forms in rows
-        ]
+        concepts = protocol.merge_spellings(rows)
         posts, texts, total = sizes[0]
-        return Counts(posts, texts, total, concepts, complete=len(rows) < limit)
+        return Counts(posts, texts, total, concepts, complete=len(concepts) < limit)
 
     def _look_up(self, query: str, keys: Sequence[str]) -> list[int]:
-        rows = self._rows(f"SELECT ({query}) FROM json_each(?)", [orjson.dumps(keys).decode()])
+        rows = self._rows(f"SELECT ({query}) FROM json_each(?)", [as_json(keys)])
         return [count or 0 for (count,) in rows]
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
@@ -155,33 +182,32 @@ class SqliteStore:
         return dict(self._rows(query, parameters))
 
     def search(
-        self, selection: Selection, limit: int, *, copies: bool = False, newest_first: bool = False
+        self, selection: Selection, limit: int, *, copies: bool = False, order: Order = "best"
     ) -> list[Hit]:
-        return self._hits(*queries.search(selection, limit, copies, newest_first))
+        return self._hits(*queries.search(selection, limit, copies, order))
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         return self._hits(*queries.rank(selection, weights, limit))
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
-        found: list[AnalyzedPost] = []
-        for fingerprint in fingerprints:
-            hits = self._hits(*queries.copies(selection, fingerprint, limit - len(found)))
-            found += ((hit.post, hit.analysis) for hit in hits)
-        return found
-
-    def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
         return [
-            Hit(
-                Post(*row[:6]),
-                Analysis(row[6].hex(), split_list(row[7]), split_list(row[8]), row[9]),
-                row[10],
-            )
-            for row in self._rows(query, parameters)
+            (hit.post, hit.analysis) for hit in self._hits(*queries.copies(selection, fingerprints, limit))
         ]
 
-    def scan(self) -> Iterator[Post]:
-        with explained(self._path), closing(connect(self._path)) as db:
-            yield from map(Post._make, db.execute(f"SELECT {POST_COLUMNS} FROM posts ORDER BY rowid"))
+    def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
+        return list(map(to_hit, self._rows(query, parameters)))
+
+    def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
+        by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post
+        query = f"SELECT {POST_COLUMNS} FROM posts WHERE key IN (SELECT value FROM json_each(:keys)) {by_id}"
+        return list(map(to_post, self._rows(query, {"ids": as_json([*ids]), "keys": as_json([*keys])})))
+
+    def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
+        clauses, parameters = clauses_of(selection) if selection != Selection() else ("FROM posts", {})
+        with explained(self._path), closing(connect_to_read(self._path)) as db:
+            yield from map(
+                to_post, db.execute(f"SELECT {POST_COLUMNS} {clauses} ORDER BY number", parameters)
+            )
 
     def close(self) -> None:
         vars(self._of_thread).pop("reader", None)

@@ -1,20 +1,22 @@
 """Writing. Each transaction holds its posts and their counts together, so every commit is a whole store."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import orjson
 
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, reconciled
-from tkr_search.indexing.stores.protocol import Outcome, author_key, require_same_analysis
-from tkr_search.indexing.stores.sqlite.database import execute_when_free, split_list
-from tkr_search.indexing.text import ANALYSIS_VERSION
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.stores.labels import labels_of
+from tkr_search.indexing.stores.protocol import Notes, Outcome, require_same_analysis
+from tkr_search.indexing.stores.sqlite.database import create_tables, execute_when_free
+from tkr_search.indexing.stores.sqlite.pending import PendingCounts
+from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_post, to_row
 
 # A commit rewrites index pages all over the file, so few large ones keep big stores fast.
 POSTS_PER_COMMIT = 200_000
-_MOST_PENDING_COUNTS = 400_000
+_FIND = f"SELECT {POST_COLUMNS}, number, text_id FROM posts WHERE key = ?"
+_PUT = "INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class SqliteWriter:
@@ -23,19 +25,15 @@ class SqliteWriter:
         self._name = name
         self._rebuild = rebuild
         self._uncommitted = 0
-        self._forget_changes()
+        self._pending = PendingCounts(db)
         db.execute("PRAGMA cache_size = -140000")
         db.execute("PRAGMA secure_delete = ON")
         if not rebuild:  # emptying a table would then hold it all in memory
             # A statement with triggers first copies each page that it changes, by default to a file.
             db.execute("PRAGMA temp_store = MEMORY")
-        db.create_function("author_key", 1, author_key, deterministic=True)
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:
-            db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-            for table in ("posts", "texts", "hashtags", "pool", "counts"):
-                db.execute(f"DELETE FROM {table}")
-            db.execute("UPDATE totals SET analysis_version = ?, posts = 0", [ANALYSIS_VERSION])
+            create_tables(db)
 
     def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
         require_same_analysis(
@@ -48,42 +46,43 @@ class SqliteWriter:
             execute_when_free(self._db, "BEGIN IMMEDIATE")
         return outcomes
 
-    def remove(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
-        rows = self._db.execute(
-            """SELECT key, text_id FROM posts
-            WHERE id IN (SELECT value FROM json_each(:ids)) OR key IN (SELECT value FROM json_each(:ids))
-            OR (:authors != '[]' AND author_key(author) IN (SELECT value FROM json_each(:authors)))""",
-            {
-                "ids": orjson.dumps(list(ids)).decode(),
-                "authors": orjson.dumps(list(map(author_key, authors))).decode(),
-            },
-        ).fetchall()
-        for key, text_id in rows:
-            self._remove(key, text_id)
-        if rows:  # until its segments merge, the full-text index keeps deleted words
-            self._db.execute("INSERT INTO search (search) VALUES ('optimize')")
-        return len(rows)
+    def remove(self, posts: Collection[Post]) -> None:
+        for post in posts:
+            if row := self._db.execute(_FIND, [post.key]).fetchone():
+                self._remove(to_post(row), *row[-2:])
+
+    def recall(self, names: Sequence[str]) -> Notes:
+        query = "SELECT name, note FROM notes WHERE name IN (SELECT value FROM json_each(?))"
+        return {name: orjson.loads(note) for name, note in self._db.execute(query, [as_json(names)])}
+
+    def remember(self, notes: Notes) -> None:
+        self._db.executemany("DELETE FROM notes WHERE name = ?", ([name] for name in notes))
+        rows = ((name, as_json(note)) for name, note in notes.items() if note)
+        self._db.executemany("INSERT INTO notes VALUES (?, ?)", rows)
+
+    def is_awaited(self) -> bool:
+        return False
 
     def commit(self) -> None:
-        self._write_changes()
+        self._pending.write()
         self._db.execute("COMMIT")
         self._uncommitted = 0
 
     def _add(self, post: Post, analysis: Analysis) -> Outcome:
         execute, key = self._db.execute, post.key
-        if row := execute("SELECT * FROM posts WHERE key = ?", [key]).fetchone():
-            stored = Post._make(row[2:])
+        if row := execute(_FIND, [key]).fetchone():
+            stored, (number, text_id) = to_post(row), row[-2:]
             post = reconciled(stored, post)
-            if post.text == stored.text:
-                if post != stored:
-                    execute("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row[:2], *post))
+            if post is stored:
                 return "duplicates"
-            self._remove(key, row[1])
-        execute("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (key, self._text_id(analysis), *post))
-        self._posts += 1
-        for hashtag in analysis.hashtags:
-            self._posts_of[hashtag] += 1
-        return "replaced" if row else "indexed"
+            if (post.text, post.language) == (stored.text, stored.language):
+                execute(f"REPLACE {_PUT}", (number, key, text_id, *to_row(post)))
+                self._pending.relabel(number, labels_of(stored), labels_of(post))
+                return "duplicates"
+            self._remove(stored, number, text_id)
+        added = execute(f"INSERT {_PUT}", (None, key, self._text_id(analysis), *to_row(post)))
+        self._pending.add_post(added.lastrowid or 0, analysis.hashtags, labels_of(post))
+        return "indexed" if not row else "duplicates" if post.text == stored.text else "replaced"
 
     def _text_id(self, analysis: Analysis) -> int:
         execute, fingerprint = self._db.execute, bytes.fromhex(analysis.fingerprint)
@@ -94,61 +93,24 @@ class SqliteWriter:
         if not (inserted.rowcount and inserted.lastrowid):
             return execute("SELECT id FROM texts WHERE fingerprint = ?", [fingerprint]).fetchone()[0]
         execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (inserted.lastrowid, analysis.terms))
-        for hashtag in analysis.hashtags:
-            self._texts_of[hashtag] += 1
-            self._counts_of[hashtag].update(analysis.concepts)
-        self._pending_counts += len(analysis.hashtags) * len(analysis.concepts)
-        if self._pending_counts > _MOST_PENDING_COUNTS:
-            self._write_changes()
+        self._pending.add_text(analysis.hashtags, analysis.concepts)
         return inserted.lastrowid
 
-    def _remove(self, key: str, text_id: int) -> None:
+    def _remove(self, post: Post, number: int, text_id: int) -> None:
         execute = self._db.execute
-        execute("DELETE FROM posts WHERE key = ?", [key])
+        execute("DELETE FROM posts WHERE number = ?", [number])
         row = execute("SELECT hashtags, concepts, terms FROM texts WHERE id = ?", [text_id]).fetchone()
-        hashtags, concepts = split_list(row[0]), split_list(row[1])
-        self._posts -= 1
-        self._posts_of.subtract(hashtags)
-        if execute("SELECT 1 FROM posts WHERE text_id = ?", [text_id]).fetchone():
-            return
-        execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", (text_id, row[2]))
-        execute("DELETE FROM texts WHERE id = ?", [text_id])
-        self._texts_of.subtract(hashtags)
-        for hashtag in hashtags:
-            self._counts_of[hashtag].subtract(concepts)
+        hashtags = split_list(row[0])
+        self._pending.remove_post(number, hashtags, labels_of(post))
+        if not execute("SELECT 1 FROM posts WHERE text_id = ?", [text_id]).fetchone():
+            execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", (text_id, row[2]))
+            execute("DELETE FROM texts WHERE id = ?", [text_id])
+            self._pending.remove_text(hashtags, split_list(row[1]))
 
-    def _forget_changes(self) -> None:
-        self._posts = self._pending_counts = 0
-        self._posts_of: Counter[str] = Counter()
-        self._texts_of: Counter[str] = Counter()
-        self._counts_of: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def _write_changes(self) -> None:
-        db, counts_of = self._db, self._counts_of
-        hashtags = sorted(self._posts_of.keys() | counts_of.keys())
-        db.executemany(
-            "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET texts = texts + excluded.texts",
-            (
-                (hashtag, spelling, "", change)
-                if spelling.isalnum()
-                else (hashtag, concept_key(spelling), spelling, change)
-                for hashtag in hashtags
-                for spelling, change in sorted(counts_of[hashtag].items())
-                if change
-            ),
-        )
-        db.executemany(
-            """INSERT INTO hashtags VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-            posts = posts + excluded.posts, texts = texts + excluded.texts, total = total + excluded.total""",
-            ((tag, self._posts_of[tag], self._texts_of[tag], counts_of[tag].total()) for tag in hashtags),
-        )
-        db.executemany(
-            "DELETE FROM counts WHERE hashtag = ? AND texts = 0",
-            ([tag] for tag in hashtags if min(counts_of[tag].values(), default=0) < 0),
-        )
-        db.executemany(
-            "DELETE FROM hashtags WHERE hashtag = ? AND posts = 0",
-            ([tag] for tag in hashtags if self._posts_of[tag] <= 0),
-        )
-        db.execute("UPDATE totals SET posts = posts + ?", [self._posts])
-        self._forget_changes()
+def scrub(db: sqlite3.Connection) -> bool:
+    """Deleted words stay in the full-text index until its segments merge, in the unused space of pages until
+    the file is written anew, and in the log until it is emptied. False if a reader still needs old pages."""
+    execute_when_free(db, "INSERT INTO search (search) VALUES ('optimize')")
+    execute_when_free(db, "VACUUM")
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

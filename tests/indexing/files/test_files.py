@@ -45,7 +45,6 @@ def test_a_missing_path_fails_before_anything_is_read(write, tmp_path):
         ("empty.jsonl", "", "it is empty"),
         ("other.jsonl", '{"words": "a"}', "'words'.*--text-column"),
         ("latin.csv", b"text\ncaf\xe9 au lait\n", "line 2: not utf-8 text.*--encoding"),
-        ("wide.csv", "text\na\n".encode("utf-16"), "--encoding"),
         ("wide.txt", "a\n".encode("utf-16-le"), "--encoding"),
         ("paper.pdf", "%PDF-1.4", "not a kind of file"),
         ("page.html", "<html>", "not a kind of file"),

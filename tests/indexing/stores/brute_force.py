@@ -4,13 +4,12 @@ import math
 from collections import Counter
 
 from tkr_search.indexing.stores.protocol import Selection
-from tkr_search.indexing.text.analysis import analyze
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.analysis import analyze_post
 from tkr_search.indexing.text.spelling import concept_key
 
 
 def analyzed(posts):
-    return [(post, analyze(clean(post.text))) for post in posts]
+    return [(post, analyze_post(post)) for post in posts]
 
 
 def selected(posts, selection):

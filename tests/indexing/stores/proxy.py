@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 class Proxy:
     """`fault(path, body, forward)` returns a status and a JSON reply, or None to drop the connection."""
 
-    def __init__(self, location):
+    def __init__(self, location, product="Elasticsearch"):
         target = urlsplit(location)
         self.fault = lambda path, body, forward: forward(body)
         self.authorizations = set()
@@ -36,7 +36,8 @@ class Proxy:
                     self.send_response(outcome[0])
                     self.send_header("content-type", "application/json")
                     self.send_header("content-length", str(len(content)))
-                    self.send_header("x-elastic-product", "Elasticsearch")
+                    if product:
+                        self.send_header("x-elastic-product", product)
                     self.end_headers()
                     self.wfile.write(content)
 

@@ -59,7 +59,8 @@ def test_adding_counts_exactly_and_adding_again_changes_nothing(store):
     assert add(store, POSTS) == {"duplicates": 5}
     periods = [Selection("flood", since="2025-03-02T00:00:00Z"), Selection(until="2025-03-02T10:00:00Z")]
     assert_store_holds(store, POSTS, [*periods, Selection(terms=("soup",)), Selection("unknown")])
-    assert ("larkfieldschool", "larkfield school", 2) in store.count_concepts(Selection("flood"), 8).concepts
+    school = ("larkfieldschool", "larkfield school", 2, {"larkfield school": 1, "#larkfield school": 1})
+    assert school in store.count_concepts(Selection("flood"), 8).concepts
 
 
 def test_only_a_platforms_id_identifies_a_post_alone(store):
@@ -87,21 +88,22 @@ def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, 
 
 @pytest.mark.parametrize("settle_after", [2, 1000])
 def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_after):
-    monkeypatch.setattr("tkr_search.indexing.stores.elastic.writer._MOST_UNSETTLED_TEXTS", settle_after)
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.journal._MOST_UNSETTLED_TEXTS", settle_after)
     first, edited = (POSTS[4]._replace(text=text) for text in ("Closed #roads #bridge", "Open #roads"))
     with store.writer() as writer:
         for post in [first, *POSTS[:4], edited]:
             writer.add(analyzed([post]))
-        writer.remove(["4"])
+        writer.remove([POSTS[3]])
     later = Selection("flood", since="2025-03-02T00:00:00Z")
     assert_store_holds(store, [*POSTS[:3], edited], [later, Selection()], gone=[first, POSTS[3]])
     assert store.count_concepts(Selection("flood"), 0)[:2] == (3, 2)
 
 
-def test_removing_by_id_and_author(store):
+def test_finding_and_removing(store):
     add(store, POSTS)
+    assert sorted(store.find(["4", "no such id"], ["twitter:5", POSTS[3].key])) == POSTS[3:]
     with store.writer() as writer:
-        assert writer.remove(ids=["4", "no such id"], authors=["@ADA"]) == 2
+        writer.remove([POSTS[0], POSTS[3], Post("9", "never stored")])
     assert_store_holds(store, [POSTS[1], POSTS[2], POSTS[4]], gone=POSTS)
     assert store.term_counts(["bread", "soup"]) == [0, 1]
 
@@ -196,13 +198,9 @@ def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store,
                     seen += batch
                 else:
                     number, author = str(dice.randrange(12)), f"author{dice.randrange(8)}"
-                    kept = {
-                        key: post
-                        for key, post in expected.items()
-                        if post.id != number and post.author != author
-                    }
-                    assert writer.remove([number], [author]) == len(expected) - len(kept)
-                    expected = kept
+                    gone = [post for post in expected.values() if post.id == number or post.author == author]
+                    writer.remove(gone)
+                    expected = {key: post for key, post in expected.items() if post not in gone}
         periods = [
             Selection("two", (), times[2], times[4]),
             Selection(until=times[3]),
@@ -213,7 +211,7 @@ def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store,
 
 def test_two_analyses_never_mix(store, monkeypatch):
     add(store, POSTS)
-    for module in ("protocol", "sqlite.writer", "elastic.writer"):
+    for module in ("protocol", "sqlite.database", "elastic.writer"):
         monkeypatch.setattr(f"tkr_search.indexing.stores.{module}.ANALYSIS_VERSION", 99)
     with pytest.raises(TkrError, match="tkr reindex"):
         add(store, [Post("6", "late #news")])

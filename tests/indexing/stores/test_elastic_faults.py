@@ -1,9 +1,12 @@
 import itertools
 import json
 import os
+import socket
+import ssl
 import threading
 import time
 
+import certifi
 import pytest
 
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
@@ -177,8 +180,8 @@ def test_concepts_pull_no_posts_to_the_client(proxy):
 def test_a_newer_format_and_a_strangers_index_are_refused(new_location):
     location = new_location("elasticsearch")
     api = open_store(location, create=True)._server
-    api.request("PUT", f"{api.meta}/_doc/state", {"format_version": 2, "shape": "unknown"})
-    with pytest.raises(TkrError, match=r"format 2.*upgrade"):
+    api.request("PUT", f"{api.meta}/_doc/state", {"format_version": 3, "shape": "unknown"})
+    with pytest.raises(TkrError, match=r"format 3.*upgrade"):
         open_store(location)
     other = new_location("elasticsearch")
     api.request("PUT", f"{other.rpartition('/')[2]}-posts")
@@ -215,6 +218,24 @@ def test_bad_credentials_get_advice_and_are_not_shown(
     run = tkr("stats", "--store", f"{secure.url}/posts")
     assert advice in run.error
     assert "wrong-secret" not in run.err and secure.password not in run.err
+
+
+def test_a_ca_without_key_usage_is_trusted_where_python_is_strict(secure, logged_in, monkeypatch):
+    default = ssl.create_default_context
+
+    def as_from_python_3_13(**options):
+        context = default(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_from_python_3_13)
+    address = ("127.0.0.1", int(secure.url.rpartition(":")[2]))
+    with socket.create_connection(address) as raw, pytest.raises(ssl.SSLError, match="key usage"):
+        as_from_python_3_13(cafile=secure.ca_certificate).wrap_socket(raw, server_hostname=address[0])
+    assert open_store(f"{secure.url}/strict", create=True).stats().posts == 0
+    monkeypatch.setenv("TKR_ES_CA_CERT", certifi.where())
+    with pytest.raises(TkrError, match=r"untrusted certificate.*check the CA"):
+        open_store(f"{secure.url}/strict")
 
 
 def test_an_api_key_is_sent_as_the_server_expects(proxy, monkeypatch):

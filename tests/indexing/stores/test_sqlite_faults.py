@@ -22,9 +22,9 @@ POSTS = [Post(str(at), f"soup bread{at % 50}x {'crust ' * 40}{at} #all #tag{at %
 DYING_WRITER = """
 import os, pickle, signal, sys
 from tkr_search.indexing.stores import open_store
-from tkr_search.indexing.stores.sqlite import store, writer
+from tkr_search.indexing.stores.sqlite import database, store, writer
 path, batch, fatal, count = sys.argv[1], pickle.load(sys.stdin.buffer), sys.argv[2], [int(sys.argv[3])]
-writer.POSTS_PER_COMMIT, connect = 200, store.connect
+writer.POSTS_PER_COMMIT, connect = 200, database.connect
 def trace(statement):
     count[0] -= statement.startswith(fatal)
     if not count[0]:
@@ -33,7 +33,7 @@ def traced(path):
     db = connect(path)
     db.set_trace_callback(trace)
     return db
-store.connect = traced
+store.connect = database.connect = traced
 with open_store(path, create=True).writer() as opened:
     for start in range(0, len(batch), 100):
         opened.add(batch[start : start + 100])
@@ -100,14 +100,15 @@ def test_forgotten_text_is_gone_from_the_file(tmp_path):
         with store.writer() as writer:
             writer.add(analyzed([*POSTS[:50], Post("x", "zzyqvort #zzyqvort #all")]))
         with store.writer() as writer:
-            writer.remove(["x"])
+            writer.remove(store.find(["x"]))
+        assert store.scrub() is None
         assert all(b"zzyqvort" not in file.read_bytes() for file in tmp_path.iterdir())
 
 
 def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):
     write(newer := tmp_path / "newer.db", [])
     for path, statement in (
-        (newer, "PRAGMA user_version = 2"),
+        (newer, "PRAGMA user_version = 3"),
         (tmp_path / "other.db", "CREATE TABLE t (x)"),
     ):
         with closing(sqlite3.connect(path)) as db:

@@ -34,7 +34,7 @@ def test_the_main_job_on_each_store(tkr, location, monkeypatch, tmp_path):
 
     found = [post["id"] for post in tkr("search", "Brandwick", "#osselbyflood", "--json").lines]
     (tmp_path / "ids.txt").write_text("\n".join(found[1:]))
-    assert tkr("forget", found[0], "--ids-from", "ids.txt", "--json").json == {"removed": len(found)}
+    assert tkr("forget", found[0], "--ids-from", "ids.txt", "--json").json["removed"] == len(found)
     assert "brandwick" not in tkr("concepts", "osselbyflood", "-k", 500, "--json").out
 
 
@@ -74,10 +74,10 @@ def test_evidence_comparisons_and_listings(tkr, example_store, monkeypatch):
 def test_a_comparison_says_what_it_compares(tkr, example_store, monkeypatch):
     monkeypatch.setenv("TKR_STORE", str(example_store))
     narrowed = tkr("concepts", "--query", "river", "--compare", "osselbyflood")
-    assert 'Posts with "river", against posts with #osselbyflood and "river".' in narrowed.out
+    assert 'Comparing "river" with #osselbyflood and "river".' in narrowed.out
     assert "--compare-query" in narrowed.err
     arguments = ("concepts", "--query", "river", "--compare-query", "comet")
-    assert 'Posts with "river", against posts with "comet".' in tkr(*arguments).out
+    assert 'Comparing "river" with "comet".' in tkr(*arguments).out
     assert [(side["query"], side["posts"]) for side in tkr(*arguments, "--json").json["compared"]] == [
         (word, len(tkr("search", word, "-n", 100, "--json").lines)) for word in ("river", "comet")
     ]
@@ -89,11 +89,10 @@ def test_a_file_of_ids_is_read_like_any_other(tkr, tmp_path):
     (tmp_path / "ids.gz").write_bytes(gzip.compress("\ufeff1\r\n\r\n 2 \r\n".encode()))
     assert tkr("forget", "--ids-from", "ids.gz", "--json").json["removed"] == 2
     (tmp_path / "wide.txt").write_text("3\n4", encoding="utf-16")
-    assert (
-        "wide.txt, line 1" in (error := tkr("forget", "--ids-from", "wide.txt").error)
-        and "--encoding" in error
-    )
-    assert tkr("forget", "--ids-from", "wide.txt", "--encoding", "utf-16", "--json").json["removed"] == 2
+    assert tkr("forget", "--ids-from", "wide.txt", "--json").json["removed"] == 2
+    (tmp_path / "quoted.csv").write_text('"id"\n"5"\n6.0\n\u200e7\n999')
+    assert tkr("forget", "--ids-from", "quoted.csv", "--json").json["not_found"] == ['"id"', "999"]
+    assert "Not found: 5" in tkr("forget", "5").err
 
 
 def test_analyze_drops_no_post(tkr):
@@ -146,7 +145,9 @@ def test_failures_get_one_line_that_says_what_to_do(tkr, tmp_path, example_store
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["concepts"],
+        ["concepts", "--where", "likes"],
+        ["count", "--where", "likes>many"],
+        ["search"],
         ["concepts", "a", "-k", 0],
         ["concepts", "a", "--since", "01/02/2024"],
         ["forget"],

@@ -1,0 +1,27 @@
+"""What `tkr export` writes, which is read back exactly."""
+
+from typing import Any
+
+from tkr_search.indexing.files.values import as_id
+from tkr_search.indexing.formats.draft import Draft
+
+MARKS = ("fields",)
+
+
+def drafts(fields: dict[str, Any]) -> list[Draft] | None:
+    if not (isinstance(fields.get("fields"), dict) and fields.keys() >= {"text", "platform_id"}):
+        return None
+    aliases = fields.get("aliases")
+    return [
+        Draft(
+            fields.get("id"),
+            fields["text"],
+            fields.get("author"),
+            fields.get("created_at"),
+            fields.get("lang"),
+            platform_id=as_id(fields["platform_id"]),
+            fields=fields["fields"],
+            aliases=aliases if isinstance(aliases, list | tuple) else (),
+            repost_of=as_id(fields.get("repost_of")),
+        )
+    ]

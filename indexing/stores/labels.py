@@ -1,0 +1,172 @@
+"""Labels: what a post is selected and counted by, apart from its text and time.
+
+A label is one string of a name, a key and a spelling. Every condition is then a range of strings, and one
+index serves any number of fields. A key opens with its kind, and numbers and times sort as text.
+
+    airline ␟ tunited ␟ United        likes ␟ nc008000000000000 ␟ 3        AUTHOR ␟ tada ␟ Ada
+"""
+
+import re
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from tkr_search.indexing.post import Post, Value, digest, field_key
+from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.hashtags import HANDLE
+from tkr_search.indexing.times import parse_time
+
+# In capitals, which no field's name has.
+AUTHOR, ALIAS, LANGUAGE, MENTION, REPOSTED, REPOST_OF = (
+    "AUTHOR ALIAS LANGUAGE MENTION REPOSTED REPOST".split()
+)
+KINDS = TEXT, NUMBER, TIME, TRUTH = ("t", "n", "d", "b")
+_GAP, _PAST_GAP = "\x1f", "\x20"
+_LONGEST_KEY = 200
+_MOST_MENTIONS = 1000
+_LARGEST_EXACT = 2**53
+_INVISIBLE = regex.compile(r"[\p{Cf}\x00-\x08\x0e-\x1b]")
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
+_TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w ,:+]*\d{4}|\d\d? \w+ \d{4}")
+_PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@]+)/?")
+_BLUESKY_HANDLE = regex.compile(r"(?<![\w@])@[\w-]+(?:\.[\w-]+)+")
+RETWEET_MARKER = re.compile(r"\b[RM]T ?@(\w{1,40}):?")
+
+Span = tuple[str, str]  # from the first label on, up to but without the second
+
+
+class Match(NamedTuple):
+    """The posts with a label in any of the spans or, if not `wanted`, all others."""
+
+    spans: tuple[Span, ...]
+    wanted: bool = True
+
+
+def author_key(author: str) -> str:
+    """One key for "@Ada" and "ada", and for a Mastodon profile's address and its name@host."""
+    name = _INVISIBLE.sub("", author).strip()
+    profile = _PROFILE.fullmatch(name)
+    return text_key(f"{profile[2]}@{profile[1]}" if profile else name.lstrip("@＠"))
+
+
+def text_key(text: str) -> str:
+    plain = " ".join(
+        fold(text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", text)).split()
+    )
+    return TEXT + (plain if len(plain) <= _LONGEST_KEY else digest(plain))
+
+
+def number_key(number: float) -> str:
+    [bits] = struct.unpack(">Q", struct.pack(">d", number + 0.0))
+    return f"{NUMBER}{bits ^ (2**64 - 1 if number < 0 else 2**63):016x}"
+
+
+def as_number(text: str) -> float | None:
+    """None for a code such as 007, and for an id too long to be exact as a number."""
+    number = float(text) if _NUMBER.fullmatch(text) else None
+    return None if number is None or (abs(number) >= _LARGEST_EXACT and "e" not in text.lower()) else number
+
+
+def key_of(value: Value) -> str:
+    spelling = str(value).strip()
+    if spelling.lower() in ("true", "false"):
+        return TRUTH + spelling.lower()
+    if (number := as_number(spelling)) is not None:
+        return number_key(number)
+    if _TIME.match(spelling):
+        with suppress(ValueError):
+            return f"{TIME}{parse_time(spelling)}"
+    return text_key(spelling)
+
+
+def _label(name: str, key: str, spelling: str) -> str:
+    return f"{name}{_GAP}{key}{_GAP}{'' if spelling == key[1:] else spelling}"
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _field_label(name: str, value: Value) -> str:
+    return _label(name, key_of(value), str(value).strip())
+
+
+@lru_cache(maxsize=1 << 14)
+def _name_label(name: str, account: str) -> str:
+    return _label(name, author_key(account), account.lstrip("@＠")[:_LONGEST_KEY])
+
+
+def _mentions(post: Post) -> Iterator[str]:
+    pattern = _BLUESKY_HANDLE if (post.platform_id or "").startswith("at://") else HANDLE
+    for found in pattern.finditer(post.text):
+        is_cut = post.text[found.end() : found.end() + 1] == "…" and post.text.startswith("RT ")
+        if not is_cut and post.text[found.start() - 1 : found.start()] != "/":
+            yield found[0]
+
+
+def labels_of(post: Post) -> list[str]:
+    fields = {field_key(name): value for name, value in post.fields.items()}
+    labels = [_field_label(name, value) for name, value in fields.items()]
+    for name, single in ((AUTHOR, post.author), (LANGUAGE, post.language), (REPOST_OF, post.repost_of)):
+        if single:
+            labels.append(_name_label(name, single))
+    if post.aliases or "@" in post.text or "＠" in post.text:
+        named = (
+            (ALIAS, post.aliases),
+            (MENTION, _mentions(post)),
+            (REPOSTED, RETWEET_MARKER.findall(post.text)),
+        )
+        for name, accounts in named:
+            by_key = {label.split(_GAP)[1]: label for label in (_name_label(name, each) for each in accounts)}
+            labels += list(by_key.values())[:_MOST_MENTIONS]
+    return labels
+
+
+def name_of(label: str) -> str:
+    return label.partition(_GAP)[0]
+
+
+def span_of(name: str, opening: str = "") -> Span:
+    """All labels of that name, or those whose key has that opening, such as a kind."""
+    low = f"{name}{_GAP}{opening}"
+    return low, low[:-1] + chr(ord(low[-1]) + 1)
+
+
+def span_of_key(name: str, key: str) -> Span:
+    return f"{name}{_GAP}{key}{_GAP}", f"{name}{_GAP}{key}{_PAST_GAP}"
+
+
+def by_account(names: Iterable[str], accounts: Iterable[str]) -> Match:
+    """The posts with any of the accounts under any of those names."""
+    keys = sorted(set(map(author_key, accounts)))
+    return Match(tuple(span_of_key(name, key) for name in names for key in keys))
+
+
+class ValueCount(NamedTuple):
+    key: str
+    value: Value
+    posts: int
+
+
+def values_of(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
+    """Counts of one name's labels as counts of values, in order of key. Each has its commonest spelling."""
+    by_key: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for label, posts in counted:
+        _, key, spelling = label.split(_GAP, 2)
+        by_key[key][spelling or key[1:]] += posts
+    return [
+        ValueCount(key, _value(key, min(own, key=lambda spelling: (-own[spelling], spelling))), own.total())
+        for key, own in sorted(by_key.items())
+    ]
+
+
+def _value(key: str, spelling: str) -> Value:
+    if key[0] == NUMBER:
+        return (
+            int(number)
+            if (number := float(spelling)).is_integer() and abs(number) < _LARGEST_EXACT
+            else number
+        )
+    return key[1:] == "true" if key[0] == TRUTH else spelling

@@ -1,0 +1,94 @@
+"""Cutting input into batches: as it arrives, if it is a stream, and until Ctrl-C."""
+
+import logging
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.files import Skip
+from tkr_search.indexing.post import Post
+
+POSTS_PER_BATCH = 4000
+_SECONDS_PER_BATCH = 1.0
+_POLL_SECONDS = 0.01
+_log = logging.getLogger("tkr")
+
+
+class Batch(NamedTuple):
+    """Unless it `is_full`, the input has paused or ended, so it must not wait for the next."""
+
+    posts: list[Post]
+    skips: list[Skip]
+    is_full: bool
+
+    @classmethod
+    def of(cls, items: list[Post | Skip]) -> "Batch":
+        posts = [item for item in items if isinstance(item, Post)]
+        return cls(posts, [item for item in items if isinstance(item, Skip)], len(items) >= POSTS_PER_BATCH)
+
+
+@contextmanager
+def first_interrupt_noted() -> Iterator[threading.Event]:
+    """The first Ctrl-C only sets the event, so that what was read can be stored. A second one raises."""
+    stop = threading.Event()
+    is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not is_default or threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+
+    def note(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stop.set()
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def batches_of(items: Iterable[Post | Skip], stop: threading.Event | None = None) -> Iterator[Batch]:
+    def until_stopped() -> Iterator[Post | Skip]:
+        for item in items:
+            yield item
+            if stop and stop.is_set():
+                _log.warning("Storing what was read; Ctrl-C again stops at once.")
+                return
+
+    return map(Batch.of, batched(until_stopped(), POSTS_PER_BATCH))
+
+
+def batches_as_they_arrive(items: Iterable[Post | Skip], stop: threading.Event) -> Iterator[Batch]:
+    """No item waits more than a second for others. A thread reads them, since a read can block for ever."""
+    arrived: deque[Post | Skip] = deque()
+    reading: Future[None] = Future()
+
+    def read() -> None:
+        try:
+            for item in items:
+                arrived.append(item)
+                while len(arrived) > 2 * POSTS_PER_BATCH:
+                    time.sleep(_POLL_SECONDS)
+                if stop.is_set():
+                    break
+            reading.set_result(None)
+        except BaseException as error:
+            reading.set_exception(error)
+
+    def is_over() -> bool:
+        return reading.done() or stop.is_set()
+
+    threading.Thread(target=read, daemon=True).start()
+    while not is_over() or arrived:
+        deadline = time.monotonic() + _SECONDS_PER_BATCH
+        while len(arrived) < POSTS_PER_BATCH and time.monotonic() < deadline and not is_over():
+            time.sleep(_POLL_SECONDS)
+        yield Batch.of([arrived.popleft() for _ in range(min(len(arrived), POSTS_PER_BATCH))])
+    if reading.done():
+        reading.result()

@@ -1,0 +1,56 @@
+"""What the commands share that give each post a label, and can store it as a field."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.output import counted, note
+from tkr_search.commands.selecting import Selecting
+from tkr_search.commands.skips import noting_skips
+from tkr_search.indexing.post import Post
+
+
+def posts_to_label(
+    file: str | None, selecting: Selecting, store: str | None, reading: options.PostFiles
+) -> Iterator[Post]:
+    """An unreadable file or a bad selection fails here, before a model loads."""
+    from tkr_search.indexing.formats import read_posts
+
+    conditions = selecting.conditions()
+    if file is None:
+        return options.open_corpus(store).posts(**conditions)
+    if conditions:
+        raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
+    items = read_posts([file], reading.as_options())
+    return noting_skips(chain(list(islice(items, 1)), items))
+
+
+class StoredField:
+    """Without a name, it does nothing."""
+
+    def __init__(self, store: str | None, name: str | None) -> None:
+        if name is not None and (not name.strip() or any(sign in name for sign in "=<>!")):
+            raise typer.BadParameter("--store-as needs a name without =, <, > and !.")
+        self._name, self._corpus = name, options.open_corpus(store) if name else None
+        self._given = self._stored = 0
+
+    def set(self, labelled: Iterable[tuple[Post, dict[str, Any]]]) -> None:
+        """Each value goes by what is added to the field's name for it."""
+        if self._corpus:
+            changes = [
+                (post, {f"{self._name}{end}": each for end, each in own.items()}) for post, own in labelled
+            ]
+            self._given += len(changes)
+            self._stored += self._corpus.set_fields(changes)
+
+    def report(self) -> None:
+        if self._corpus:
+            absent = self._given - self._stored
+            others = f" The store lacks the other {absent:,}; index them first." if absent else ""
+            note(
+                f"Stored the field {self._name} on {counted(self._stored, 'post')}.{others}",
+                "yellow" if absent else "dim",
+            )

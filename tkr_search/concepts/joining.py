@@ -1,0 +1,73 @@
+"""Concepts that are one in a given set of posts: a surname and its full name, or a name in two languages.
+
+No text holds both of such a pair, so their counts add up.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats
+from tkr_search.indexing.text.cleaning import without_accents
+from tkr_search.indexing.text.names import surname_key
+from tkr_search.indexing.text.spelling import run_together
+
+JOINED_AMONG = 128  # the most frequent concepts
+_FEWEST_TEXTS = 3
+# The full name must be most of the longer concepts with that word, and no rarity beside either of its words,
+# as "dallas texas" is.
+_SHARE_OF_LONGER = 0.75
+_SHARE_OF_A_WORD = 0.15
+
+
+def _in_two_languages(concepts: Sequence[ConceptCount]) -> dict[str, str]:
+    """Each language stems a word in its own way."""
+    first_key: dict[str, str] = {}
+    joins: dict[str, str] = {}
+    for each in concepts:
+        words = without_accents(run_together(each.concept))
+        if first_key.setdefault(words, each.key) != each.key:
+            joins[each.key] = first_key[words]
+    return joins
+
+
+def _surnames(concepts: Sequence[ConceptCount]) -> dict[str, str]:
+    by_key, by_words = {each.key: each for each in concepts}, {each.concept: each.texts for each in concepts}
+    in_longer: Counter[str] = Counter()
+    for each in concepts:
+        in_longer.update(dict.fromkeys(each.concept.split(), each.texts) if " " in each.concept else {})
+    joins: dict[str, str] = {}
+    for full in concepts:
+        first, _, last = full.concept.partition(" ")
+        if full.texts >= _FEWEST_TEXTS and (short := by_key.get(surname_key(full.concept) or "")):
+            beside = max(short.texts, by_words.get(first, 0))
+            is_clear = full.texts >= max(_SHARE_OF_LONGER * in_longer[last], _SHARE_OF_A_WORD * beside)
+            joins |= {short.key: full.key} if is_clear else {}
+    return joins
+
+
+def joins_among(concepts: Sequence[ConceptCount], stats: Stats) -> dict[str, str]:
+    """For a concept's key, that of the concept which takes it in. The most frequent must come first."""
+    if stats.analysis_version == 1:  # there a text can hold both
+        return {}
+    languages = _in_two_languages(concepts[:JOINED_AMONG])
+    surnames = _surnames([each for each in concepts[:JOINED_AMONG] if each.key not in languages])
+    return {key: surnames.get(other, other) for key, other in languages.items()} | surnames
+
+
+def joined(counts: Counts, joins: Mapping[str, str]) -> Counts:
+    if not joins:
+        return counts
+    groups = defaultdict(list)
+    for each in counts.concepts:
+        groups[joins.get(each.key, each.key)].append(each)
+    merged = [_as_one(key, group) for key, group in sorted(groups.items())]
+    return counts._replace(concepts=sorted(merged, key=attrgetter("texts"), reverse=True))
+
+
+def _as_one(key: str, group: list[ConceptCount]) -> ConceptCount:
+    if len(group) == 1:
+        return group[0]._replace(key=key)
+    name = min(group, key=lambda each: each.key != key).concept
+    spellings = {spelling: texts for each in group for spelling, texts in each.spellings.items()}
+    return ConceptCount(key, name, sum(each.texts for each in group), spellings)

@@ -1,0 +1,53 @@
+"""Results as tables: a DataFrame in one call, and a readable form in a notebook."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tkr_search.indexing.post import Post
+
+if TYPE_CHECKING:
+    import pandas
+
+T = TypeVar("T")
+_ROWS_SHOWN = 60
+
+
+def row_of(item: Any) -> dict[str, Any]:
+    """A post's fields become columns after its own. One whose name is taken gets "fields." before it."""
+    if not isinstance(item, Post):
+        return dict(vars(item))
+    row = item.as_json()
+    fields, _, _ = row.pop("fields"), row.pop("aliases", None), row.pop("repost_of", None)
+    return row | {f"fields.{name}" if name in row else name: value for name, value in fields.items()}
+
+
+def frame_of(rows: Iterable[dict[str, Any]]) -> "pandas.DataFrame":
+    import pandas
+
+    frame = pandas.DataFrame(list(rows))
+    if "created_at" in frame:
+        frame["created_at"] = pandas.to_datetime(frame["created_at"], utc=True, errors="coerce")
+    return frame
+
+
+class Table:
+    def rows(self) -> Iterable[dict[str, Any]]:
+        raise NotImplementedError
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The result as a pandas DataFrame."""
+        return frame_of(self.rows())
+
+    def _repr_html_(self) -> str:
+        # The classes keep a notebook from reading the text between two dollar signs as a formula.
+        classes = "tex2jax_ignore mathjax_ignore"
+        return self.to_frame().to_html(
+            index=False, na_rep="", max_rows=_ROWS_SHOWN, border=0, classes=classes
+        )
+
+
+class Listing(Table, list[T]):
+    """A list with a row for each item."""
+
+    def rows(self) -> Iterable[dict[str, Any]]:
+        return map(row_of, self)
