@@ -64,7 +64,7 @@ class Post(_Parts):
     @property
     def details(self) -> dict[str, Any]:
         """Those that are set."""
-        return {name: value for name in DETAILS if (value := getattr(self, name))}
+        return {name: value for name, value in vars(self).items() if value and name in DETAILS}
 
     @property
     def key(self) -> str:

@@ -66,5 +66,7 @@ def as_text(value: object) -> str | None:
 
 def as_id(value: object) -> str | None:
     """An id, name or code as given, without the space around it."""
-    text = as_text(value)
+    if value is None:
+        return None
+    text = value if type(value) is str and value.isascii() else as_text(value)
     return (text.strip() or None) if text else None

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 from tkr_search.indexing.files.limits import MAX_FIELD_CHARS, MAX_FIELD_NAME_CHARS, MAX_FIELDS
-from tkr_search.indexing.files.values import as_text
+from tkr_search.indexing.files.values import as_id, as_text
 from tkr_search.indexing.post import Value, field_key
 
 _LARGEST_EXACT = 2**53
@@ -32,7 +32,7 @@ def _typed(cell: str) -> Value:
 def simple_value(value: object, is_cell: bool) -> Value | None:
     """None for what is empty or nested."""
     if isinstance(value, str):
-        text = as_text(value.strip()) or None
+        text = as_id(value)
         return _typed(text) if text and is_cell and len(text) <= _LONGEST_NUMBER else text
     if isinstance(value, int):
         return value if abs(value) < _LARGEST_EXACT else str(value)
@@ -43,15 +43,20 @@ def simple_value(value: object, is_cell: bool) -> Value | None:
     return float(value) if isinstance(value, Real | Decimal) and math.isfinite(value) else None
 
 
+@lru_cache(maxsize=1024)
+def _name(key: object) -> str:
+    return (as_text(key) or "").strip()
+
+
 def kept_fields(
     record: Mapping[Any, Any], is_row: bool, wanted: Collection[str] | None, warn: Callable[[str], None]
 ) -> dict[str, Value]:
     """`wanted` has the keys of the fields to keep, or is None for all."""
     kept: dict[str, Value] = {}
     for key, given in record.items():
-        name = as_text(key) or ""
+        name = _name(key)
         is_wanted = wanted is None or field_key(name) in wanted
-        if not (is_wanted and name.strip()) or (value := simple_value(given, is_row)) is None:
+        if not (is_wanted and name) or (value := simple_value(given, is_row)) is None:
             continue
         if len(name) > MAX_FIELD_NAME_CHARS:
             warn(f"a field whose name has over {MAX_FIELD_NAME_CHARS} characters is left out")

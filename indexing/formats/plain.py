@@ -1,5 +1,6 @@
 """Rows and flat objects, whose parts are known by their columns' names."""
 
+from functools import lru_cache
 from typing import Any
 
 from tkr_search.indexing.errors import TkrError
@@ -26,6 +27,21 @@ def _first_key(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1024)
+def _uses(
+    keys: tuple[str, ...],
+    texts: tuple[str, ...],
+    chosen: tuple[str | None, ...],
+    time: tuple[str, ...],
+    is_ours: bool,
+) -> tuple[tuple[tuple[str, str], ...], list[str]]:
+    """Each part of the post with the key that served for it, and the keys that are left to be fields."""
+    parts = zip(("text", "id", "author", "language"), chosen, strict=True)
+    served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time))
+    taken = columns_of(keys).no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
+    return served, [key for key in keys if key not in taken]
+
+
 def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft | None:
     text_key, author_key = _first_key(fields, columns.text), _first_key(fields, columns.author)
     text = fields[text_key] if text_key else None
@@ -42,9 +58,9 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
     is_ours, platform_id = _given_platform_id(fields)
     if not is_ours:
         platform_id = post_id if post_id and post_id.startswith("at://") else ids.platform_id(post_id, text)
-    parts = (("text", text_key), ("id", id_key), ("author", author_key), ("language", lang_key))
-    served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time.keys))
-    no_fields = columns.no_fields.union(columns.text, (key for _, key in served), ["platform_id"] * is_ours)
+    served, others = _uses(
+        tuple(fields), columns.text, (text_key, id_key, author_key, lang_key), time.keys, is_ours
+    )
     is_tweet = (platform_id or "").startswith("twitter:")
     found = Draft(
         post_id,
@@ -53,8 +69,8 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
         time.value,
         fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
         platform_id,
-        private=any(_is_private(key, fields[key]) for key in columns.privacy),
-        fields={key: value for key, value in fields.items() if key not in no_fields},
+        private=bool(columns.privacy) and any(_is_private(key, fields[key]) for key in columns.privacy),
+        fields={key: fields[key] for key in others},
         aliases=[unguarded(fields[key]) for key in columns.author_id if key != author_key]
         if is_tweet
         else (),

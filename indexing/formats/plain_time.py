@@ -60,6 +60,8 @@ def _shown_by_its_value(fields: dict[str, Any], columns: Columns) -> list[str]:
 
 def time_of(fields: dict[str, Any], columns: Columns) -> Time:
     """From the likeliest column that holds a time. If that has only a day, another may tell when on it."""
+    if len(columns.time) == 1 and not columns.zone and is_listed_time(only := columns.time[0]):  # as is usual
+        return Time(fields[only], None, columns.time) if _has_value(fields[only]) else Time()
     keys = [key for key in columns.time if _has_value(fields[key])] or _shown_by_its_value(fields, columns)
     times = [_time_in(key, fields, columns) for key in keys]
     if len(keys) == 1 and (columns.is_time_chosen or is_listed_time(keys[0])):

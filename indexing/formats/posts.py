@@ -106,7 +106,8 @@ class PostMaker:
             post.fields = kept_fields(
                 draft.fields, record.is_row, self._wanted, lambda why: self._warn(record, why)
             )
-            self._unseen_fields.difference_update(map(field_key, post.fields if self._unseen_fields else ()))
+        if self._unseen_fields:
+            self._unseen_fields.difference_update(map(field_key, post.fields))
         if draft.aliases:
             post.aliases = tuple(
                 sorted({alias for alias in map(as_id, draft.aliases) if alias and alias != post.author})

@@ -9,7 +9,7 @@ index serves any number of fields. A key opens with its kind, and numbers and ti
 import re
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +18,6 @@ import regex
 
 from tkr_search.indexing.post import Post, Value, digest, field_key
 from tkr_search.indexing.text.cleaning import fold
-from tkr_search.indexing.text.hashtags import HANDLE
 from tkr_search.indexing.times import parse_time
 
 # In capitals, which no field's name has.
@@ -34,7 +33,8 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\x00-\x08\x0e-\x1b]")
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
 _TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w ,:+]*\d{4}|\d\d? \w+ \d{4}")
 _PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@]+)/?")
-_BLUESKY_HANDLE = regex.compile(r"(?<![\w@])@[\w-]+(?:\.[\w-]+)+")
+_MENTION = re.compile(r"[@＠](?<![\w@/].)\w{1,40}(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+){0,5}\.social)?")
+_BLUESKY_HANDLE = re.compile(r"@(?<![\w@/].)[\w-]+(?:\.[\w-]+)+")
 RETWEET_MARKER = re.compile(r"\b[RM]T ?@(\w{1,40}):?")
 
 Span = tuple[str, str]  # from the first label on, up to but without the second
@@ -90,7 +90,7 @@ def _label(name: str, key: str, spelling: str) -> str:
 
 @lru_cache(maxsize=1 << 14, typed=True)
 def _field_label(name: str, value: Value) -> str:
-    return _label(name, key_of(value), str(value).strip())
+    return _label(field_key(name), key_of(value), str(value).strip())
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,29 +98,31 @@ def _name_label(name: str, account: str) -> str:
     return _label(name, author_key(account), account.lstrip("@＠")[:_LONGEST_KEY])
 
 
-def _mentions(post: Post) -> Iterator[str]:
-    pattern = _BLUESKY_HANDLE if (post.platform_id or "").startswith("at://") else HANDLE
-    for found in pattern.finditer(post.text):
-        is_cut = post.text[found.end() : found.end() + 1] == "…" and post.text.startswith("RT ")
-        if not is_cut and post.text[found.start() - 1 : found.start()] != "/":
-            yield found[0]
+def _mentions(post: Post) -> list[str]:
+    text, pattern = post.text, _BLUESKY_HANDLE if (post.platform_id or "").startswith("at://") else _MENTION
+    found = pattern.findall(text)
+    return found[:-1] if found and text.startswith("RT ") and text.endswith(f"{found[-1]}…") else found
+
+
+def _account_labels(name: str, accounts: Sequence[str]) -> list[str]:
+    """One for each, however many times and ways it is spelled."""
+    labels = [_name_label(name, account) for account in accounts[:_MOST_MENTIONS]]
+    return labels if len(labels) < 2 else list({label.split(_GAP)[1]: label for label in labels}.values())
 
 
 def labels_of(post: Post) -> list[str]:
-    fields = {field_key(name): value for name, value in post.fields.items()}
-    labels = [_field_label(name, value) for name, value in fields.items()]
+    labels = list(
+        {field_key(name): _field_label(name, value) for name, value in post.fields.items()}.values()
+    )
     for name, single in ((AUTHOR, post.author), (LANGUAGE, post.language), (REPOST_OF, post.repost_of)):
         if single:
             labels.append(_name_label(name, single))
-    if post.aliases or "@" in post.text or "＠" in post.text:
-        named = (
-            (ALIAS, post.aliases),
-            (MENTION, _mentions(post)),
-            (REPOSTED, RETWEET_MARKER.findall(post.text)),
-        )
-        for name, accounts in named:
-            by_key = {label.split(_GAP)[1]: label for label in (_name_label(name, each) for each in accounts)}
-            labels += list(by_key.values())[:_MOST_MENTIONS]
+    if post.aliases:
+        labels += _account_labels(ALIAS, post.aliases)
+    if "@" in post.text or "＠" in post.text:
+        labels += _account_labels(MENTION, _mentions(post))
+        if "T @" in post.text or "T@" in post.text:
+            labels += _account_labels(REPOSTED, RETWEET_MARKER.findall(post.text))
     return labels
 
 

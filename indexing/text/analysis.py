@@ -1,7 +1,8 @@
 """All that a store keeps about a post's text. It depends on that text and its language alone."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
 
 from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.text.cleaning import clean
@@ -15,6 +16,7 @@ from tkr_search.indexing.text.spelling import GUESSED, keyed, readable
 from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, word_terms
 from tkr_search.indexing.text.tokens import Token, tokenize
 
+T = TypeVar("T")
 _CLOSING_MARKS = '.,!?:;)"”…'
 _LONGEST_ABBREVIATION = 5
 
@@ -25,42 +27,56 @@ class _Chunk(NamedTuple):
     terms: str
 
 
-@lru_cache(maxsize=1 << 17)
+@cache
+def _remembering(work: Callable[[str, str], T], language: str) -> Callable[[str], T]:
+    """A cache whose key is one string is much the quickest. English gets most of the memory."""
+    return lru_cache(maxsize=1 << (17 if language == ENGLISH else 13))(lambda text: work(text, language))
+
+
 def _read_chunk(chunk: str, language: str) -> _Chunk:
     word = chunk.rstrip(_CLOSING_MARKS)
     marks = chunk[len(word) :]
     if (
         word and marks and (marks[0] != "." or len(word) > _LONGEST_ABBREVIATION)
     ):  # reuse the bare word's work
-        tokens, hashtags, joined = _read_chunk(word, language)
-        return _Chunk(tokens + _read_chunk(marks, language).tokens, hashtags, joined)
+        read = _remembering(_read_chunk, language)
+        tokens, hashtags, joined = read(word)
+        return _Chunk(tokens + read(marks).tokens, hashtags, joined)
     tokens = tokenize(chunk, language)
     terms = indexed_terms(chunk, language)
     hashtags = tuple(map(hashtag_key, find_hashtags(chunk))) if "#" in chunk or "＃" in chunk else ()
     for token in tokens:
         if token.word.startswith(GUESSED):
             terms += word_terms(token.word)
-    terms += (term for hashtag in hashtags for term in hashtag_terms(hashtag))
+    for hashtag in hashtags:
+        terms += hashtag_terms(hashtag)
     return _Chunk(tokens, hashtags, " ".join(dict.fromkeys(terms)))
 
 
 def tokens_of(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
     """The tokens that concepts come from. They leave out an embedded tweet's author line."""
-    chunks = without_signature(cleaned_text).split()
-    return [token for chunk in chunks for token in _read_chunk(chunk, language).tokens]
+    chunks = map(_remembering(_read_chunk, language), without_signature(cleaned_text).split())
+    return [token for chunk in chunks for token in chunk.tokens]
+
+
+def _read_concept(words: str, language: str) -> tuple[str, str, str | None]:
+    """Its key, the spelling to store and, if it is a full name, the key of the surname."""
+    return *keyed(words, language), surname_key(readable(words)) if " " in words else None
 
 
 def _concepts(tokens: list[Token], language: str) -> tuple[str, ...]:
     """One spelling of each. A surname beside its full name is no second concept, so their counts add up."""
     spellings: dict[str, str] = {}
     surnames = set()
-    for words in find_concepts(tokens, shipped_lexicon()):
-        key, spelling = keyed(words, language)
+    found = find_concepts(tokens, shipped_lexicon())
+    for key, spelling, surname in map(_remembering(_read_concept, language), found):
         if key not in spellings or spellings[key][0] == GUESSED:
             spellings[key] = spelling
-        if " " in words:
-            surnames.add(surname_key(readable(words)))
-    return tuple(spelling for key, spelling in spellings.items() if key not in surnames)
+        if surname:
+            surnames.add(surname)
+    for surname in surnames:
+        spellings.pop(surname, None)
+    return tuple(spellings.values())
 
 
 def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
@@ -69,8 +85,7 @@ def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
     tokens: list[Token] = []
     hashtags: list[str] = []
     terms = []
-    for chunk in cleaned_text.split():
-        own_tokens, own_hashtags, own_terms = _read_chunk(chunk, language)
+    for own_tokens, own_hashtags, own_terms in map(_remembering(_read_chunk, language), cleaned_text.split()):
         tokens += own_tokens
         hashtags += own_hashtags
         terms.append(own_terms)

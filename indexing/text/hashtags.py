@@ -10,7 +10,6 @@ LONGEST_HASHTAG = 100
 _CHARACTER = r"[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\xb7]"  # noqa: E501
 _BOUNDARY = r"(?:(?<![\p{L}\p{M}\p{Nd}_&])|(?<=[\ufe0e\ufe0f]))"
 GLUED_HASHTAGS = regex.compile(rf"{_BOUNDARY}(?:[#＃](?![\ufe0f\u20e3])(?P<tag>{_CHARACTER}++))+")
-HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 
 

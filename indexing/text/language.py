@@ -54,19 +54,28 @@ def language_of(cleaned_text: str, lang: str | None = None, *, set_by_client: bo
     is_known = reliable and codes[0] != "un"
     if stated and not (is_known and guesses[0][2] >= _CLEAR_PERCENT and size >= _CLEAR_BYTES):
         return believed
-    return Language(codes[0], ENGLISH in codes) if is_known else Language(_by_stop_words(prose), True)
+    if is_known and codes[0] == ENGLISH:
+        return Language(ENGLISH, True)
+    return Language(
+        _by_stop_words(prose, codes[0] if is_known else ENGLISH), not is_known or ENGLISH in codes
+    )
 
 
 def is_english(cleaned_text: str, lang: str | None = None) -> bool:
     return language_of(cleaned_text, lang).may_be_english
 
 
-def _by_stop_words(prose: str) -> str | None:
-    """For a text too short for the detector."""
+def _by_stop_words(prose: str, guess: str) -> str | None:
+    """On a short text the detector gives up, or takes Spanish for Guarani. Its guess yields to a widespread
+    language with more stop words in the text."""
     if not (words := set(_WORD.findall(without_accents(fold(prose))))):
         return None
     foreign = {word for word in words - stop_words(ENGLISH) if len(word) > 1}
     counts = {code: len(foreign & stop_words(code)) for code in _TOLD_BY_STOP_WORDS}
     best = max(counts, key=counts.__getitem__)
-    english = sum(len(word) > 2 for word in words - foreign)
-    return best if counts[best] >= max(_FEWEST_STOP_WORDS, english + 1) else ENGLISH
+    own = (
+        sum(len(word) > 2 for word in words - foreign)
+        if guess == ENGLISH
+        else len(foreign & stop_words(guess))
+    )
+    return best if counts[best] >= max(_FEWEST_STOP_WORDS, own + 1) else guess

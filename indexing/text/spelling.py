@@ -5,7 +5,6 @@ Where the key is more than the spelling run together, it is stored too: "wind fa
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from tkr_search.indexing.text.cleaning import without_accents
 from tkr_search.indexing.text.stems import uninflected
@@ -25,7 +24,6 @@ def key_of_words(words: str, language: str = "en") -> str:
     return without_accents(uninflected(run_together(words), language))
 
 
-@lru_cache(maxsize=1 << 17)
 def keyed(words: str, language: str) -> tuple[str, str]:
     """Their key, and the spelling to store."""
     key = key_of_words(words, language)

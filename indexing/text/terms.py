@@ -52,6 +52,8 @@ def word_terms(text: str) -> list[str]:
 
 def indexed_terms(text: str, language: str) -> list[str]:
     """`word_terms`, the shorter pieces of unspaced text, and the stems in the text's own language."""
+    if language == "en" and text.isascii():
+        return _stems(_words(text.lower()))
     words, runs = _words_and_runs(text)
     grams = [gram for run in runs for size in range(1, _LONGEST_GRAM + 1) for gram in _grams(run, size)]
     own = _own_stems(_words(fold(text)), language) if language in STEMMED_LANGUAGES else []

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import regex
 
 from tkr_search.indexing.text.cleaning import fold, without_accents
-from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, HANDLE, is_hashtag
+from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
 from tkr_search.indexing.text.segmentation import segment, split_run_together
 from tkr_search.indexing.text.spelling import GUESSED, run_together
 from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60
+HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
 _TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
 _PUNCTUATION = regex.compile(r"([^\p{L}\p{M}\p{N}'&.,/:$%<>@-]+|\.{2,}|-{2,}|(?<!\d)[,:])")

@@ -10,7 +10,7 @@ from operator import attrgetter
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats
 from tkr_search.indexing.text.cleaning import without_accents
 from tkr_search.indexing.text.names import surname_key
-from tkr_search.indexing.text.spelling import run_together
+from tkr_search.indexing.text.spelling import GUESSED, run_together
 
 JOINED_AMONG = 128  # the most frequent concepts
 _FEWEST_TEXTS = 3
@@ -39,7 +39,14 @@ def _surnames(concepts: Sequence[ConceptCount]) -> dict[str, str]:
     joins: dict[str, str] = {}
     for full in concepts:
         first, _, last = full.concept.partition(" ")
-        if full.texts >= _FEWEST_TEXTS and (short := by_key.get(surname_key(full.concept) or "")):
+        is_written = not all(
+            spelling.startswith(GUESSED) for spelling in full.spellings
+        )  # a hashtag is a slogan
+        if (
+            is_written
+            and full.texts >= _FEWEST_TEXTS
+            and (short := by_key.get(surname_key(full.concept) or ""))
+        ):
             beside = max(short.texts, by_words.get(first, 0))
             is_clear = full.texts >= max(_SHARE_OF_LONGER * in_longer[last], _SHARE_OF_A_WORD * beside)
             joins |= {short.key: full.key} if is_clear else {}
