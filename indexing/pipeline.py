@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from tkr_search.indexing import forgetting
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
-from tkr_search.indexing.files.items import DELETION
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.report import BadInput, IndexReport, Interrupted
 from tkr_search.indexing.stores.protocol import Store, Writer
@@ -106,11 +105,10 @@ def index_posts(
                 report.skip_at(skip)
             if batch.posts:
                 _add(turns.writer(), batch.posts, found, report)
-            deleted = [skip.detail for skip in batch.skips if skip.reason == DELETION]
-            if deleted or not batch.is_full or turns.is_overdue(is_live):
+            if batch.deleted or not batch.is_full or turns.is_overdue(is_live):
                 turns.end()
-            if deleted:
-                report.deleted += forgetting.apply_deletions(store, deleted)
+            if batch.deleted:
+                report.deleted += forgetting.apply_deletions(store, batch.deleted)
             if progress:
                 progress(report.read)
     if report.deleted:

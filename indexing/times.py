@@ -49,6 +49,10 @@ def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None
 @lru_cache(maxsize=256)
 def parse_zone(spelling: str) -> tzinfo:
     """From +05:30, UTC-8, a number of hours, PST or Europe/Paris. Raises ValueError."""
+    if re.fullmatch(r"[+-]?[1-9]\d\d", spelling) and int(spelling) % 15 == 0:
+        raise ValueError(
+            f"the time zone {spelling} could be minutes, or hours and minutes; write it as +01:00"
+        )
     try:
         if offset := _OFFSET.fullmatch(spelling):
             minutes = 60 * float(offset["hours"]) + int(offset["minutes"] or 0)

@@ -6,14 +6,12 @@ request can be undone. Requests are hashes too.
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from tkr_search.indexing.forgetting.retweets import is_retweet, passed_on
+from tkr_search.indexing.forgetting.retweets import keys_of, signs_of_original, signs_of_retweet
 from tkr_search.indexing.post import AnalyzedPost, Post, digest
-from tkr_search.indexing.stores.labels import author_key
+from tkr_search.indexing.stores.labels import RETWEET_MARKER, author_key
 from tkr_search.indexing.stores.protocol import Writer
-from tkr_search.indexing.text.cleaning import clean
 
 _IN_USE = "marks"
-_CUT_BETWEEN = (60, 280)  # a retweet that an API cut short keeps about so many characters
 
 
 def of_key(key: str) -> str:
@@ -24,18 +22,27 @@ def of_author(author: str) -> str:
     return digest("author", author_key(author))
 
 
-def of_original(post: Post) -> list[str]:
-    """Its key, and its text in each length at which a retweet could carry it."""
-    text = "" if is_retweet(post) else clean(post.text)
-    ends = [at for at in range(_CUT_BETWEEN[0], min(len(text), _CUT_BETWEEN[1])) if text[at] == " "]
-    return [of_key(post.key), *(digest("text", text[:end]) for end in (*ends, len(text)) if end)]
+def of_anyone_called(name: str) -> str:
+    return digest("called", author_key(name))
+
+
+def of_post(post: Post) -> list[str]:
+    """Its key, and its text in each form in which a retweet could carry it."""
+    return [*map(of_key, keys_of(post)), *(digest(*sign) for sign in signs_of_original(post))]
+
+
+def _has_a_shared_name(post: Post) -> bool:
+    """Telegram shows a name that anyone may take, and a bare Mastodon name recurs on other hosts."""
+    is_bare = any(alias.startswith(f"{post.author}@") for alias in post.aliases)
+    return is_bare or (bool(post.aliases) and post.key.startswith("telegram:"))
 
 
 def _borne_by(post: Post) -> Iterator[str]:
     yield from map(of_key, filter(None, [post.key, post.repost_of]))
-    yield from map(of_author, filter(None, [post.author, *post.aliases]))
-    for name, carried, _ in passed_on(post):
-        yield from (of_author(name), digest("text", carried))
+    yield from map(of_author, [*post.aliases, *RETWEET_MARKER.findall(post.text)])
+    if post.author:
+        yield of_anyone_called(post.author) if _has_a_shared_name(post) else of_author(post.author)
+    yield from (digest(*sign) for sign in signs_of_retweet(post))
 
 
 def are_forgotten(writer: Writer, batch: Sequence[AnalyzedPost]) -> list[bool]:

@@ -7,11 +7,12 @@ from typing import Self
 
 import regex
 
+from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.forgetting import marks
 from tkr_search.indexing.forgetting.retweets import labelled, retweets_of
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.accounts import OWN_NAMES, names_of
-from tkr_search.indexing.stores.labels import REPOSTED
+from tkr_search.indexing.stores.labels import REPOSTED, author_key
 from tkr_search.indexing.stores.protocol import Store
 
 _AROUND_AN_ID = regex.compile(r"""^[\s"'“”‘’]+|[\s"'“”‘’,]+$|\p{Cf}""")
@@ -54,12 +55,25 @@ def _posts_by_id(store: Store, ids: Collection[str]) -> dict[str, list[Post]]:
     return {id: found[_plain_id(id)] for id in ids}
 
 
+def _require_one_person(author: str, posts: list[Post]) -> None:
+    """The posts under a name are one person's if their other names, such as numbers, link them."""
+    people: list[set[str]] = []
+    for post in posts:
+        if post.aliases and author_key(post.author or "") == author_key(author):
+            linked = [each for each in people if not each.isdisjoint(post.aliases)]
+            people = [each for each in people if each not in linked] + [set(post.aliases).union(*linked)]
+    if len(people) > 1:
+        raise TkrError(f"{author} could be {' or '.join(sorted(map(min, people))[:5])}; name one.")
+
+
 def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: bool) -> Forgotten:
     """Retweets go first, so that after a kill the same request still finds those that are left."""
     with store.writer() as writer:
         by_id = _posts_by_id(store, ids)
         names = {author: names_of(store, [author]) for author in authors}
         by_author = {author: list(labelled(store, OWN_NAMES, own)) for author, own in names.items()}
+        for author, own in by_author.items():
+            _require_one_person(author, own)
         posts = {post.key: post for own in (*by_id.values(), *by_author.values()) for post in own}
         found = [*retweets_of(store, posts.values(), list(map(_key, ids)))]
         found += labelled(store, [REPOSTED], {name for own in names.values() for name in own})
@@ -69,7 +83,10 @@ def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: b
                 marks.of_key(_key(id)): [marks.of_key(_key(id)), *_marks_of(own)] for id, own in by_id.items()
             }
             of_authors = {
-                marks.of_author(author): [*map(marks.of_author, names[author]), *_marks_of(own)]
+                marks.of_author(author): [
+                    *map(marks.of_author, names[author]),
+                    *(_marks_of(own) or [marks.of_anyone_called(author)]),
+                ]
                 for author, own in by_author.items()
             }
             marks.remember(writer, of_ids | of_authors)
@@ -81,7 +98,7 @@ def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: b
 
 
 def _marks_of(posts: list[Post]) -> list[str]:
-    return [mark for post in posts for mark in marks.of_original(post)]
+    return [mark for post in posts for mark in marks.of_post(post)]
 
 
 def allow_again(store: Store, ids: Sequence[str], authors: Sequence[str]) -> list[str]:

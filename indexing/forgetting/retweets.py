@@ -1,47 +1,83 @@
-"""Which posts carry another's text, because they pass it on."""
+"""Which posts carry another's text, because they pass it on.
+
+An original and a retweet each have signs, and the retweet carries the original if they share one: the whole
+text, the whole text with a comment after it, or an opening that a cut left.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
+from operator import eq
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.labels import REPOST_OF, REPOSTED, RETWEET_MARKER, Match, by_account, span_of
+from tkr_search.indexing.stores.labels import (
+    AUTHOR,
+    REPOST_OF,
+    REPOSTED,
+    RETWEET_MARKER,
+    Match,
+    by_account,
+    span_of,
+)
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.cleaning import clean
 
+Sign = tuple[str, str, str]  # its kind, the author's handle or `_ANYONE`, and a text
+_ANYONE = ""
 _NAMES_PER_QUERY = 200
 _MOST_MARKERS = 5
-_FEWEST_TELLING_WORDS = 4
-_OPENING_WORDS = 2
+_FEWEST_WORDS, _FEWEST_WORDS_OF_ANYONE = 4, 8  # fewer could open an unrelated post
+_LONGEST_OPENING = 560
+_FULL_TWEET = 135  # characters; a retweet this long may have been cut without an ellipsis
 
 
-def is_retweet(post: Post) -> bool:
-    return bool(post.repost_of or RETWEET_MARKER.match(post.text))
+def _handle(post: Post) -> str:
+    name = (post.author or "").lstrip("@").casefold()
+    return name if re.fullmatch(r"\w*[^\W\d]\w*", name) else _ANYONE
 
 
-def passed_on(post: Post) -> Iterator[tuple[str, str, bool]]:
-    """For each "RT @name" in it: the name and the cleaned text after it. If that looks cut short, it comes
-    again without its last word, marked True."""
+def _words_or_link(text: str) -> str:
+    return clean(text) or text.strip()
+
+
+def _openings(text: str, fewest_words: int) -> list[str]:
+    ends = [space.start() for space in re.finditer(" ", text[:_LONGEST_OPENING])]
+    return [text[:end] for end in ends[fewest_words - 1 :]]
+
+
+def _passed_on(post: Post) -> Iterator[tuple[str, str]]:
+    """For each "RT @name" in it, the name and the text after it."""
     for marker in islice(RETWEET_MARKER.finditer(post.text), _MOST_MARKERS):
-        text = clean(post.text[marker.end() :])
-        yield marker[1], text, False
-        if text.endswith(("…", "...")) or post.text.endswith("…"):
-            yield marker[1], text.removesuffix(" ...").rpartition(" ")[0], True
+        yield marker[1].casefold(), post.text[marker.end() :].strip()
 
 
-def _opens(text: str, opening: str) -> bool:
-    return opening.count(" ") + 1 >= _FEWEST_TELLING_WORDS and text.startswith(f"{opening} ")
+def keys_of(post: Post) -> set[str]:
+    """A retweet may name an edited tweet by its first id or by its latest."""
+    return {post.key, f"twitter:{post.id}"} if post.key.startswith("twitter:") else {post.key}
 
 
-def _carries(carried: str, is_cut: bool, original: str) -> bool:
-    """The whole text, perhaps with a comment after it, or as much as the cut left."""
-    return carried == original or _opens(carried, original) or (is_cut and _opens(original, carried))
+def signs_of_original(post: Post) -> Iterator[Sign]:
+    if post.repost_of or RETWEET_MARKER.match(post.text):
+        return
+    author, text = _handle(post), _words_or_link(post.text)
+    yield "whole", author, text
+    if _openings(f"{text} ", _FEWEST_WORDS if author else _FEWEST_WORDS_OF_ANYONE):
+        yield "commented", author, text
+    yield from (("opening", author, each) for each in _openings(text, _FEWEST_WORDS))
 
 
-def _opening(text: str) -> tuple[str, ...]:
-    return tuple(text.split(" ", _OPENING_WORDS)[:_OPENING_WORDS])
+def signs_of_retweet(post: Post) -> Iterator[Sign]:
+    is_cut = len(post.text) >= _FULL_TWEET or post.text.endswith(("…", "..."))
+    for name, carried in _passed_on(post):
+        text = _words_or_link(carried)
+        yield "opening", name, text
+        for author in (name, _ANYONE):
+            yield "whole", author, text
+            yield from (("commented", author, each) for each in _openings(text, _FEWEST_WORDS))
+            if is_cut or text.endswith(("…", "...")):
+                yield "opening", author, text.removesuffix(" ...").rpartition(" ")[0]
 
 
 def labelled(store: Store, names: Iterable[str], accounts: Iterable[str]) -> Iterator[Post]:
@@ -49,23 +85,33 @@ def labelled(store: Store, names: Iterable[str], accounts: Iterable[str]) -> Ite
         yield from store.scan(Selection().with_labels(by_account(names, some)))
 
 
-def retweets_of(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
-    """The posts that name one of the `keys` as their original, or hold a text after "RT @author"."""
-    yield from labelled(
-        store, [REPOST_OF], {*keys, *(post.platform_id for post in originals if post.platform_id)}
-    )
-    by_opening = defaultdict(list)
+def _by_sign(originals: Iterable[Post]) -> dict[Sign, list[Post]]:
+    found = defaultdict(list)
     for post in originals:
-        if not is_retweet(post) and (text := clean(post.text)):
-            by_opening[_opening(text)].append(((post.author or "").lstrip("@").casefold(), text))
-    # A file without authors, or with only their numbers, leaves every retweet to be looked at.
-    authors = {author for own in by_opening.values() for author, _ in own}
-    is_unnamed = {author: not re.fullmatch(r"\w*[^\W\d]\w*", author) for author in authors}
+        for sign in signs_of_original(post):
+            found[sign].append(post)
+    return found
+
+
+def _closeness(retweet: Post, originals: dict[Sign, list[Post]]) -> int:
+    """The most characters that it has of an original that it carries, links included; -1 if there is none."""
+    carried = {post.text for sign in signs_of_retweet(retweet) for post in originals.get(sign, ())}
+    shared = (takewhile(bool, map(eq, own, text)) for text in carried for _, own in _passed_on(retweet))
+    return max(map(sum, shared), default=-1)
+
+
+def retweets_of(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
+    """The posts that name one of the `keys` as their original, or hold a text after "RT @author". One that
+    is closer to another post of that author's is that post's retweet."""
+    going = {post.key for post in originals}
+    yield from labelled(
+        store, [REPOST_OF], {*keys, *(key for post in originals if post.platform_id for key in keys_of(post))}
+    )
+    signs = _by_sign(originals)
+    authors = {author for _, author, _ in signs}
     everyone = Selection().with_labels(Match((span_of(REPOSTED),)))
-    for post in store.scan(everyone) if any(is_unnamed.values()) else labelled(store, [REPOSTED], authors):
-        if any(
-            (is_unnamed[author] or author == name.casefold()) and _carries(carried, is_cut, text)
-            for name, carried, is_cut in passed_on(post)
-            for author, text in by_opening.get(_opening(carried), ())
-        ):
-            yield post
+    candidates = store.scan(everyone) if _ANYONE in authors else labelled(store, [REPOSTED], authors)
+    found = [(post, near) for post in candidates if (near := _closeness(post, signs)) >= 0]
+    retweeted = {name for post, _ in found for name, _ in _passed_on(post)}
+    staying = _by_sign(post for post in labelled(store, [AUTHOR], retweeted) if post.key not in going)
+    yield from (post for post, near in found if near >= _closeness(post, staying))

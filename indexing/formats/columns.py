@@ -45,18 +45,27 @@ _WHEN = _words(
     "pubdate fecha datum"
 )
 _IN_UTC = _words("utc gmt unix unixtime epoch")
+ZONES_IN_NAMES = _words("cet cest jst est edt cst cdt mst mdt pst pdt")
 _ABOUT_A_TIME = (
-    _WHEN | _IN_UTC | _FILLING | _words("local iso ms s sec and create publish publication pub stamp")
+    _WHEN
+    | _IN_UTC
+    | ZONES_IN_NAMES
+    | _FILLING
+    | _words("local iso ms s sec and create publish publication pub stamp")
 )
-_NOT_THE_POSTS_TIME = _PERSON | _words(
-    "profile joined join registered birth birthday dob collected collection retrieved scraped crawled "
-    "fetched downloaded exported indexed imported updated modified edited edit deleted expires last until "
-    "judgment retweet retweeted quoted quote reply parent original start end due"
+# A word that opens so tells of an account's time, a collection's, or another post's.
+_NOT_THE_POSTS_TIME = (
+    *_PERSON,
+    *"""profile channel page group member subscri follow join sign regist login birth dob collect retriev
+    scrap crawl fetch download export index import ingest insert load archiv captur access process extract
+    harvest sav run sync updat modif edit delet expir last until judg annotat label cod retweet quot reply
+    parent original start end due""".split(),
 )
 _ZONE = _names("timezone tz zone utc_offset tz_offset timezone_offset tweet_timezone post_timezone")
 _ORIGINAL = _words("retweet retweeted rt sourcetweet")
 _OTHERS_POST = _ORIGINAL | _words("quote quoted")
 _ABOUT_AN_ORIGINAL = _OTHERS_POST | _FILLING | _words("full extended referenced tweets")
+_REPLIED_TEXT = _names("in_reply_to_text in_reply_to_status_text in_reply_to_tweet_text")
 _PRIVACY = _names("visibility author.protected user.protected user_protected dm_conversation_id")
 
 
@@ -153,11 +162,13 @@ def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns
         id=worded(lambda words: words - _FILLING == {"id"}, *_ID),
         tweet_id=named("tweetid"),
         author=tuple(authors),
-        author_id=tuple(key for key in authors if _author_rank(key)[0] == 3),
+        author_id=named("authorid", "userid", "useridstr", "fromuserid", "fromuseridstr"),
         time=tuple(times),
         any_time=()
         if times
-        else worded(lambda words: words & _WHEN and words.isdisjoint(_NOT_THE_POSTS_TIME)),
+        else worded(
+            lambda words: words & _WHEN and not any(word.startswith(_NOT_THE_POSTS_TIME) for word in words)
+        ),
         time_of_day=tuple(times),
         zone=named(*_ZONE),
         lang=named("lang") if is_export else named(*_LANG),
@@ -168,7 +179,9 @@ def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns
         ),
         original_id=of_another_post(_ORIGINAL, "id"),
         original_author=worded(lambda words: words & _ORIGINAL and words & _HANDLE),
-        no_fields=frozenset([*of_another_post(_OTHERS_POST, "text"), *named(*["language"] * is_export)]),
+        no_fields=frozenset(
+            [*of_another_post(_OTHERS_POST, "text"), *named(*_REPLIED_TEXT, *["language"] * is_export)]
+        ),
         are_rivals=len(text) > 1 and (not named(*SURE_TEXT) or len(named("text")) > 1),
     )
 

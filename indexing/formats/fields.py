@@ -1,8 +1,9 @@
 """Which of a record's other values are kept with its post, and as what."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -15,6 +16,7 @@ from tkr_search.indexing.post import Value, field_key
 _LARGEST_EXACT = 2**53
 _TRUTHS = {"true": True, "false": False}
 _LONGEST_NUMBER = 24
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 
 
 @lru_cache(maxsize=4096)
@@ -38,6 +40,8 @@ def simple_value(value: object, is_cell: bool) -> Value | None:
         return value if abs(value) < _LARGEST_EXACT else str(value)
     if isinstance(value, date):
         return value.isoformat() if value == value else None  # NaT differs from itself
+    if isinstance(value, timedelta) or hasattr(value, "freqstr"):  # or one of pandas' periods
+        return str(value)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # one of NumPy's scalars
         return simple_value(value.item(), is_cell)
     return float(value) if isinstance(value, Real | Decimal) and math.isfinite(value) else None
@@ -67,4 +71,6 @@ def kept_fields(
             break
         else:
             kept[name] = value
+            if is_row and isinstance(value, str) and _THOUSANDS_OR_DECIMAL.fullmatch(value):
+                warn(f"a point in the numbers of {name!r} is read as a decimal point, so 1.200 is 1.2")
     return kept

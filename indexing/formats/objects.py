@@ -6,12 +6,24 @@ from typing import Any
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, Skip
 from tkr_search.indexing.files.items import DEFAULT_OPTIONS
+from tkr_search.indexing.files.limits import MAX_FIELDS
 from tkr_search.indexing.files.values import is_empty
+from tkr_search.indexing.formats.columns import columns_of
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
 
 _PLACE = "the posts given"
 _ROWS_AT_ONCE = 10_000
+
+
+def _as_frame(items: Any) -> Any:
+    """A DataFrame, or one of its rows, as a DataFrame. None for all else, such as a Series of texts."""
+    if not hasattr(items, "iloc"):
+        return None
+    if hasattr(items, "columns"):
+        return items
+    is_row = items.index.dtype.kind == "O" and columns_of(tuple(map(str, items.index[:MAX_FIELDS]))).text
+    return items.to_frame().T if is_row else None
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:
@@ -46,9 +58,10 @@ def posts_from(
     After the last item, raises TkrError if one was ambiguous, or if none was a post.
     """
     fault, first_skip, has_post = None, None, False
-    is_frame = hasattr(items, "columns") and hasattr(items, "iloc")
+    frame = _as_frame(items)
+    is_frame = frame is not None
     maker = PostMaker(options, on_column)
-    for number, item in enumerate(_rows(items) if is_frame else items, start=1):
+    for number, item in enumerate(_rows(frame) if is_frame else items, start=1):
         # Unlike a table's rows, other items may come from anywhere, so none says how to read the next.
         maker = maker if is_frame else PostMaker(options, on_column)
         try:

@@ -12,6 +12,8 @@ from tkr_search.indexing.formats.escapes import unescaped
 from tkr_search.indexing.formats.plain_time import NO_VALUE, time_of
 from tkr_search.indexing.formats.tweet_ids import SHORTEST_ID, PlainFileIds, unguarded
 
+_DIGITS_OF_A_SPREADSHEET = 15
+
 
 def unread_texts(fields: dict[str, Any]) -> list[str]:
     """Keys such as `tweet` that lose to `text`, though they hold another text."""
@@ -62,18 +64,18 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
         tuple(fields), columns.text, (text_key, id_key, author_key, lang_key), time.keys, is_ours
     )
     is_tweet = (platform_id or "").startswith("twitter:")
+    author = fields[author_key] if author_key else None
     found = Draft(
         post_id,
         unescaped(text) if isinstance(text, str) and not is_ours else text,
-        _author(fields[author_key]) if author_key else None,
+        _name_of(author),
         time.value,
         fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
         platform_id,
-        private=bool(columns.privacy) and any(_is_private(key, fields[key]) for key in columns.privacy),
+        private=(isinstance(author, dict) and author.get("protected") is True)
+        or (bool(columns.privacy) and any(_is_private(key, fields[key]) for key in columns.privacy)),
         fields={key: fields[key] for key in others},
-        aliases=[unguarded(fields[key]) for key in columns.author_id if key != author_key]
-        if is_tweet
-        else (),
+        aliases=_author_number(fields, columns) if is_tweet and columns.author_id else (),
         zone=time.zone,
         columns=served,
     )
@@ -89,7 +91,14 @@ def _id_key(fields: dict[str, Any], columns: Columns) -> str | None:
     return key
 
 
-def _author(value: object) -> object:
+def _author_number(fields: dict[str, Any], columns: Columns) -> list[str]:
+    """Only an exact one, since a placeholder or a rounded number would make two people one."""
+    number = unguarded(fields[columns.author_id[0]]) or ""
+    is_rounded = len(number) > _DIGITS_OF_A_SPREADSHEET and number.endswith("000")
+    return [number] if number.isdecimal() and number.strip("0") and not is_rounded else []
+
+
+def _name_of(value: object) -> object:
     if isinstance(value, dict):
         return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
     return value

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from tkr_search.indexing.files.values import as_id, is_empty
-from tkr_search.indexing.formats.columns import Columns, is_in_utc, is_listed_time, words_of
+from tkr_search.indexing.formats.columns import ZONES_IN_NAMES, Columns, is_in_utc, is_listed_time, words_of
 from tkr_search.indexing.times import parse_time
 
 NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
@@ -13,6 +13,7 @@ _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _DATE_WITH_A_TIME = re.compile(r"(?=.{0,40}\d{4})(?=.{6,30}\d:\d\d)[\w ,:./+-]{14,40}")
 # Beside a column with the offset, a zone's name says no more, and CST could be China's.
 _ZONE_NAME = re.compile(r"(?<=:\d\d) (?![AP]M$|UTC$|GMT$)[^\W\d][^\d]+$")
+_SURE_ZONE = re.compile(r"[+-]\d|UTC|GMT|[A-Z][a-z]+/[A-Z]|[A-Z]{1,2}[SDE]T$")
 
 
 class Time(NamedTuple):
@@ -37,15 +38,20 @@ def _is_day_alone(value: object) -> bool:
     return isinstance(value, str | date) and ":" not in day and not day.replace(".", "", 1).isdigit()
 
 
+def _holds_a_zone(key: str, value: object) -> bool:
+    """A bare "zone" may as well be a fare zone."""
+    return _has_value(value) and (words_of(key) != {"zone"} or bool(_SURE_ZONE.match(str(value))))
+
+
 def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> Time:
     value, keys = fields[key], [key]
     if _is_day_alone(value):
         clock = next((each for each in columns.time_of_day if _TIME_OF_DAY.match(str(fields[each]))), None)
         if clock:
             value, keys = f"{str(value).removesuffix('T00:00:00')} {fields[clock]}", [key, clock]
-    zone = next((each for each in columns.zone if _has_value(fields[each])), None)
+    zone = next((each for each in columns.zone if _holds_a_zone(each, fields[each])), None)
     if not zone or is_in_utc(key):
-        return Time(value, None, tuple(keys))
+        return Time(value, min(words_of(key) & ZONES_IN_NAMES, default=None), tuple(keys))
     return Time(
         _ZONE_NAME.sub("", value) if isinstance(value, str) else value, as_id(fields[zone]), (*keys, zone)
     )

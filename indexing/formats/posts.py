@@ -1,6 +1,7 @@
 """From records to checked posts."""
 
 import logging
+import re
 from collections.abc import Callable
 from datetime import tzinfo
 from difflib import get_close_matches
@@ -18,6 +19,7 @@ from tkr_search.indexing.times import AmbiguousTime, parse_time, parse_zone, sho
 
 OnColumn = Callable[[str, str], None]  # is told a part of a post, and a column that served for it
 _MOST_WARNINGS = 10
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 _log = logging.getLogger("tkr")
 
 
@@ -93,6 +95,10 @@ class PostMaker:
         author = as_id(draft.author)
         created_at = None if draft.created_at is None else self._time(draft, record)
         post_id = as_id(draft.id) or stand_in_id(text, author, created_at)
+        if "+" in post_id and _ROUNDED_ID.fullmatch(post_id):
+            self._warn(
+                record, f"the id {post_id} was rounded when it was taken for a number; read ids as text", "id"
+            )
         post = Post(post_id, text, author, created_at, as_id(draft.lang), as_id(draft.platform_id))
         self._add_details(post, draft, record)
         if self._on_column and draft.columns not in self._columns_told:

@@ -34,7 +34,8 @@ from tkr_search.indexing.formats.tweet_ids import PlainFileIds
 _TWITTER = (snscrape, twitter_v1, twitter_graphql, twitter_v2)
 _PLATFORMS = (export, *_TWITTER, mastodon, activity_pub, bluesky, tiktok, instagram, telegram, reddit)
 _MARKS = frozenset(mark for platform in _PLATFORMS for mark in platform.MARKS)
-_WRAPPERS = (*LIST_NAMES, "tweet", "post", "status", "_source", "children")
+_OF_ONE_POST = ("tweet", "post", "status")
+_WRAPPERS = (*LIST_NAMES, *_OF_ONE_POST, "_source", "children")
 _MOST_WRAPPERS = 4
 
 
@@ -63,12 +64,12 @@ class Formats:
         return self._unwrap(fields, wrappers) if wrappers < _MOST_WRAPPERS else []
 
     def _unwrap(self, fields: dict[str, Any], wrappers: int) -> Sequence[Draft | None]:
-        inner: Any = next(
-            (fields[name] for name in _WRAPPERS if isinstance(fields.get(name), dict | list)), None
-        )
+        name = next((name for name in _WRAPPERS if isinstance(fields.get(name), dict | list)), None)
+        inner: Any = fields[name] if name else only_nested_post(fields)
+        if isinstance(inner, dict) and (not name or (name in _OF_ONE_POST and _MARKS.isdisjoint(inner))):
+            inner = raised(inner, fields) | self.chosen.values_in(fields)
         if inner is None:
-            nested = only_nested_post(fields)
-            inner = [raised(nested, fields) | self.chosen.values_in(fields)] if nested else []
+            return []
         drafts: list[Draft | None] = []
         for entry in inner if isinstance(inner, list) else [inner]:
             drafts += (isinstance(entry, dict) and self.drafts(entry, wrappers + 1)) or [None]

@@ -1,5 +1,6 @@
 """The `result.json` that Telegram Desktop exports, of one chat or of all."""
 
+import re
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects
@@ -14,10 +15,11 @@ def drafts(fields: dict[str, Any]) -> list[Draft | None] | None:
         return [draft for chat in chats for draft in drafts(chat) or ()]
     if isinstance(fields.get("messages"), list) and "type" in fields and "id" in fields:
         return [_draft(message, fields) for message in objects(fields["messages"])]
-    if fields.get("type") not in ("message", "service") or "date" not in fields or "text" not in fields:
+    sender = as_id(fields.get("from_id") or fields.get("actor_id")) or ""
+    if not re.fullmatch(r"(user|channel)\d+", sender) or not {"type", "date", "text"} <= fields.keys():
         return None
     # A message of a chat too large to read whole. Only a channel's shows whose it is.
-    channel = (as_id(fields.get("from_id")) or "").partition("channel")[2]
+    channel = sender.partition("channel")[2]
     return [_draft(fields, {"id": channel, "type": "public_channel"} if channel else {})]
 
 

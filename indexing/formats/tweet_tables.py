@@ -11,12 +11,13 @@ from tkr_search.indexing.formats.plain_time import NO_VALUE
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url, unguarded
 
+_NONE = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
 _TWARC_CSV = "referenced_tweets.retweeted.id"
 
 
 def _first(fields: dict[str, Any], keys: tuple[str, ...], kind: type | Any = str | int) -> Any:
     values = (fields[key] for key in keys)
-    return next((each for each in values if isinstance(each, kind) and each and each not in NO_VALUE), None)
+    return next((each for each in values if isinstance(each, kind) and each and str(each) not in _NONE), None)
 
 
 def _original(fields: dict[str, Any], columns: Columns) -> tuple[Any, Any, Any]:

@@ -12,11 +12,10 @@ _RENAMED = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet")
 _TWEET_MARKS = (
     "__twarc",
     "public_metrics",
-    "article",
     *_RENAMED,
     *(n.replace("tweet", "post") for n in _RENAMED),
 )
-MARKS = ("data", *_TWEET_MARKS)
+MARKS = ("data", "article", *_TWEET_MARKS)
 _LEFT_OUT = frozenset(["id", "text", "created_at", "lang", "author_id"])
 
 ById = dict[str | None, dict[str, Any]]
@@ -25,7 +24,8 @@ ById = dict[str | None, dict[str, Any]]
 def drafts(fields: dict[str, Any]) -> list[Draft | None] | None:
     if "text" in fields:
         is_tweet = any(isinstance(fields.get(mark), dict | list) for mark in _TWEET_MARKS)
-        return [_draft(fields, {}, {})] if is_tweet else None
+        is_article = dig(fields, "article", "title") and str(fields["text"]).startswith("https://t.co/")
+        return [_draft(fields, {}, {})] if is_tweet or is_article else None
     is_response = any(fields.get(mark) for mark in ("includes", "matching_rules", "__twarc"))
     if not is_response and not dig(fields, "meta", "newest_id"):
         return None
@@ -58,7 +58,9 @@ def _draft(tweet: dict[str, Any], users: ById, tweets: ById) -> Draft:
         tweet.get("created_at"),
         tweet.get("lang"),
         first_version(tweet_id, _either(tweet, "edit_history_tweet_ids")),
-        private="dm_conversation_id" in tweet or "event_type" in tweet or dig(user, "protected") is True,
+        private="dm_conversation_id" in tweet
+        or tweet.get("event_type") == "MessageCreate"
+        or dig(user, "protected") is True,
         fields=fields_of(
             tweet,
             _LEFT_OUT,

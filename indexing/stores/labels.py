@@ -35,7 +35,9 @@ _TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w 
 _PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@]+)/?")
 _MENTION = re.compile(r"[@＠](?<![\w@/].)\w{1,40}(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+){0,5}\.social)?")
 _BLUESKY_HANDLE = re.compile(r"@(?<![\w@/].)[\w-]+(?:\.[\w-]+)+")
-RETWEET_MARKER = re.compile(r"\b[RM]T ?@(\w{1,40}):?")
+_NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
+_RETWEET_HINT = re.compile(r"@(?:(?<=[Tt]@)|(?<=[Tt] @))")  # far quicker to look for than the next
+RETWEET_MARKER = re.compile(rf"\b{_NO_PLEA}(?:[Rr][Tt]|MT) ?@(\w{{1,40}}):?")
 
 Span = tuple[str, str]  # from the first label on, up to but without the second
 
@@ -121,7 +123,7 @@ def labels_of(post: Post) -> list[str]:
         labels += _account_labels(ALIAS, post.aliases)
     if "@" in post.text or "＠" in post.text:
         labels += _account_labels(MENTION, _mentions(post))
-        if "T @" in post.text or "T@" in post.text:
+        if _RETWEET_HINT.search(post.text):
             labels += _account_labels(REPOSTED, RETWEET_MARKER.findall(post.text))
     return labels
 

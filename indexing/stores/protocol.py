@@ -1,7 +1,7 @@
 """What every store does. tests/indexing/stores/test_contract.py holds them to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from types import MappingProxyType
@@ -182,6 +182,10 @@ class Store(Protocol):
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
         """The selection's posts that have those texts: in the order of `fingerprints`, then of time."""
+
+    def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
+        """All the selection's posts, in order of fingerprint and then time. Any opening of that order is a
+        random sample of the texts, and the same in every store."""
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         """The posts with any of those ids, as their files gave them, or with any of those keys."""

@@ -66,6 +66,59 @@ def test_for_good_outlasts_a_reindex_until_it_is_undone(corpus, request_, left):
     assert ids(corpus) == "123456"
 
 
+@pytest.mark.parametrize(
+    ("original", "retweet"),
+    [
+        (SECRET, f"rt @ada {SECRET}"),
+        (SECRET, f"Please RT @ada: {SECRET}"),
+        (SECRET, f"RT @ada: {SECRET} <- go if you can"),
+        (SECRET, f"RT @ada: {SECRET[:30]}…"),
+        (f"{SECRET} {SECRET}", f"RT @ada: {SECRET} {SECRET}"[:140]),
+        ("https://t.co/quill", "RT @ada: https://t.co/quill"),
+    ],
+)
+def test_each_form_of_a_retweet_goes_and_stays_out(tmp_path, original, retweet):
+    records = [tweet(1, "ada", original, lang="en"), tweet(2, "bo", retweet, lang="en")]
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add(records, all_languages=True)
+        assert corpus.forget("1", for_good=True).retweets == 1
+        assert corpus.add(records, all_languages=True).skipped == {"forgotten": 2}
+
+
+@pytest.mark.parametrize(
+    ("gone", "kept"),
+    [
+        ("The hall is open", "The hall is open until ten"),
+        ("Photo of the day https://t.co/a", "Photo of the day https://t.co/b"),
+    ],
+)
+def test_the_retweet_of_a_similar_post_stays(location, gone, kept):
+    with Corpus(location, create=True) as corpus:
+        corpus.add([tweet(1, "ada", gone), tweet(2, "ada", kept)])
+        corpus.add([tweet(3, "bo", f"RT @ada: {gone}"), tweet(4, "bo", f"RT @ada: {kept}")])
+        corpus.forget("1", for_good=True)
+        corpus.add([tweet(5, "bo", f"RT @cyril: {gone}"), tweet(6, "bo", "Please RT @ada and follow her")])
+        assert ids(corpus) == "2456"
+        corpus.forget(authors="ada")
+        assert ids(corpus) == "56"
+
+
+def test_two_people_who_show_one_name_are_kept_apart(location):
+    def chat(*senders):
+        messages = [
+            {"id": at, "type": "message", "from": "Alex", "from_id": f"user{at}", "text": "soup"}
+            for at in senders
+        ]
+        return {"id": 9, "type": "public_supergroup", "messages": messages}
+
+    with Corpus(location, create=True) as corpus:
+        corpus.add([chat(1, 2)])
+        with pytest.raises(TkrError, match="Alex could be user1 or user2"):
+            corpus.forget(authors="Alex")
+        assert corpus.forget(authors="user1") == corpus.forget(authors="Alex", for_good=True) == 1
+        assert corpus.add([chat(1, 2)]).skipped == {"forgotten": 1} and ids(corpus) == "1"
+
+
 def test_a_row_number_forgotten_for_good_keeps_no_other_files_row_out(corpus):
     corpus.add([{"id": "101.0", "text": "soup"}])
     assert corpus.forget("101", for_good=True) == 1
@@ -83,6 +136,8 @@ def test_deletion_notices_apply_on_request(corpus, tmp_path):
     (path := tmp_path / "stream.jsonl").write_text("\n".join(map(json.dumps, records)))
     assert corpus.index(path).skipped == {"not_a_post": 2} and corpus.stats().posts == 7
     assert corpus.index(path, apply_deletions=True).deleted == 5 and ids(corpus) == "56"
+    path.write_text("\n".join(map(json.dumps, [*records[:2], records[0]])))
+    assert corpus.index(path, apply_deletions=True).deleted == 0 and corpus.stats().posts == 3
 
 
 def bluesky(rkey, **author):
@@ -166,7 +221,8 @@ def test_an_export_keeps_the_mode_and_follows_a_link(tkr, tmp_path, example_stor
     (tmp_path / "elsewhere").mkdir()
     (target := tmp_path / "elsewhere" / "posts.jsonl").touch(0o600)
     (tmp_path / "link").symlink_to(target)
-    assert tkr("export", "-o", "link", "--store", example_store).status == 0
+    said = tkr("export", "-o", "link", "--store", example_store).err
+    assert f"Wrote {len(target.read_text().splitlines())} posts" in said
     assert stat.S_IMODE(target.stat().st_mode) == 0o600 and target.read_text().count("\n") > 100
     assert (tmp_path / "link").is_symlink() and list(target.parent.iterdir()) == [target]
 

@@ -206,6 +206,9 @@ def test_a_data_frame_goes_in_and_results_come_out_as_one(tmp_path):
         assert corpus.concepts(query="cold").to_frame().set_index("concept")["count"]["soup"] == 3
         corpus.add(["<script>soup</script>"])
         assert "&lt;script&gt;" in corpus.search("soup")._repr_html_()
+        assert (corpus.add(frame.iloc[0]).duplicates, corpus.add(frame["text"][:2]).read) == (1, 2)
+        with pytest.raises(TkrError, match="one column"):
+            corpus.forget(frame[["id"]])
 
 
 def test_a_surname_joins_the_full_name_that_it_clearly_stands_for(corpus):

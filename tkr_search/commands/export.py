@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import json_line, note
+from tkr_search.commands.output import counted, json_line, note
 from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.errors import TkrError
 
@@ -31,5 +31,10 @@ def export(
     if output:
         check_output(output, [Path(corpus.name)], overwrite)
     posts = corpus.posts(**conditions)
+    written = 0
     with whole_or_nothing(output) as file:
-        file.writelines(json_line(post) for post in posts)
+        for post in posts:
+            file.write(json_line(post))
+            written += 1
+    if output:
+        note(f"Wrote {counted(written, 'post')} to {output}.", "dim")

@@ -71,6 +71,8 @@ def index(
         out.print(plain(f"{corpus.name} holds {held}."))
     if "not_english" in report.skipped and not as_json:
         note("--all-languages keeps posts that are not in English.", "dim")
+    if report.indexed and report.duplicates and report.columns and "id" not in report.columns:
+        note("Rows without an id are one post if their text, author and time agree; see --id-column.")
     if report.kept and report.undated == report.kept:
         note("No post has a time, so none can be selected by one; if a column has it, pass --time-column.")
     if failure:

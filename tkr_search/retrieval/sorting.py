@@ -1,15 +1,26 @@
 """A selection's posts in a chosen order."""
 
+import logging
 from collections.abc import Iterator
 from typing import cast, get_args
 
 from tkr_search.indexing.post import Post, field_key
-from tkr_search.indexing.stores.labels import NUMBER, TIME, Match, key_of, span_of, span_of_key, values_of
+from tkr_search.indexing.stores.labels import (
+    NUMBER,
+    TEXT,
+    TIME,
+    Match,
+    key_of,
+    span_of,
+    span_of_key,
+    values_of,
+)
 from tkr_search.indexing.stores.protocol import Hit, Order, Selection, Store
 from tkr_search.selection import BadSelection
 from tkr_search.selection.resolving import require_field
 
 _POSTS_AT_ONCE = 1000
+_log = logging.getLogger("tkr.hashtags")
 
 
 def _key(post: Post, field: str) -> str:
@@ -24,6 +35,8 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
     spans = [span_of(field, kind) for kind in (NUMBER, TIME)]
     if not (span := next((each for each in spans if store.has_label(Match((each,)))), None)):
         raise BadSelection(f"{field} holds no numbers or times to sort by.")
+    if store.has_label(Match((span_of(field, TEXT),))):
+        _log.warning("Some values of %s are text, such as 1,200 or NA; their posts come last.", field)
     values = values_of(store.count_labels(selection, span))
     while values:
         group = [values.pop()]

@@ -43,6 +43,8 @@ class Conditions(QueryAndFilters, HashtagAndFilters, total=False):
 
 def listed(values: object) -> list[str]:
     """One value or several, as a list of texts."""
+    if hasattr(values, "columns"):
+        raise BadSelection('Give one column of a DataFrame, such as frame["id"].')
     several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     return [as_text(str(value)) or "" for value in several if value is not None]
 

@@ -83,7 +83,8 @@ def comparisons(where: Where | None) -> list[Comparison]:
     """A mapping stands for equalities."""
     if isinstance(where, Mapping):
         found = [
-            Comparison(field_key(name), "=", "" if is_ is None else str(is_)) for name, is_ in where.items()
+            Comparison(field_key(str(name)), "=", "" if is_ is None else str(is_))
+            for name, is_ in where.items()
         ]
     else:
         found = list(

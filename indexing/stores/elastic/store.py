@@ -1,7 +1,7 @@
 """The store on an Elasticsearch or OpenSearch server."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 
@@ -34,6 +34,7 @@ class ElasticStore:
         self.name = self._server.name
         schema.ensure_store(self._server, create)
         self._state()
+        self._is_seen_whole = False
 
     def _state(self) -> Stats:
         if (state := schema.read_state(self._server)) is None:
@@ -74,6 +75,10 @@ class ElasticStore:
     def stats(self) -> Stats:
         if (stats := self._state()).analysis_version == schema.REBUILDING:
             raise unfinished_rebuild(self.name)
+        if not self._is_seen_whole:  # the state would outlive an index that someone deleted
+            for index in (self._server.posts, self._server.pool):
+                self._server.search(index, query={"match_none": {}})
+            self._is_seen_whole = True
         return stats
 
     def size(self, selection: Selection) -> Size:
@@ -161,6 +166,11 @@ class ElasticStore:
     def _hits(self, query: Json, sort: list[Json], limit: int) -> list[Hit]:
         hits = self._server.search(self._server.posts, size=limit, query={"bool": query}, sort=sort)["hits"]
         return [Hit(*to_analyzed_post(hit["_source"]), hit["_score"] or 0.0) for hit in hits["hits"]]
+
+    def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
+        order, source = [{"fingerprint": "asc"}, *queries.BY_TIME], {"excludes": ["labels", "field_names"]}
+        hits = self._server.every_hit(self._server.posts, order, query=query_of(selection), _source=source)
+        return (to_analyzed_post(hit["_source"]) for hit in hits)
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         parts = in_parts(ids, _IDS_AT_ONCE, lambda some: list(self._posts({"terms": {"id": some}})))

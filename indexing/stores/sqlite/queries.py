@@ -119,3 +119,10 @@ def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql
         WHERE {conditions} {matching}"""
     query = _hits(clauses, "0.0", "place, created_at, key", copies=True)
     return query, parameters | {"fingerprints": as_json(fingerprints), "limit": limit}
+
+
+def by_text(selection: Selection) -> Sql:
+    clauses, parameters = clauses_of(selection)
+    if selection == Selection():  # walks the index, so that a sample needs no sorting
+        clauses = "FROM texts CROSS JOIN posts ON text_id = texts.id"
+    return _hits(clauses, "0.0", "fingerprint, created_at, key", copies=True), parameters | {"limit": -1}

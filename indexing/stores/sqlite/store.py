@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -196,6 +196,12 @@ class SqliteStore:
 
     def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
         return list(map(to_hit, self._rows(query, parameters)))
+
+    def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
+        with explained(self._path), closing(connect_to_read(self._path)) as db:
+            yield from (
+                (hit.post, hit.analysis) for hit in map(to_hit, db.execute(*queries.by_text(selection)))
+            )
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post

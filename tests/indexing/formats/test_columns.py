@@ -31,6 +31,13 @@ def table(**cells):
         ({"flight_date": "2025-03-04", "deadline": "2025-03-04 12:00:00"}, None),
         ({"departure_time": "2025-03-04 12:00:00", "arrival_time": "2025-03-04 15:00:00"}, None),
         ({"post_time": 45000}, None),
+        *(
+            ({name: "2012-01-01 09:00"}, None)
+            for name in ("signup_date", "channel_created_at", "scrape_time")
+        ),
+        ({"post_date_est": "2025-03-04 07:00"}, NOON),
+        ({"date": "2025-03-04 12:00", "Zone": 3}, NOON),
+        ({"date": "2025-03-04 13:00", "Zone": "CET"}, NOON),
     ],
 )
 def test_the_time_is_known_by_its_columns_words_and_values(read, cells, time):
@@ -147,3 +154,48 @@ def test_a_retweet_gets_its_full_text_and_no_field_keeps_anothers_words(read):
     )
     assert (post.fields["likes"], post.fields["is_repost"]) == (4, True)
     assert not {"retweet_text", "quoted_text"} & post.fields.keys()
+
+
+@pytest.mark.parametrize(
+    ("cells", "warning"),
+    [
+        ({"date": "2025-03-04 12:00", "utc_offset": -240}, "could be minutes"),
+        ({"likes": "1.200"}, "decimal point"),
+        ({"id": "1.897E+18"}, "was rounded"),
+    ],
+)
+def test_a_number_that_may_be_misread_gets_a_warning(read, caplog, cells, warning):
+    assert read(table(text="soup", **cells), "t.csv").texts == ["soup"] and warning in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("number", "aliases"),
+    [("812", ("812",)), ("NA", ()), ("0", ()), ("1.2E+18", ()), (1234570000000000000, ())],
+)
+def test_only_an_exact_number_is_another_name_of_the_author(read, number, aliases):
+    content = table(id=TWEET_ID, text="soup", username="ada", user_id=number, owner_id=5)
+    assert read(content, "t.csv").posts[0].aliases == aliases
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"article": {"title": "News"}},
+        {"type": "message", "from_id": 7, "date": NOON},
+        *({"retweet_id": none} for none in (0, -1, False, "0")),
+        {"in_reply_to_text": "secret"},
+    ],
+)
+def test_a_plain_record_is_not_taken_for_a_platforms(read, extra):
+    [post] = read([{"id": 1, "text": "soup", **extra}]).posts
+    assert (post.text, post.platform_id) == ("soup", None) and "secret" not in post.fields.values()
+
+
+def test_a_protected_author_within_a_plain_record_is_private(read):
+    records = [{"text": "soup", "author": {"name": "ada", "protected": each}} for each in (True, False)]
+    assert read(records).faults == [("private", 1)]
+
+
+def test_a_wrapped_post_keeps_what_lies_around_it(read):
+    [post] = read([{"user": "ada", "date": NOON, "label": "food", "post": {"id": 1, "text": "soup"}}]).posts
+    assert (post[:4], post.fields) == (("1", "soup", "ada", NOON), {"label": "food"})

@@ -153,6 +153,15 @@ def test_the_copies_of_texts_come_in_the_order_asked_for(store):
     assert ids(store.copies(Selection("help"), [sandbags, soup], 10)) == ["3"]
 
 
+def test_a_selection_comes_text_by_text(store):
+    add(store, POSTS)
+    in_order = sorted(analyzed(POSTS), key=lambda each: (each[1].fingerprint, each[0].created_at or ""))
+    assert list(store.by_text(Selection())) == in_order
+    assert list(store.by_text(Selection("flood"))) == [
+        each for each in in_order if "flood" in each[1].hashtags
+    ]
+
+
 def test_search_syntax_is_only_text(store):
     add(store, POSTS)
     for query in ['soup OR "bridge', "soup NOT bread", "terms:soup", "sou*", "NEAR(soup bread)", "soup' --x"]:

@@ -79,7 +79,7 @@ def test_a_lost_index_is_named_and_a_reindex_mends_it(location, tkr, lost):
     Corpus(location, create=True).add(POSTS[:9])
     server = Server(parse_address(location))
     server.request("DELETE", getattr(server, lost))
-    for command in (["concepts", "big"], ["hashtags"], ["stats" if lost == "meta" else "concepts"]):
+    for command in (["concepts", "big"], ["hashtags"], ["stats"], ["concepts"]):
         error = tkr(*command, "--store", location).error
         assert f"-{lost}" in error and "tkr reindex" in error
     with pytest.raises(TkrError, match="tkr reindex"):

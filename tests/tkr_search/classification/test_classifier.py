@@ -30,6 +30,11 @@ def test_a_trained_classifier_labels_new_posts(tkr, tiny_encoder, tmp_path, rank
     assert all(0.5 < line["score"] <= 1 for line in run.lines) and "line 3" in run.err
     assert ",'=town road" in tkr("classify", "new.csv", "--model", "c", "--csv").out
     assert "no classifier" in tkr("classify", "new.csv", "--model", tiny_encoder).error
+    tkr("index", "new.csv", "--workers", 1, "--all-languages")
+    assert "on 2 posts" in tkr("classify", "--model", "c", "--store-as", "mood").err
+    assert [
+        post["id"] for post in tkr("export", "--where", "mood=bad", "--where", "mood_score>0.5").lines
+    ] == ["9"]
     manifest = tmp_path / "c" / "tkr.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     assert "upgrade" in tkr("classify", "new.csv", "--model", "c").error
