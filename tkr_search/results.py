@@ -1,21 +1,22 @@
 """The types of what `Corpus` returns, and the JSON of every result."""
 
-from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 import orjson
 
+from tkr_search.briefing import Brief
 from tkr_search.concepts.contrast import Compared, Side
 from tkr_search.concepts.counting import Tally
 from tkr_search.concepts.hashtags import HashtagCount, Rise, UnknownHashtag
 from tkr_search.concepts.ranking import ranking_for
 from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
-from tkr_search.indexing.post import Analysis, Post
+from tkr_search.found import FoundPost, FoundPosts
 from tkr_search.indexing.stores.protocol import Interval, Stats
-from tkr_search.tables import Listing
+from tkr_search.themes import Themes
 
 __all__ = [
+    "Brief",
     "Compared",
     "CorpusStats",
     "FoundPost",
@@ -26,35 +27,11 @@ __all__ = [
     "Side",
     "Summary",
     "Tally",
+    "Themes",
     "Timeline",
     "UnknownHashtag",
     "to_json",
 ]
-
-
-class FoundPost(Post):
-    """A `Post`, with its `hashtags` and, from a broad search, a `score` between 0 and 1."""
-
-    hashtags: tuple[str, ...] = ()
-    score: float | None = None
-
-    @classmethod
-    def of(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
-        found = cls(*post, **post.details)
-        found.hashtags, found.score = analysis.hashtags, score and float(f"{score:.4g}")
-        return found
-
-    def as_json(self) -> dict[str, Any]:
-        scored = {} if self.score is None else {"score": self.score}
-        return {**super().as_json(), "hashtags": self.hashtags, **scored}
-
-
-class FoundPosts(Listing[FoundPost]):
-    """A list of posts, best first. `concepts` are those that a broad search added to the query."""
-
-    def __init__(self, posts: Iterable[FoundPost] = (), concepts: Iterable[str] = ()) -> None:
-        super().__init__(posts)
-        self.concepts = list(concepts)
 
 
 class CorpusStats(Stats):

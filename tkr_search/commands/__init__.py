@@ -13,6 +13,7 @@ from tkr_search.commands import (
     analyze,
     answer,
     ask,
+    brief,
     classify,
     concepts,
     count,
@@ -26,6 +27,7 @@ from tkr_search.commands import (
     search,
     serve,
     stats,
+    themes,
     train_classifier,
     train_extractor,
     train_reader,
@@ -46,6 +48,8 @@ train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True
 for panel, commands in {
     "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
     "Explore": [
+        themes.themes,
+        brief.brief,
         concepts.concepts,
         count.count,
         hashtags.hashtags,

@@ -9,8 +9,9 @@ import typer
 
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, json_line, note
+from tkr_search.commands.output import json_line, note
 from tkr_search.commands.selecting import Selecting
+from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.answering.results import Answer

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tkr_search.commands.output import counted, out, plain, print_post
+from tkr_search.commands.output import out, plain, print_post
+from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.answering.results import Claim, Evidence, SourcedAnswer

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from tkr_search.commands.output import bar, counted, note, out, plain, print_post, table
+from tkr_search.commands.output import bar, note, out, plain, print_post, table
 from tkr_search.results import Side, Summary
+from tkr_search.wording import counted
 
 _BACKGROUND = (
     "This store's hashtags are too few, or too much of one, to tell common words from telling ones, "

@@ -6,6 +6,7 @@ import typer
 
 from tkr_search.commands import concept_tables, options
 from tkr_search.commands.output import note, print_csv, print_json
+from tkr_search.commands.plotting import Plotting
 from tkr_search.commands.selecting import Selecting
 from tkr_search.results import Side, Summary
 from tkr_search.selection import Conditions
@@ -35,6 +36,7 @@ def concepts(
     compare_query: Annotated[
         str | None, typer.Option(metavar="WORDS", help="The same, against the posts of a second search.")
     ] = None,
+    plotting: Plotting,
     store: options.StoreOption = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
@@ -47,6 +49,7 @@ def concepts(
         if len(selections) > 1:
             raise typer.BadParameter("a comparison takes one hashtag: tkr concepts ONE --compare OTHER.")
         selections.append(selecting.conditions(**_other_side(selections[0], compare or [], compare_query)))
+    plotting.check()
     corpus = options.warned_if_unsettled(options.open_corpus(store))
     results: Sequence[Summary | Side]
     if is_comparison:
@@ -62,6 +65,7 @@ def concepts(
         _print_rows(results, ["other_count"] if is_comparison else ["pool_count", "ranking"], examples)
     else:
         concept_tables.print_results(results)
+    plotting.save(results)
 
 
 def _other_side(first: Conditions, others: list[str], other_query: str | None) -> dict[str, Any]:

@@ -3,9 +3,11 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import bar, counted, note, out, plain, print_csv, print_json, table
+from tkr_search.commands.output import bar, note, out, plain, print_csv, print_json, table
+from tkr_search.commands.plotting import Plotting
 from tkr_search.commands.selecting import Selecting
 from tkr_search.results import Tally
+from tkr_search.wording import counted
 
 _ROWS_SHOWN = 40
 _TIMES = ("hour", "day", "month")
@@ -24,6 +26,7 @@ def count(
         int | None,
         typer.Option("--limit", "-n", min=1, help="How many values. JSON and CSV have all by default."),
     ] = None,
+    plotting: Plotting,
     store: options.StoreOption = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
@@ -31,6 +34,7 @@ def count(
     """Count posts by time, account, hashtag, language or a field."""
     options.one_format(as_json, as_csv)
     conditions = selecting.conditions()
+    plotting.check()
     corpus = options.warned_if_unsettled(options.open_corpus(store))
     is_whole = as_json or as_csv or by.lower() in _TIMES
     tally = corpus.count(by, limit or (None if is_whole else _ROWS_SHOWN), **conditions)
@@ -41,6 +45,7 @@ def count(
         note(_account(tally), "dim")
     else:
         _print(tally)
+    plotting.save(tally)
 
 
 def _account(tally: Tally) -> str:
@@ -48,7 +53,7 @@ def _account(tally: Tally) -> str:
     parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking.get(tally.by, tally.by)}"]
     if len(tally.counts) < tally.values:
         parts.append(f"These are {len(tally.counts):,} of {tally.values:,} values; -n shows more")
-    return ". ".join([*parts, *["Times are UTC"] * (tally.by in _TIMES)]) + "."
+    return ". ".join([*parts, *["Times are UTC"] * tally.is_by_time]) + "."
 
 
 def _print(tally: Tally) -> None:

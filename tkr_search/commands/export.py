@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, json_line, note
+from tkr_search.commands.output import json_line, note
 from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.errors import TkrError
+from tkr_search.wording import counted
 
 
 def export(

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, note, out, print_json
+from tkr_search.commands.output import note, out, print_json
+from tkr_search.wording import counted
 
 _MOST_NAMED = 20
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, note, out, plain, print_json, table
+from tkr_search.commands.output import note, out, plain, print_json, table
+from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.indexing.report import IndexReport

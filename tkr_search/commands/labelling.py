@@ -7,10 +7,11 @@ from typing import Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, note
+from tkr_search.commands.output import note
 from tkr_search.commands.selecting import Selecting
 from tkr_search.commands.skips import noting_skips
 from tkr_search.indexing.post import Post
+from tkr_search.wording import counted
 
 
 def posts_to_label(

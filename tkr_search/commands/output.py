@@ -11,17 +11,16 @@ from rich.table import Table
 from rich.text import Text
 
 from tkr_search.results import to_json
+from tkr_search.wording import without_controls
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _CONTROLS_THAT_JSON_ALLOWS = re.compile(r"[\x7f-\x9f\u2028\u2029]")
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Each control character becomes one space, so offsets into the text still hold."""
-    return Text(_CONTROLS.sub(" ", str(text)), style=style)
+    return Text(without_controls(text), style=style)
 
 
 def json_line(value: Any) -> bytes:
@@ -42,10 +41,6 @@ def table(*columns: str, numbers: tuple[str, ...] = ()) -> Table:
     for column in columns:
         result.add_column(plain(column), justify="right" if column in numbers else "left", overflow="fold")
     return result
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def bar(share: float, width: int = 20) -> Text:

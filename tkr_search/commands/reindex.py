@@ -1,5 +1,6 @@
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, out, print_json
+from tkr_search.commands.output import out, print_json
+from tkr_search.wording import counted
 
 
 def reindex(

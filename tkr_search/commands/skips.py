@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from tkr_search.commands.output import counted, note
+from tkr_search.commands.output import note
+from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.indexing.files import Skip

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import counted, note
+from tkr_search.commands.output import note
 from tkr_search.commands.training_options import AdapterTraining, overridden
 from tkr_search.indexing.errors import TkrError
+from tkr_search.wording import counted
 
 Preset = StrEnum("Preset", ["default", "paper"])
 KnowledgeMode = StrEnum("KnowledgeMode", ["fusion", "concat", "none"])

@@ -50,7 +50,8 @@ def log_likelihood_ratio(count: int, size: int, other_count: int, other_size: in
     return 2 * sum(seen * math.log(seen / expected) for seen, expected in cells if seen)
 
 
-def _distinctive(own: Counts, other: Counts, k: int) -> list[Contrast]:
+def distinctive(own: Counts, other: Counts, k: int) -> list[Contrast]:
+    """The k concepts that most set the first texts apart from the others."""
     theirs = {each.key: each.texts for each in other.concepts}
     pairs = ((each.concept, each.texts, theirs.get(each.key, 0)) for each in own.concepts)
     found = [
@@ -81,6 +82,6 @@ def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) 
                 f"The {name} side of the comparison has no posts; check what selects them."
             )
         compared.append(
-            Side(**vars(described), posts=own.posts, texts=own.texts, concepts=_distinctive(own, theirs, k))
+            Side(**vars(described), posts=own.posts, texts=own.texts, concepts=distinctive(own, theirs, k))
         )
     return compared

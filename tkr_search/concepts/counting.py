@@ -37,6 +37,10 @@ class Tally(Table):
     posts: int
     values: int
 
+    @property
+    def is_by_time(self) -> bool:
+        return self.by in get_args(Interval)
+
     def rows(self) -> Iterable[dict[str, Any]]:
         return map(vars, self.counts)
 

@@ -1,9 +1,10 @@
 """The half of `Corpus` that reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from tkr_search.briefing import Brief, brief_of
 from tkr_search.concepts import hashtags as tags
 from tkr_search.concepts.contrast import Compared, compare
 from tkr_search.concepts.counting import Tally, tally
@@ -20,18 +21,21 @@ from tkr_search.retrieval.sorting import sorted_hits
 from tkr_search.selection import BadSelection, Conditions, Described, Selection, resolve
 from tkr_search.selection.conditions import HashtagAndFilters, QueryAndFilters
 from tkr_search.tables import Listing, frame_of, row_of
+from tkr_search.themes import MOST_THEMES, Themes
 
 if TYPE_CHECKING:
+    import numpy
     import pandas
 
     from tkr_search.models.search_models import SearchModels
 
 MOST_RESULTS = 10_000  # Elasticsearch's limit on one search
+MOST_IN_A_BRIEF = 200
 
 
-def _checked(name: str, count: int, least: int = 1) -> int:
-    if not least <= count <= MOST_RESULTS:
-        raise TkrError(f"{name} must be from {least} to {MOST_RESULTS:,}, not {count}.")
+def _checked(name: str, count: int, least: int = 1, most: int = MOST_RESULTS) -> int:
+    if not least <= count <= most:
+        raise TkrError(f"{name} must be from {least} to {most:,}, not {count}.")
     return count
 
 
@@ -46,8 +50,8 @@ class Corpus(KeptPosts):
     hold, by `since` and `until`, by `author`, by `language`, and by conditions `where` on their fields. A
     mistyped hashtag or value gets a logged warning with near matches, and a mistyped field an error.
 
-    `device` is where a broad search's models run. A store of an earlier release is upgraded when it is
-    opened, with so many `workers`.
+    `device` is where the models of a broad search and of themes run. A store of an earlier release is
+    upgraded when it is opened, with so many `workers`.
     """
 
     def select(self, **conditions: Unpack[Conditions]) -> Selection:
@@ -93,6 +97,32 @@ class Corpus(KeptPosts):
         return compare(
             self.store, [(self.select(**side), Described.of(side)) for side in sides], _checked("k", k)
         )
+
+    def themes(self, n: int | None = None, *, examples: int = 3, **conditions: Unpack[Conditions]) -> Themes:
+        """Groups the posts into `n` themes, or a number that suits them. It loads a small model.
+
+        found = corpus.themes(where="airline=Petrel")
+        corpus.set_fields((post, {"theme": theme.theme}) for post, theme in found.assigned() if theme)
+        """
+        from tkr_search.themes.finding import find_themes
+
+        n = None if n is None else _checked("n", n, most=MOST_THEMES)
+        selection, described = self._selected(conditions), Described.of(conditions)
+        return find_themes(
+            self.store, selection, described, self._embed, n, _checked("examples", examples, 0)
+        )
+
+    def brief(self, hashtag: str | None = None, n: int = 12, **others: Unpack[QueryAndFilters]) -> Brief:
+        """What happened: concepts, volume, `n` telling posts in order of time, key figures and accounts.
+        Raises TkrError if no post has the hashtag."""
+        conditions: Conditions = {"hashtag": hashtag, **others}
+        selection = self.select(**conditions)
+        found = brief_of(
+            self.store, selection, Described.of(conditions), _checked("n", n, most=MOST_IN_A_BRIEF)
+        )
+        if not found.total:
+            tags.warn_if_mistyped(self.store, selection)
+        return found
 
     def count(self, by: str, limit: int | None = None, **conditions: Unpack[Conditions]) -> Tally:
         """Numbers of posts by "hour", "day", "month", "author", "mention", "reposted" (account), "hashtag",
@@ -163,6 +193,9 @@ class Corpus(KeptPosts):
     ) -> tags.UnknownHashtag | None:
         """If no post has `hashtag`, or a #hashtag of `query`: an error that says so, with `near` matches."""
         return tags.unknown_hashtag(self.store, self.select(hashtag=hashtag, query=query))
+
+    def _embed(self, texts: Sequence[str]) -> "list[numpy.ndarray]":
+        return self._models.embedder.embed(texts)
 
     @cached_property
     def _models(self) -> "SearchModels":

@@ -1,0 +1,77 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tkr_search.briefing.choosing import telling
+from tkr_search.briefing.figures import Figure, key_figures
+from tkr_search.briefing.html import as_html
+from tkr_search.briefing.markdown import as_markdown
+from tkr_search.briefing.page import page_of
+from tkr_search.concepts.counting import Count, tally
+from tkr_search.concepts.ranking import Concept
+from tkr_search.concepts.summary import summarize
+from tkr_search.concepts.texts import sample_of
+from tkr_search.concepts.timeline import Period, Timeline, timeline_of
+from tkr_search.found import FoundPost
+from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.selection import Described
+from tkr_search.tables import Table, row_of
+
+SAMPLE = 30_000
+_CONCEPTS, _ACCOUNTS, _PEAKS = 10, 5, 3
+_COUNTED_BY = {"active": "author", "mentioned": "mention", "reposted": "reposted"}
+
+
+@dataclass(frozen=True)
+class Brief(Described, Table):
+    """Of the `total` posts selected, `undated` have no time. `posts` and `figures` come from `sampled` of
+    their distinct `texts`; all else counts every post. `accounts` has the most "active", "mentioned" and
+    "reposted"."""
+
+    total: int
+    texts: int
+    sampled: int
+    undated: int
+    concepts: list[Concept]
+    timeline: Timeline
+    peaks: list[Period]
+    posts: list[FoundPost]
+    figures: list[Figure]
+    accounts: dict[str, list[Count]]
+
+    def rows(self) -> Iterable[dict[str, Any]]:
+        return map(row_of, self.posts)
+
+    def to_markdown(self) -> str:
+        """The brief as one page of Markdown."""
+        return as_markdown(page_of(self))
+
+    def to_html(self) -> str:
+        """The brief as a self-contained web page."""
+        return as_html(page_of(self))
+
+
+def _accounts(store: Store, selection: Selection) -> dict[str, list[Count]]:
+    if store.stats().format_version < 2:
+        return {kind: [] for kind in _COUNTED_BY}
+    return {kind: tally(store, selection, by, _ACCOUNTS).counts for kind, by in _COUNTED_BY.items()}
+
+
+def brief_of(store: Store, selection: Selection, described: Described, limit: int) -> Brief:
+    summary = summarize(store, selection, described, _CONCEPTS, 0, 0)
+    with store.snapshot():
+        timeline, accounts = timeline_of(store, selection, None), _accounts(store, selection)
+    sample = sample_of(store, selection, SAMPLE)
+    return Brief(
+        **vars(described),
+        total=summary.posts,
+        texts=summary.texts,
+        sampled=len(sample),
+        undated=timeline.undated,
+        concepts=summary.concepts,
+        timeline=timeline,
+        peaks=timeline.peaks(_PEAKS),
+        posts=[FoundPost.of(text.post, text.analysis) for text in telling(sample, limit)],
+        figures=key_figures(sample),
+        accounts=accounts,
+    )

@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.labelling import StoredField
+from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
+from tkr_search.commands.plotting import Plotting
+from tkr_search.commands.selecting import Selecting
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.text.cleaning import decode_entities
+from tkr_search.results import Themes
+from tkr_search.themes import FEWEST_TEXTS, MOST_THEMES
+from tkr_search.wording import counted, readable_time, sparkline
+
+if TYPE_CHECKING:
+    from tkr_search.corpus import Corpus
+
+_POSTS_AT_ONCE = 20_000
+_TREND_WIDTH = 24
+
+
+def themes(
+    number: Annotated[
+        int | None,
+        typer.Option(
+            "--themes", "-n", min=1, max=MOST_THEMES, show_default="what suits the posts", help="How many."
+        ),
+    ] = None,
+    *,
+    selecting: Selecting,
+    examples: Annotated[int, typer.Option(min=0, max=100, help="Typical posts to show for each theme.")] = 3,
+    assign: Annotated[bool, typer.Option("--assign", help="Print each post's id and theme instead.")] = False,
+    store_as: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="Give the posts their theme's number, and FIELD_name, as fields."),
+    ] = None,
+    plotting: Plotting,
+    store: options.StoreOption = None,
+    device: options.DeviceOption = options.Device.auto,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Group the posts of the store, or of a selection, by what they are about."""
+    from tkr_search.progress import progress_bar
+
+    options.one_format(as_json, as_csv)
+    conditions, field = selecting.conditions(), StoredField(store, store_as)
+    plotting.check()
+    corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
+    with progress_bar("Finding themes", None):
+        found = corpus.themes(number, examples=examples, **conditions)
+    if not found.themes:
+        note(
+            f"{counted(found.posts, 'post')} selected; themes need {FEWEST_TEXTS} distinct texts with words."
+        )
+    if store_as and found.themes:
+        _store(found, field)
+        _warn_of_earlier_themes(corpus, store_as, found.posts)
+    if assign:
+        _print_assigned(found, as_csv)
+    elif as_json:
+        print_json(found)
+    elif as_csv:
+        print_csv(found.rows(), ["theme", "name", "posts", "texts", "concepts", "example"])
+    elif found.themes:
+        _print(found)
+    plotting.save(found)
+
+
+def _store(found: Themes, field: StoredField) -> None:
+    for batch in batched(found.assigned(), _POSTS_AT_ONCE):
+        field.set(
+            (post, {"": theme.theme if theme else 0, "_name": theme.name if theme else "none"})
+            for post, theme in batch
+        )
+    field.report()
+
+
+def _warn_of_earlier_themes(corpus: "Corpus", field: str, stored: int) -> None:
+    tally = corpus.count(f"fields.{field}", 1)
+    if (others := tally.posts - tally.missing - stored) > 0:
+        note(f"{counted(others, 'other post')} keep an earlier {field}, whose numbers mean other themes.")
+
+
+def _print_assigned(found: Themes, as_csv: bool) -> None:
+    lines: Iterator[dict[str, Any]] = (
+        {"id": post.id, "theme": theme and theme.theme, "name": theme and theme.name}
+        for post, theme in found.assigned()
+    )
+    if as_csv:
+        print_csv(lines, ["id", "theme", "name"])
+        return
+    for line in lines:
+        print_json(line)
+
+
+def _print(found: Themes) -> None:
+    out.print(plain(found.in_words(), "bold cyan"), plain(f" {counted(found.posts, 'post')}", "dim"))
+    periods, trends = found.trends()
+    for theme, trend in zip(found.themes, trends, strict=True):
+        size = f" {counted(theme.posts, 'post')}, {theme.posts / found.posts:.0%}"
+        line = sparkline(trend, _TREND_WIDTH) if len(periods) > 1 else ""
+        out.print()
+        out.print(plain(f"{theme.theme}. {theme.name}", "bold"), plain(size, "dim"), plain(line, "cyan"))
+        print_post(plain(", ".join(each.concept for each in theme.concepts), "cyan"), indent=3)
+        for post in theme.examples:
+            print_post(plain(decode_entities(post.text)) + plain(f" {post.id}", "dim"), indent=3)
+    notes = (
+        [f"Trends run from {readable_time(periods[0])} to {readable_time(periods[-1])} UTC"]
+        if periods
+        else []
+    )
+    notes += [f"{counted(found.undated, 'post')} with no date"] * bool(found.undated)
+    notes += [f"{counted(found.unassigned, 'post')} with too few words for a theme"] * bool(found.unassigned)
+    notes += [f"Learned from {found.sampled:,} of {found.texts:,} distinct texts"] * (
+        found.sampled < found.texts
+    )
+    if notes:
+        out.print(plain(""), plain(". ".join(notes) + ".", "dim"), sep="\n")

@@ -1,0 +1,32 @@
+"""Posts as a look-up gives them."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.tables import Listing
+
+
+class FoundPost(Post):
+    """A `Post`, with its `hashtags` and, from a broad search, a `score` between 0 and 1."""
+
+    hashtags: tuple[str, ...] = ()
+    score: float | None = None
+
+    @classmethod
+    def of(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
+        found = cls(*post, **post.details)
+        found.hashtags, found.score = analysis.hashtags, score and float(f"{score:.4g}")
+        return found
+
+    def as_json(self) -> dict[str, Any]:
+        scored = {} if self.score is None else {"score": self.score}
+        return {**super().as_json(), "hashtags": self.hashtags, **scored}
+
+
+class FoundPosts(Listing[FoundPost]):
+    """A list of posts, best first. `concepts` are those that a broad search added to the query."""
+
+    def __init__(self, posts: Iterable[FoundPost] = (), concepts: Iterable[str] = ()) -> None:
+        super().__init__(posts)
+        self.concepts = list(concepts)

@@ -1,0 +1,101 @@
+"""Themes are learned from a sample of a selection's texts. Then all its posts are assigned and counted."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import numpy
+
+from tkr_search.concepts.texts import sample_of
+from tkr_search.concepts.timeline import Period, period_of, timeline_of
+from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.stores.protocol import Interval, Selection, Store
+from tkr_search.selection import Described
+from tkr_search.themes.assigning import NO_GROUP, Assigner
+from tkr_search.themes.describing import Tallied, concepts_of, name_of, typical, untelling_in
+from tkr_search.themes.grouping import groups_of
+from tkr_search.themes.results import FEWEST_TEXTS, Theme, Themes
+from tkr_search.themes.vectors import Embed, contents_of, vectors_of
+
+SAMPLE = 10_000
+_TEXTS_PER_THEME = 3
+_log = logging.getLogger("tkr")
+
+
+def _tallied(
+    assigned: Iterable[tuple[Post, Analysis, int]], interval: Interval, spellings: Collection[str]
+) -> dict[int, Tallied]:
+    """Only the sample's `spellings` of concepts are counted, so that memory stays flat."""
+    groups: dict[int, Tallied] = defaultdict(Tallied)
+    last_text = None
+    for post, analysis, number in assigned:
+        group = groups[number]
+        group.posts += 1
+        if post.created_at:
+            group.periods[period_of(post.created_at, interval)] += 1
+        if analysis.fingerprint != last_text:
+            group.texts, last_text = group.texts + 1, analysis.fingerprint
+            group.spellings.update(each for each in analysis.concepts if each in spellings)
+    return groups
+
+
+def _within_reach(number: int | None, texts: int) -> int | None:
+    if number and number > (most := texts // _TEXTS_PER_THEME):
+        _log.warning("%d distinct texts make at most %d themes.", texts, most)
+        return most
+    return number
+
+
+def find_themes(
+    store: Store, selection: Selection, described: Described, embed: Embed, number: int | None, examples: int
+) -> Themes:
+    timeline, posts = timeline_of(store, selection, None), store.size(selection).posts
+    sample = sample_of(store, selection, SAMPLE)
+    contents = contents_of(sample)
+    worded = [at for at, content in enumerate(contents) if content]
+
+    def unassigned() -> Iterator[tuple[Post, int | None]]:
+        return ((post, None) for post in store.scan(selection))
+
+    result = Themes(
+        **vars(described),
+        posts=posts,
+        texts=len(sample),
+        sampled=len(sample),
+        unassigned=posts,
+        undated=timeline.undated,
+        interval=timeline.interval,
+        themes=[],
+        _assign=unassigned,
+    )
+    if len(worded) < FEWEST_TEXTS:
+        return result
+    vectors = vectors_of([sample[at] for at in worded], embed([contents[at] for at in worded]))
+    groups = numpy.full(len(sample), NO_GROUP)
+    groups[worded] = groups_of(vectors, _within_reach(number, len(worded)))
+    assigner = Assigner(sample, groups.tolist())
+    spellings = {each for text in sample for each in text.analysis.concepts}
+    tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
+    order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
+    concepts = concepts_of([tallies[each] for each in order], store.stats(), untelling_in(sample, contents))
+    numbers = {group: place for place, group in enumerate(order, 1)}
+
+    def theme(group: int, own: Tallied) -> Theme:
+        members = [sample[at] for at in numpy.flatnonzero(groups == group)]
+        telling = concepts[numbers[group] - 1]
+        trend = [Period(*each) for each in sorted(own.periods.items())]
+        shown = typical(members, vectors[groups[worded] == group], examples)
+        return Theme(numbers[group], name_of(telling), own.posts, own.texts, telling, trend, shown)
+
+    def assign() -> Iterator[tuple[Post, int | None]]:
+        return ((post, numbers.get(group)) for post, _, group in assigner.assigned(store, selection))
+
+    return replace(
+        result,
+        posts=sum(each.posts for each in tallies.values()),
+        texts=sum(each.texts for each in tallies.values()),
+        unassigned=tallies[NO_GROUP].posts,
+        themes=[theme(group, tallies[group]) for group in order],
+        _assign=assign,
+    )

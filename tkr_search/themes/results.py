@@ -1,0 +1,59 @@
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tkr_search.concepts.contrast import Contrast
+from tkr_search.concepts.timeline import Period, every_period, filled
+from tkr_search.found import FoundPost
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores.protocol import Interval
+from tkr_search.selection import Described
+from tkr_search.tables import Table
+
+FEWEST_TEXTS = 20
+MOST_THEMES = 200
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`theme` is its number, 1 for the largest. `texts` counts copies once, as its `concepts` do; those are
+    what most sets it apart from the other themes. `trend` leaves out the periods without posts."""
+
+    theme: int
+    name: str
+    posts: int
+    texts: int
+    concepts: list[Contrast]
+    trend: list[Period]
+    examples: list[FoundPost]
+
+
+@dataclass(frozen=True)
+class Themes(Described, Table):
+    """Of all the `posts`, `unassigned` have no telling word, and `undated` are in no trend. The themes were
+    learned from `sampled` of the `texts`. There are none if the texts are too few."""
+
+    posts: int
+    texts: int
+    sampled: int
+    unassigned: int
+    undated: int
+    interval: Interval
+    themes: list[Theme]
+    _assign: Callable[[], Iterator[tuple[Post, int | None]]] = field(repr=False, compare=False)
+
+    def assigned(self) -> Iterator[tuple[Post, Theme | None]]:
+        """Each post of the selection, with its theme."""
+        return ((post, self.themes[number - 1] if number else None) for post, number in self._assign())
+
+    def trends(self) -> tuple[list[str], list[list[int]]]:
+        """Every period from the first to the last, and each theme's numbers of posts in them."""
+        names = every_period(period for theme in self.themes for period in theme.trend)
+        return names, [[each.posts for each in filled(theme.trend, names)] for theme in self.themes]
+
+    def rows(self) -> Iterable[dict[str, Any]]:
+        for each in self.themes:
+            concepts = ", ".join(one.concept for one in each.concepts)
+            example = each.examples[0].text if each.examples else None
+            counts = {name: getattr(each, name) for name in ("theme", "name", "posts", "texts")}
+            yield counts | {"concepts": concepts, "example": example}

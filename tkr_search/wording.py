@@ -1,0 +1,34 @@
+"""Numbers, times and users' text, as people read them."""
+
+import re
+from collections.abc import Sequence
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_HEIGHTS = "·▁▂▃▄▅▆▇█"
+
+
+def without_controls(text: object) -> str:
+    """Each control character becomes one space, so offsets into the text still hold."""
+    return _CONTROLS.sub(" ", str(text))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def readable_time(time: str | None) -> str:
+    """A stored time to the minute, or a period such as 2025-03-04T09."""
+    return f"{time}:00"[:16].replace("T", " ") if time and "T" in time else time or "no date"
+
+
+def in_bins(counts: Sequence[int], most: int) -> list[int]:
+    """Neighbours added up, in runs of equal length, until there are at `most` so many."""
+    run = max(1, -(-len(counts) // most))
+    return [sum(counts[at : at + run]) for at in range(0, len(counts), run)]
+
+
+def sparkline(counts: Sequence[int], width: int) -> str:
+    """A dot stands for none."""
+    bins = in_bins(counts, width)
+    highest = max(bins, default=0) or 1
+    return "".join(_HEIGHTS[-(-8 * each // highest)] for each in bins)
