@@ -28,7 +28,7 @@ _ROUGHLY = r"(?:(?:at least|more than|over|about|around|nearly|some|up to) )?"
 _NUMBER = r"(?<![\w.:/-])(\d+(?:\.\d+)?)(?![\w.:/])"
 _BETWEEN = "people|persons|others|more|now|confirmed|reported|are|were|have|been|still|is|was|found"
 _TOLL = re.compile(
-    rf"\bdeath toll\b(?: [a-z]+){{0,9}}? (?:to|at|reaches|hits|tops|passes|is|now) {_ROUGHLY}{_NUMBER}"
+    rf"\bdeath toll\b(?: \S+){{0,9}}? (?:to|at|reaches|hits|tops|passes|is|now) {_ROUGHLY}{_NUMBER}"
 )
 _CAUSED = {name: re.compile(rf"\b(?:{verbs}) {_ROUGHLY}{_NUMBER}") for name, verbs in _CAUSING.items()}
 _BEFORE_A_WORD = re.compile(rf"(?<!\d to )(?<!\d of ){_NUMBER}(?: (?:{_BETWEEN})\b)* ([a-z]+)")

@@ -1,0 +1,84 @@
+"""How much of what happened a brief tells, beside other ways to choose posts; and its time.
+
+python -m benchmarks.briefs POSTS REFERENCES
+
+POSTS has records with `event` and `retweet_count`. REFERENCES has, for each `event`, the sentences of a
+`reference`. A score is ROUGE recall of the first 200 words, with its 95% interval over the events.
+"""
+
+import json
+import random
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from benchmarks.processes import tkr
+from tkr_search import Corpus, Post
+from tkr_search.evaluation.significance import bootstrap_mean
+from tkr_search.indexing.text.cleaning import clean
+
+_WORDS_READ = 200
+_POSTS_TIMED = 10_000
+
+
+def rouge_recall(texts: list[str], reference: list[str], n: int) -> float:
+    def runs(lines: list[str], limit: int | None) -> Counter[tuple[str, ...]]:
+        words = re.findall("[a-z0-9]+", re.sub(r"https?://\S+", "", " ".join(lines).lower()))[:limit]
+        return Counter(tuple(words[at : at + n]) for at in range(len(words) - n + 1))
+
+    wanted = runs(reference, None)
+    return 100 * (runs(texts, _WORDS_READ) & wanted).total() / wanted.total()
+
+
+def lex_rank(texts: list[str]) -> list[str]:
+    """By PageRank over the pairs whose TF-IDF cosine is above 0.1 (Erkan and Radev, 2004)."""
+    vectors = TfidfVectorizer().fit_transform(texts)
+    links = (vectors @ vectors.T > 0.1).toarray() | numpy.eye(len(texts), dtype=bool)
+    steps, rank = links / links.sum(axis=1, keepdims=True), numpy.full(len(texts), 1 / len(texts))
+    for _ in range(50):
+        rank = 0.15 / len(texts) + 0.85 * rank @ steps
+    return [texts[at] for at in numpy.argsort(-rank, kind="stable")]
+
+
+def choices(corpus: Corpus, event: str) -> Iterator[tuple[str, list[str]]]:
+    def distinct(posts: list[Post]) -> list[str]:
+        return list(dict.fromkeys(clean(post.text) for post in posts))
+
+    posts = list(corpus.posts(where={"event": event}))
+    yield "at random", distinct(random.Random(0).sample(posts, len(posts)))
+    yield "most shared", distinct(sorted(posts, key=lambda post: -float(post.fields.get("retweet_count", 0))))
+    yield "LexRank", lex_rank(distinct(posts))
+    yield "tkr brief", [post.text for post in corpus.brief(where={"event": event}).posts]
+
+
+def _time(corpus: Corpus, folder: Path) -> None:
+    some = random.Random(0).sample(list(corpus), _POSTS_TIMED)
+    (path := folder / "some.jsonl").write_text("\n".join(json.dumps(post.as_json()) for post in some))
+    for command in (("index", path, "--all-languages"), ("brief",)):
+        seconds = tkr(*command, "--store", folder / "some.db").seconds
+        print(f"tkr {command[0]} of {len(some):,} posts: {seconds:.1f} s")
+
+
+def main(posts: str, references: str) -> None:
+    scores = defaultdict(list)
+    with TemporaryDirectory() as folder, Corpus(Path(folder, "events.db"), create=True) as corpus:
+        corpus.index(posts, all_languages=True)
+        for record in map(json.loads, Path(references).read_text().splitlines()):
+            for name, texts in choices(corpus, record["event"]):
+                scores[name].append([rouge_recall(texts, record["reference"], n) for n in (1, 2)])
+        for name, own in scores.items():
+            means = (
+                "{:.1f} ({:.1f} to {:.1f})".format(*bootstrap_mean(each)) for each in zip(*own, strict=True)
+            )
+            print("{:12} ROUGE-1 {}  ROUGE-2 {}".format(name, *means))
+        _time(corpus, Path(folder))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,100 @@
+import itertools
+from collections import Counter
+
+import pytest
+
+from tkr_search import Corpus, TkrError
+from tkr_search.themes import finding
+
+SUBJECTS = {
+    "bag": ("my suitcase", "my luggage", "the checked bag", "our baggage"),
+    "wifi": ("the wifi", "the internet connection", "the wireless signal", "the wifi login"),
+    "meal": ("the sandwich", "the soup", "the vegetarian meal", "the coffee"),
+}
+TROUBLES = {
+    "bag": (
+        "is lost",
+        "never reached baggage claim",
+        "came off the carousel torn",
+        "is missing since Monday",
+    ),
+    "wifi": ("keeps dropping", "will not load any website", "is too slow for email", "shows a network error"),
+    "meal": ("was served cold", "tasted stale", "was too salty to eat", "ran out before lunch"),
+}
+POSTS = [
+    {
+        "text": f"@{line} {subject} {trouble} #ferry",
+        "kind": kind,
+        "date": f"2025-03-0{day}T12:00Z",
+        "lang": "en",
+    }
+    for day, kind in enumerate(SUBJECTS, 1)
+    for subject, trouble, line in itertools.product(
+        SUBJECTS[kind], TROUBLES[kind], ("PetrelAir", "TernLines")
+    )
+]
+COPIES = [{**POSTS[0], "id": at, "text": f"RT @fan{at}: {POSTS[0]['text']}", "date": None} for at in range(5)]
+WORDLESS = {"text": "@PetrelAir 😡 https://example.org/1", "kind": "none", "lang": "en"}
+
+
+def kinds_by_theme(found):
+    pairs = Counter((theme and theme.theme, post.fields["kind"]) for post, theme in found.assigned())
+    return {theme: (kind, posts) for (theme, kind), posts in pairs.items()}, len(pairs)
+
+
+def test_themes_follow_the_subject_and_not_the_shared_handles(location):
+    with Corpus(location, create=True) as corpus:
+        corpus.add([*POSTS, *COPIES, WORDLESS], all_languages=True)
+        found = corpus.themes(3)
+        by_theme, pairs = kinds_by_theme(found)
+        assert (by_theme[1], by_theme[None], pairs) == (("bag", 37), ("none", 1), 4)
+        assert (found.posts, found.texts, found.unassigned, found.undated) == (102, 97, 1, 6)
+        first = found.themes[0]
+        assert (first.posts, first.texts, [vars(each) for each in first.trend]) == (
+            37,
+            32,
+            [{"period": "2025-03-01T12", "posts": 32}],
+        )
+        for theme in found.themes:
+            words = " ".join(SUBJECTS[by_theme[theme.theme][0]] + TROUBLES[by_theme[theme.theme][0]]).lower()
+            assert all(part in words for part in theme.name.split(", "))
+            assert {post.fields["kind"] for post in theme.examples} == {by_theme[theme.theme][0]}
+        assert corpus.themes(3) == found and list(found.to_frame()["posts"]) == [37, 32, 32]
+
+
+def test_posts_outside_the_sample_are_assigned_by_their_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(finding, "SAMPLE", 70)
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add(POSTS)
+        found = corpus.themes(3)
+        assert (found.sampled, found.texts, kinds_by_theme(found)[1]) == (70, 96, 3)
+        assert [theme.posts for theme in found.themes] == [32] * 3
+
+
+def test_it_picks_a_number_that_keeps_the_examples_events_apart(example_store):
+    found = Corpus(example_store).themes()
+    numbers = {theme.theme for post, theme in found.assigned() if "#PetrelLaunch" in post.text}
+    assert 4 <= len(found.themes) <= 8 and len(numbers) == 1
+    assert "petrel" in found.themes[numbers.pop() - 1].name
+
+
+def test_the_command_assigns_and_stores(tkr, tmp_path):
+    Corpus(tmp_path / "tkr.db", create=True).add([*POSTS, WORDLESS], all_languages=True)
+    found = tkr("themes", "-n", 3, "--store-as", "theme", "--json").json
+    lines = tkr("themes", "-n", 3, "--assign").lines
+    assert Counter(line["theme"] for line in lines) == {1: 32, 2: 32, 3: 32, None: 1}
+    selected = tkr("export", "--where", "theme=2").lines
+    assert {post["id"] for post in selected} == {line["id"] for line in lines if line["theme"] == 2}
+    assert selected[0]["fields"]["theme_name"] == found["themes"][1]["name"]
+    run = tkr("themes", "-n", 50, "--where", "kind=bag", "--store-as", "theme")
+    assert "at most 10 themes" in run.err and "65 other posts keep an earlier theme" in run.err
+    assert "32 posts" in run.out
+
+
+@pytest.mark.parametrize("query", ["absent", "halvik comet"])
+def test_too_few_posts_get_a_plain_message(tkr, example_store, query):
+    run = tkr("themes", "--query", query, "--store", example_store, "--json")
+    assert run.json["themes"] == [] and f"{run.json['posts']} posts selected; themes need 20" in run.err
+    assert run.json["posts"] == len(Corpus(example_store).search(query)) == run.json["unassigned"]
+    with pytest.raises(TkrError, match="from 1 to 200"):
+        Corpus(example_store).themes(0)
