@@ -16,7 +16,7 @@ FILES = {
     if not path.is_relative_to(ROOT / "tkr_search" / "indexing")
 }
 ENTRY_POINTS = {"indexing/__init__.py", "tkr_search/__init__.py", "tkr_search/__main__.py"}
-FRONT_ENDS = ("tkr_search/commands/", "tkr_search/web/")
+FRONT_ENDS = ("tkr_search/commands/", "tkr_search/web/", "tkr_search/mcp/")
 BEHIND_CORPUS = (
     "indexing/stores/",
     *(f"tkr_search/{each}/" for each in ("concepts", "retrieval", "knowledge", "reader")),

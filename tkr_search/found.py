@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.stores.protocol import EITHER, EVERYTHING, Selection
+from tkr_search.indexing.text.spelling import concept_key, key_of_words
 from tkr_search.tables import Listing
 
 
@@ -25,8 +27,23 @@ class FoundPost(Post):
 
 
 class FoundPosts(Listing[FoundPost]):
-    """A list of posts, best first. `concepts` are those that a broad search added to the query."""
+    """A list of posts, best first, out of a `total`. `concepts` are those that a broad search added to the
+    query."""
 
-    def __init__(self, posts: Iterable[FoundPost] = (), concepts: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        posts: Iterable[FoundPost] = (),
+        concepts: Iterable[str] = (),
+        total: int = 0,
+        sought: Selection = EVERYTHING,
+    ) -> None:
         super().__init__(posts)
-        self.concepts = list(concepts)
+        self.concepts, self.total, self._sought = list(concepts), total, sought
+
+    def marks(self, post: Post) -> list[tuple[int, int]]:
+        """The start and end of each part of the post's text that was sought."""
+        from tkr_search.indexing.text.marking import marks_in
+
+        terms = {one for term in self._sought.terms for one in term.split(EITHER)}
+        keys = {*map(concept_key, self._sought.concepts), *map(key_of_words, self.concepts)}
+        return marks_in(post.text, post.language or "en", terms, keys)

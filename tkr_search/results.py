@@ -13,6 +13,7 @@ from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
 from tkr_search.found import FoundPost, FoundPosts
 from tkr_search.indexing.stores.protocol import Interval, Stats
+from tkr_search.selection.sizing import Sized
 from tkr_search.themes import Themes
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Interval",
     "Rise",
     "Side",
+    "Sized",
     "Summary",
     "Tally",
     "Themes",

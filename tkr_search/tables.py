@@ -1,9 +1,11 @@
-"""Results as tables: a DataFrame in one call, and a readable form in a notebook."""
+"""Results as tables: CSV, a DataFrame in one call, and a readable form in a notebook."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from tkr_search.indexing.post import Post
+from tkr_search.wording import without_controls
 
 if TYPE_CHECKING:
     import pandas
@@ -19,6 +21,20 @@ def row_of(item: Any) -> dict[str, Any]:
     row = item.as_json()
     fields, _, _ = row.pop("fields"), row.pop("aliases", None), row.pop("repost_of", None)
     return row | {f"fields.{name}" if name in row else name: value for name, value in fields.items()}
+
+
+def _cell(value: object) -> object:
+    """Spreadsheets run text that opens like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = without_controls(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str], file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
 
 
 def frame_of(rows: Iterable[dict[str, Any]]) -> "pandas.DataFrame":

@@ -138,7 +138,12 @@ class Store(Protocol):
 
     def stats(self) -> Stats: ...
 
+    def revision(self) -> str:
+        """Differs after every write."""
+
     def size(self, selection: Selection) -> Size: ...
+
+    def distinct_texts(self, selection: Selection) -> int: ...
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
         """Each label within the span, with its number of the selection's posts."""
@@ -168,7 +173,13 @@ class Store(Protocol):
         """Numbers of posts, in order of time, keyed as "2013-06", "2013-06-21" or "2013-06-21T04"."""
 
     def search(
-        self, selection: Selection, limit: int, *, copies: bool = False, order: Order = "best"
+        self,
+        selection: Selection,
+        limit: int,
+        *,
+        copies: bool = False,
+        order: Order = "best",
+        offset: int = 0,
     ) -> list[Hit]:
         """The selection's posts, by the store's own BM25 of its terms. Without terms, or in another `order`,
         they come by time, undated last, and score 0. Unless `copies`, a text is its earliest post."""

@@ -36,6 +36,10 @@ def _words_and_runs(text: str) -> tuple[list[str], list[str]]:
     return " ".join(parts[::2]).split(), parts[1::2]
 
 
+def is_unspaced(term: str) -> bool:
+    return bool(_UNSPACED.match(term))
+
+
 def _grams(run: str, size: int) -> list[str]:
     return [run[start : start + size] for start in range(len(run) - size + 1)]
 

@@ -71,6 +71,12 @@ class Answerer:
         )
         self._of_corpus = store and CorpusAnswerer(store, models, posts_read)
 
+    def load_models(self) -> None:
+        """Loads now, and downloads if need be, the models that would otherwise wait for a question."""
+        self._witness_reader.models.load()
+        if self._finder:
+            self._finder.load()
+
     def answer(
         self,
         question: str,

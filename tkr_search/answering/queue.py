@@ -20,6 +20,7 @@ ModelState = Literal["loading", "ready", "failed"]
 MOST_WORK_WAITING = 160
 _MOST_WORK_IN_BATCH = 40
 _WORK_OF_SEARCH = 10
+_SECONDS_TO_FINISH = 5
 _CHARACTERS_OF_ONE_POST = 1000
 _log = logging.getLogger("tkr")
 
@@ -70,10 +71,14 @@ class QuestionQueue:
         return job.answers
 
     def close(self) -> None:
-        """Finishes the batch in hand, since torch aborts a process that exits while it computes."""
+        """Gives the batch in hand a few seconds to finish."""
         self._refuse("The server is stopping.")
         if self.state == "ready":
-            self._worker.join()
+            self._worker.join(_SECONDS_TO_FINISH)
+
+    @property
+    def is_working(self) -> bool:
+        return self._worker.is_alive()
 
     def _refuse(self, reason: str) -> None:
         with self._changed:

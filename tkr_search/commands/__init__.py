@@ -22,6 +22,7 @@ from tkr_search.commands import (
     forget,
     hashtags,
     index,
+    mcp,
     pretrain,
     reindex,
     search,
@@ -56,6 +57,7 @@ for panel, commands in {
         search.search,
         analyze.analyze,
         serve.serve,
+        mcp.mcp,
     ],
     "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify],
 }.items():

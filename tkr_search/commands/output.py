@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tkr_search.results import to_json
+from tkr_search.tables import write_csv
 from tkr_search.wording import without_controls
 
 out = Console(highlight=False, markup=False, emoji=False)
@@ -48,21 +49,8 @@ def bar(share: float, width: int = 20) -> Text:
     return Text("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), style="cyan")
 
 
-def _cell(value: object) -> object:
-    """Spreadsheets run text that opens like a formula."""
-    if not isinstance(value, str):
-        return value
-    text = plain(value).plain
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
 def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
-    import pandas
-
-    cells = [[_cell(row.get(column)) for column in columns] for row in rows]
-    sys.stdout.buffer.write(
-        pandas.DataFrame(cells, columns=list(map(_cell, columns)), dtype=object).to_csv(index=False).encode()
-    )
+    write_csv(rows, columns, sys.stdout)
 
 
 def print_post(text: Text, *details: str | None, indent: int = 0) -> None:

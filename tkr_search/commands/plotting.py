@@ -31,7 +31,7 @@ class Plotting:
         if self.plot.suffix.lower() not in (".svg", ".png", ".pdf"):
             raise typer.BadParameter("--plot must end in .svg, .png or .pdf.")
         if not find_spec("matplotlib"):
-            raise TkrError("--plot needs matplotlib; run: pip install 'tkr-search[plot]'")
+            raise TkrError("--plot needs matplotlib; run `pip install '.[plot]'` in the project's folder.")
         check_output(self.plot, [], self.overwrite)
 
     def save(self, result: "Plottable") -> None:

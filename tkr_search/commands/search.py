@@ -7,6 +7,7 @@ from tkr_search.commands.output import note, out, plain, print_csv, print_json, 
 from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.results import FoundPost
+from tkr_search.wording import counted
 
 
 def search(
@@ -51,7 +52,9 @@ def search(
             print_json(post)
     else:
         for post in found:
-            _print(post, [*" ".join(given).split(), *found.concepts], sort)
+            _print(post, found.marks(post), sort)
+    if len(found) < found.total and not (broad or as_json):
+        note(f"{len(found):,} of {counted(found.total, 'post')}; -n shows more.", "dim")
     if not found:
         note(
             "No post holds any of that."
@@ -60,10 +63,10 @@ def search(
         )
 
 
-def _print(post: FoundPost, marked: list[str], sort: str) -> None:
+def _print(post: FoundPost, marks: list[tuple[int, int]], sort: str) -> None:
     text = plain(post.text)
-    if marked:
-        text.highlight_words(marked, "bold", case_sensitive=False)
+    for start, end in marks:
+        text.stylize("bold", start, end)
     ranks = [f"{name} {value}" for name, value in post.fields.items() if field_key(name) == field_key(sort)]
     ranks += [] if post.score is None else [f"score {post.score:.2f}"]
     print_post(text, post.id, post.author, post.created_at, *ranks)

@@ -1,4 +1,3 @@
-import logging
 import os
 from contextlib import suppress
 from importlib.util import find_spec
@@ -9,6 +8,7 @@ import typer
 from tkr_search.commands import options
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
+from tkr_search.selection.sizing import keep_notes_out_of_the_log
 
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
@@ -29,22 +29,26 @@ def serve(
     from tkr_search.answering.queue import QuestionQueue
     from tkr_search.web.server import Server, access_for, listen, url_of
 
+    keep_notes_out_of_the_log()
     access = access_for(host, os.environ.get("TKR_TOKEN"))
-    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    corpus = options.warned_if_unsettled(options.open_corpus(store, device=models.device))
 
     def load() -> "Answerer":
         from tkr_search.answering.answerer import Answerer
 
         answerer = Answerer(corpus, **vars(models))
+        try:
+            answerer.load_models()
+        except TkrError as error:
+            note(f"Some questions will fail. {error}")
         note("The reader is ready.", "green")
         return answerer
 
     with corpus, listen(host, port) as listener:
         guard = " Clients need the token." if access.token else ""
         note(f"Serving on {url_of(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
-        logging.getLogger("tkr.hashtags").setLevel(logging.ERROR)  # they tell what is being looked into
-        queue = QuestionQueue(load)
+        server = Server(corpus, QuestionQueue(load), access)
         with suppress(KeyboardInterrupt):
-            Server(corpus, queue, access).run([listener])
-    if queue.state == "loading":  # an orderly exit would wait for a download, or abort inside torch
+            server.run([listener])
+    if server.is_working:  # an orderly exit would wait for a download, or abort inside torch
         os._exit(0)

@@ -8,9 +8,8 @@ from typing import Any
 
 from tkr_search.concepts.hashtags import unknown_hashtag
 from tkr_search.concepts.joining import joined, joins_among
-from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Selection, Store, merge_spellings
-from tkr_search.selection import Described
+from tkr_search.selection import BadSelection, Described
 from tkr_search.tables import Listing
 
 
@@ -78,7 +77,7 @@ def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) 
         ("first", "second"), sides, (one, other), (other, one), strict=True
     ):
         if not own.posts:
-            raise unknown_hashtag(store, selection) or TkrError(
+            raise unknown_hashtag(store, selection) or BadSelection(
                 f"The {name} side of the comparison has no posts; check what selects them."
             )
         compared.append(

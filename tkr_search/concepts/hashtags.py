@@ -11,6 +11,7 @@ from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
 from tkr_search.indexing.text.hashtags import is_hashtag
 from tkr_search.selection import shifted
 
+_LARGEST, _SHORTEST_PART = 5000, 3
 _SECOND = timedelta(seconds=1)
 _log = logging.getLogger("tkr.hashtags")
 
@@ -42,7 +43,9 @@ class UnknownHashtag(TkrError):
 
 def _near_hashtags(store: Store, hashtag: str) -> list[str]:
     longer = [tag for tag, _ in store.hashtags(Selection(), 2, hashtag)]
-    candidates = {tag for prefix in {"", hashtag[:2]} for tag, _ in store.hashtags(Selection(), 5000, prefix)}
+    candidates = {
+        tag for prefix in {"", hashtag[:2]} for tag, _ in store.hashtags(Selection(), _LARGEST, prefix)
+    }
     return list(dict.fromkeys(get_close_matches(hashtag, sorted(candidates), 3, cutoff=0.75) + longer))
 
 
@@ -65,6 +68,16 @@ def largest_hashtags(store: Store, selection: Selection, limit: int, prefix: str
     """The hashtags on the selection's posts, most used first, but for the one that selects them."""
     counts = store.hashtags(selection, limit + (selection.hashtag is not None), prefix)
     return [HashtagCount(tag, posts) for tag, posts in counts if tag != selection.hashtag][:limit]
+
+
+def suggested_hashtags(store: Store, typed: str, limit: int) -> list[HashtagCount]:
+    """The one that was typed, then those that begin so, and then those of the largest that hold it."""
+    exact = [(typed, posts)] if typed and (posts := store.count_concepts(Selection(typed), 0).posts) else []
+    found = dict([*exact, *store.hashtags(Selection(), limit, typed)])
+    if len(typed) >= _SHORTEST_PART:
+        holding = [each for each in store.hashtags(Selection(), _LARGEST, "") if typed in each[0][1:]]
+        found = dict([*list(found.items())[: max(1, limit - min(len(holding), limit // 2))], *holding])
+    return [HashtagCount(*each) for each in found.items()][:limit]
 
 
 def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise]:

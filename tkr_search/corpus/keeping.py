@@ -1,4 +1,4 @@
-"""The half of `Corpus` that opens a store and changes it."""
+"""The part of `Corpus` that opens a store and changes it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -116,6 +116,10 @@ class KeptPosts:
     def stats(self) -> CorpusStats:
         """The store's size and versions."""
         return CorpusStats(*self.store.stats())
+
+    def revision(self) -> str:
+        """A mark that differs after every change to the store, by any process."""
+        return self.store.revision()
 
     def __iter__(self) -> Iterator[Post]:
         return self.store.scan()

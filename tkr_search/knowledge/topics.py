@@ -46,6 +46,9 @@ class KnowledgeFinder:
     def _extractor(self) -> HashtagExtractor:
         return HashtagExtractor.load(None, self._models.runtime)
 
+    def load(self) -> None:
+        _ = self._infer and self._extractor
+
     def find(self, posts: Sequence[str], k: int) -> list[Knowledge]:
         """Each post's topics and their top k concepts. A post with no known topic gets empty knowledge."""
         with self._store.snapshot():

@@ -23,3 +23,6 @@ class SearchModels:
     @cached_property
     def entailment(self) -> Entailment:
         return Entailment(self.runtime)
+
+    def load(self) -> None:
+        _ = self.embedder, self.cross_encoder, self.entailment

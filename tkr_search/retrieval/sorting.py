@@ -52,15 +52,17 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
     yield from store.search(selection.with_labels(Match((span,), False)), limit, copies=True, order="newest")
 
 
-def sorted_hits(store: Store, selection: Selection, sort: str, limit: int, copies: bool) -> list[Hit]:
+def sorted_hits(
+    store: Store, selection: Selection, sort: str, limit: int, offset: int, copies: bool
+) -> list[Hit]:
     """`sort` is an `Order`, or a field of numbers or times: the largest come first, and last the posts that
     lack it."""
     sort = {"time": "newest"}.get(field_key(sort), field_key(sort))
     if sort in get_args(Order):
-        return store.search(selection, limit, copies=copies, order=cast(Order, sort))
+        return store.search(selection, limit, copies=copies, order=cast(Order, sort), offset=offset)
     kept: dict[str, Hit] = {}
-    for hit in _largest_first(store, selection, sort.removeprefix("fields."), limit):
+    for hit in _largest_first(store, selection, sort.removeprefix("fields."), offset + limit):
         kept.setdefault(hit.post.key if copies else hit.analysis.fingerprint, hit)
-        if len(kept) == limit:
+        if len(kept) == offset + limit:
             break
-    return list(kept.values())
+    return list(kept.values())[offset:]

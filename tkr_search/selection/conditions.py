@@ -16,6 +16,15 @@ from tkr_search.selection.periods import end_of
 from tkr_search.selection.where import MOST_CONDITIONS, BadSelection, Where, comparisons
 
 MOST_QUERY_WORDS = 200
+HELP = {
+    "hashtag": "Only posts with this hashtag.",
+    "query": "Only posts with all these words and #hashtags.",
+    "since": "Only posts from this UTC date or time on.",
+    "until": "Only posts up to and including this UTC date or time.",
+    "author": "Only posts by one of these authors.",
+    "language": "Only posts in one of these languages, such as es.",
+    "where": "Only posts whose fields meet these conditions, such as likes>=10.",
+}
 _AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 
 

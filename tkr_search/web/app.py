@@ -19,6 +19,9 @@ from tkr_search.web import shapes
 from tkr_search.web.access import Access, AccessGuard
 from tkr_search.web.limits import RequestLimits
 from tkr_search.web.lookup_routes import lookup_routes
+from tkr_search.web.model_work import ModelWork
+from tkr_search.web.overview_routes import overview_routes
+from tkr_search.web.post_routes import post_routes
 from tkr_search.web.question_routes import question_routes
 from tkr_search.web.replies import Reply, explain_errors
 
@@ -40,7 +43,7 @@ def _health_route(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
         """The state of the reader and the size of the store. The status is 503 if either has failed."""
         stats, state = corpus.stats(), queue.state
         reader = (state, queue.error, queue.waiting)
-        sizes = (stats.posts, stats.hashtags, stats.settled)
+        sizes = (stats.posts, stats.hashtags, stats.settled, corpus.revision())
         if state == "failed":
             return Reply(shapes.Health("failed", *reader, *sizes), 503)
         return Reply(shapes.Health("ok", *reader, *sizes))
@@ -61,11 +64,11 @@ def _add_pages(app: FastAPI) -> None:
         return FileResponse(STATIC / "docs.html")
 
 
-def create_app(corpus: Corpus, queue: QuestionQueue, access: Access) -> ASGIApp:
+def create_app(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork, access: Access) -> ASGIApp:
     app = FastAPI(
         title="tkr-search",
         version=version("tkr-search"),
-        description="See what a hashtag is about, and get answers with their source posts.",
+        description="See what your posts are about, and get answers with their source posts.",
         docs_url=None,  # FastAPI's own pages load their scripts from other sites
         redoc_url=None,
         lifespan=_lifespan,
@@ -73,7 +76,13 @@ def create_app(corpus: Corpus, queue: QuestionQueue, access: Access) -> ASGIApp:
     # This only describes the token. AccessGuard checks it, before any body is read.
     bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     failed = {"model": shapes.Failure, "description": "A failure"}
-    for routes in (lookup_routes(corpus), question_routes(corpus, queue), _health_route(corpus, queue)):
+    for routes in (
+        lookup_routes(corpus),
+        post_routes(corpus, model_work),
+        overview_routes(corpus, model_work),
+        question_routes(corpus, queue),
+        _health_route(corpus, queue),
+    ):
         app.include_router(routes, prefix="/api", dependencies=bearer, responses={"default": failed})
     _add_pages(app)
     explain_errors(app)

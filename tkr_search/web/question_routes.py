@@ -14,8 +14,9 @@ from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, con
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.hashtags import find_hashtags, is_hashtag
 from tkr_search.selection import MOST_QUERY_WORDS, Conditions, select
+from tkr_search.selection.conditions import HELP
 from tkr_search.web import shapes
-from tkr_search.web.filters import HELP, LONGEST_TIME, checked, reply_with_note
+from tkr_search.web.filters import LONGEST_TIME, checked, reply_with_note
 from tkr_search.web.replies import Reply
 
 _LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
@@ -93,7 +94,7 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
             else []
         )
         query = " ".join(f"#{tag}" for tag in named[-MOST_QUERY_WORDS:] if tag and is_hashtag(tag))
-        return await run_in_threadpool(reply_with_note, result, corpus, query or None)
+        return await run_in_threadpool(reply_with_note, result, corpus, Conditions(query=query or None))
 
     @routes.post("/answer", response_model=Answer)
     async def answer(body: AnswerRequest, request: Request) -> Reply:

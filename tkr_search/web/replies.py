@@ -1,4 +1,4 @@
-"""Every reply of the API is JSON. A failure has its cause in `error`."""
+"""Every reply of the API but a file is JSON. A failure has its cause in `error`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,6 +21,10 @@ _PROBLEMS_NAMED = 5
 class Reply(JSONResponse):
     def render(self, content: Any) -> bytes:
         return to_json(content)
+
+
+def as_download(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Reply:

@@ -13,6 +13,7 @@ from tkr_search.corpus import Corpus
 from tkr_search.indexing.errors import TkrError
 from tkr_search.web.access import Access, is_loopback
 from tkr_search.web.app import create_app
+from tkr_search.web.model_work import ModelWork
 
 _SECONDS_TO_FINISH = 5
 
@@ -55,8 +56,9 @@ def url_of(listener: socket.socket) -> str:
 
 class Server(uvicorn.Server):
     def __init__(self, corpus: Corpus, queue: QuestionQueue, access: Access) -> None:
+        self._model_work = ModelWork(queue)
         config = uvicorn.Config(
-            create_app(corpus, queue, access),
+            create_app(corpus, queue, self._model_work, access),
             ws="none",
             log_level="warning",
             access_log=False,  # URLs tell what an analyst is looking into
@@ -65,6 +67,11 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._queue = queue
+
+    @property
+    def is_working(self) -> bool:
+        """Whether a model is still loading or computing."""
+        return self._queue.is_working or self._model_work.is_working
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Waiting questions get their 503 first, as uvicorn waits for every open request."""

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tkr_search import results, themes
 from tkr_search.answering.queue import ModelState
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.results import HashtagCount
+from tkr_search.selection import Described
 
 
 @dataclass
@@ -25,21 +27,65 @@ class Post:
     platform_id: str | None
     language: str | None
     fields: dict[str, str | float | bool]
+    aliases: list[str] | None = None
+    repost_of: str | None = None
 
 
 @dataclass
 class Posts:
     posts: list[Post]
+    total: int
 
 
-@dataclass
+@dataclass(kw_only=True)
 class FoundPost(Post):
+    """`marks` has the start and end, in code points, of what was sought."""
+
     hashtags: list[str]
+    score: float | None = None
+    marks: list[tuple[int, int]] | None = None
 
 
 @dataclass
 class FoundPosts:
+    """`total` counts those of every page. `concepts` are what a broad search added to the query."""
+
     posts: list[FoundPost]
+    total: int
+    concepts: list[str]
+
+
+@dataclass
+class Fields:
+    fields: list[str]
+
+
+@dataclass
+class Compared:
+    compared: list[results.Side]
+
+
+@dataclass(frozen=True)
+class Theme(themes.Theme):
+    examples: list[FoundPost]  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Themes(Described):
+    """`unassigned` posts have too few words for a theme."""
+
+    posts: int
+    texts: int
+    sampled: int
+    unassigned: int
+    undated: int
+    interval: results.Interval
+    themes: list[Theme]
+
+
+@dataclass(frozen=True)
+class Brief(results.Brief):
+    posts: list[FoundPost]  # type: ignore[assignment]
 
 
 @dataclass
@@ -52,7 +98,8 @@ class Answers:
 
 @dataclass
 class Health:
-    """`waiting` counts questions in the queue. `settled` is false during a write to the store."""
+    """`waiting` counts questions in the queue. `settled` is false during a write to the store, and
+    `revision` differs after one."""
 
     status: Literal["ok", "failed"]
     model: ModelState
@@ -61,6 +108,7 @@ class Health:
     posts: int
     hashtags: int
     settled: bool
+    revision: str
 
 
 @dataclass

@@ -56,7 +56,7 @@ def every_count(
         paging |= {"size": _MOST_BUCKETS, "after": buckets[-1]["key"]}
 
 
-def _with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
+def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
     """The number of the selection's posts, and of those among them that match each of `shares`."""
     each = {"each": {"filters": {"filters": shares}}}
     reply = server.search(server.posts, query=query_of(selection), aggs=each, track_total_hits=True)
@@ -68,12 +68,12 @@ def _with_shares(server: Server, selection: Selection, *shares: Json) -> list[in
 
 def size(server: Server, selection: Selection) -> Size:
     having = ({"exists": {"field": field}} for field in ("created_at", "hashtags"))
-    return Size._make(_with_shares(server, selection, *having))
+    return Size._make(with_shares(server, selection, *having))
 
 
 def count_concepts(server: Server, selection: Selection) -> Counts:
     first = first_copies(server, selection)
-    posts, texts = _with_shares(server, selection, first)
+    posts, texts = with_shares(server, selection, first)
     counted = list(every_count(server, "concepts", query_of(selection, first)))
     return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
 

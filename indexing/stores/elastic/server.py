@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 READ_PATIENCE_SECONDS = 2.0
 WRITE_PATIENCE_SECONDS = 120.0
 _PASSING = ("unreachable", "partial", 429, 502, 503, 504)
+_WINDOW = 10_000  # the most hits in a reply
 _PAGE = 5000
 
 
@@ -115,6 +116,17 @@ class Server:
             if len(hits) < _PAGE:
                 return
             body["search_after"] = hits[-1]["sort"]
+
+    def hits_from(self, index: str, sort: list[Json], offset: int, limit: int, **body: object) -> list[Json]:
+        """So many matching documents after the first `offset`, which may lie past the server's window."""
+        found: list[Json] = []
+        while size := min(offset or limit - len(found), _WINDOW):
+            hits = self.search(index, size=size, sort=sort, _source=not offset, **body)["hits"]["hits"]
+            found += [] if offset else hits
+            if len(hits) < size:
+                break
+            offset, body["search_after"] = max(0, offset - size), hits[-1]["sort"]
+        return found
 
     def documents(self, index: str, ids: Sequence[str], **only: Any) -> dict[str, Json]:
         """The documents with those ids that exist, as last written, even before a refresh."""

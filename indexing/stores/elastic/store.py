@@ -81,8 +81,15 @@ class ElasticStore:
             self._is_seen_whole = True
         return stats
 
+    def revision(self) -> str:
+        state = self._server.request("GET", f"{self._server.meta}/_doc/state")
+        return f"{state['_primary_term']}-{state['_seq_no']}"
+
     def size(self, selection: Selection) -> Size:
         return counting.size(self._server, selection)
+
+    def distinct_texts(self, selection: Selection) -> int:
+        return counting.with_shares(self._server, selection, first_copies(self._server, selection))[1]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
         query = query_of(selection.with_labels(Match((span,))))
@@ -136,7 +143,13 @@ class ElasticStore:
         ]
 
     def search(
-        self, selection: Selection, limit: int, *, copies: bool = False, order: Order = "best"
+        self,
+        selection: Selection,
+        limit: int,
+        *,
+        copies: bool = False,
+        order: Order = "best",
+        offset: int = 0,
     ) -> list[Hit]:
         query = {
             "filter": filters_of(selection) + ([] if copies else [first_copies(self._server, selection)]),
@@ -146,7 +159,7 @@ class ElasticStore:
         }
         by_time = {"created_at": "asc" if order == "oldest" else "desc"}
         first = _BEST_FIRST if selection.terms and order == "best" else by_time
-        return self._hits(query, [first, *_THEN_BY_TEXT], limit)
+        return self._hits(query, [first, *_THEN_BY_TEXT], limit, offset)
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         query = queries.weighted(
@@ -163,9 +176,9 @@ class ElasticStore:
             found += ((hit.post, hit.analysis) for hit in hits)
         return found
 
-    def _hits(self, query: Json, sort: list[Json], limit: int) -> list[Hit]:
-        hits = self._server.search(self._server.posts, size=limit, query={"bool": query}, sort=sort)["hits"]
-        return [Hit(*to_analyzed_post(hit["_source"]), hit["_score"] or 0.0) for hit in hits["hits"]]
+    def _hits(self, query: Json, sort: list[Json], limit: int, offset: int = 0) -> list[Hit]:
+        hits = self._server.hits_from(self._server.posts, sort, offset, limit, query={"bool": query})
+        return [Hit(*to_analyzed_post(hit["_source"]), hit["_score"] or 0.0) for hit in hits]
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
         order, source = [{"fingerprint": "asc"}, *queries.BY_TIME], {"excludes": ["labels", "field_names"]}

@@ -143,3 +143,12 @@ def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise TkrError(f"{path} is another program's database; name another path with --store.")
     require_known_format(str(path), format_of(db))
+
+
+def revision_of(path: Path) -> str:
+    """A commit changes the file or its log. Readers leave an empty log."""
+    states = []
+    for file in (path, Path(f"{path.resolve()}-wal")):
+        with suppress(FileNotFoundError):
+            states += [f"{state.st_mtime_ns}-{state.st_size}"] if (state := file.stat()).st_size else []
+    return "-".join(states)

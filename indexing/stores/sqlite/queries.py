@@ -89,14 +89,15 @@ def _best_hits(scoring: str, selection: Selection, copies: bool) -> Sql:
     return _hits(clauses, "score", "score DESC, fingerprint, created_at, key", copies), parameters
 
 
-def search(selection: Selection, limit: int, copies: bool, order: Order) -> Sql:
+def search(selection: Selection, limit: int, offset: int, copies: bool, order: Order) -> Sql:
     if selection.terms and order == "best":
         scoring = "SELECT rowid AS hit, -bm25(search) AS score FROM search(:match)"
         query, parameters = _best_hits(scoring, selection, copies)
     else:
         clauses, parameters = clauses_of(selection)
         query = _hits(clauses, "0.0", f"{_BY_TIME[order]}, fingerprint, key", copies)
-    return query, parameters | {"limit": limit}
+    # The query ends in "LIMIT :limit", which within it counts the skipped posts too.
+    return f"{query} - :offset OFFSET :offset", parameters | {"limit": offset + limit, "offset": offset}
 
 
 def rank(selection: Selection, weights: Mapping[str, int], limit: int) -> Sql:

@@ -96,10 +96,17 @@ class SqliteStore:
         )
         return Stats(posts, hashtags, largest or 0, format_of(self._db), analysis_version)
 
+    def revision(self) -> str:
+        return database.revision_of(self._path)
+
     def size(self, selection: Selection) -> Size:
         clauses, parameters = clauses_of(selection)
         query = f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}"
         return Size._make(self._rows(query, parameters)[0])
+
+    def distinct_texts(self, selection: Selection) -> int:
+        clauses, parameters = clauses_of(selection)
+        return self._rows(f"SELECT count(DISTINCT text_id) {clauses}", parameters)[0][0]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
         clauses, parameters = clauses_of(selection)
@@ -182,9 +189,15 @@ class SqliteStore:
         return dict(self._rows(query, parameters))
 
     def search(
-        self, selection: Selection, limit: int, *, copies: bool = False, order: Order = "best"
+        self,
+        selection: Selection,
+        limit: int,
+        *,
+        copies: bool = False,
+        order: Order = "best",
+        offset: int = 0,
     ) -> list[Hit]:
-        return self._hits(*queries.search(selection, limit, copies, order))
+        return self._hits(*queries.search(selection, limit, offset, copies, order))
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         return self._hits(*queries.rank(selection, weights, limit))

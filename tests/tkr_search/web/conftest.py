@@ -18,6 +18,10 @@ from tkr_search.web.server import Server, listen, url_of
 PATIENCE_SECONDS = 30
 
 
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
 @contextmanager
 def running(corpus, load, access, capacity=MOST_WORK_WAITING):
     server = Server(corpus, QuestionQueue(load, capacity), access)
@@ -102,7 +106,7 @@ def browser():
 def visit(browser):
     """Opens a server's page. The test fails on a script error, an alert, a breach of the content
     policy, or a request to any other place."""
-    page = browser.new_page(reduced_motion="reduce")
+    page = browser.new_page(reduced_motion="reduce", ignore_https_errors=True)
     faults, servers, requests = [], [], []
     page.on("pageerror", faults.append)
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
@@ -117,4 +121,4 @@ def visit(browser):
     yield open_page
     page.close()
     assert not faults
-    assert [url for url in requests if not url.startswith((*servers, "data:"))] == []
+    assert [url for url in requests if not url.startswith((*servers, "data:", "blob:"))] == []

@@ -3,6 +3,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from tests.tkr_search.web.conftest import region
 from tkr_search import Corpus
 from tkr_search.answering import trust
 from tkr_search.reader.extractive import ExtractiveReader
@@ -11,10 +12,6 @@ from tkr_search.reader.settings import ReaderSettings
 from tkr_search.web.access import Access
 
 MARKUP = "<script>alert(1)</script> the parade is <b>late</b> again <img src=x onerror=alert(2)> #Parade"
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def tab_to(page, target):
@@ -27,7 +24,7 @@ def tab_to(page, target):
 
 def test_from_a_hashtag_to_the_posts_behind_a_concept(visit, api):
     page = visit(api)
-    page.get_by_role("combobox").fill("#Ossel")
+    page.locator("#find").fill("#Ossel")
     page.get_by_role("option", name="#osselbyflood").click()
     expect(page.locator(".words")).to_contain_text("osselby flood")
     expect(region(page, "Posts over time")).to_contain_text("Mar 2025")
@@ -53,7 +50,8 @@ def test_zooming_narrows_the_whole_view(visit, api):
     day = api.get("/api/concepts/osselbyflood?since=2025-03-04&until=2025-03-04").json()
     expect(page.locator(".facts")).to_contain_text(f"{day['posts']} posts")
     expect(region(page, "Posts over time")).to_contain_text("By hour")
-    expect(page.get_by_label("From")).to_have_value("2025-03-04")
+    page.get_by_role("button", name="Narrow").click()
+    expect(page.get_by_label("From", exact=True)).to_have_value("2025-03-04")
 
 
 def test_exploring_by_keyboard_alone(visit, api):
@@ -117,7 +115,7 @@ def test_asking_the_corpus_on_a_phone(visit, api, monkeypatch):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     page.get_by_label("Question").fill("Zyzzyva?")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("No answer in these posts")).to_be_visible()
+    expect(page.get_by_text("The posts do not say")).to_be_visible()
 
 
 def test_markup_stays_text(visit, serve, tmp_path):
@@ -131,7 +129,7 @@ def test_markup_stays_text(visit, serve, tmp_path):
         ]:
             page = visit(api, f"/#/{view}?{urlencode(parameters)}")
             expect(page).to_have_title(re.compile(re.escape({"ask": "Ask", "hashtag": "#"}.get(view, "<b>"))))
-            expect(page.locator(".text")).to_have_text(MARKUP)
+            expect(page.locator(".text").first).to_have_text(MARKUP)
             expect(page.locator("main :is(script, img, b, i)")).to_have_count(0)
 
 
@@ -141,7 +139,7 @@ def test_loading_and_error_states(visit, serve, held_model):
     expect(page.get_by_role("status")).to_contain_text("still loading")
     held_model.release()
     expect(page.get_by_role("alert")).to_contain_text("disk on fire")
-    page.get_by_role("combobox").fill("#oselbyflood")
+    page.locator("#find").fill("#oselbyflood")
     page.keyboard.press("Enter")
     page.route("**/api/timeline*", lambda route: route.abort(), times=1)
     page.get_by_role("alert").get_by_role("link", name="#osselbyflood").click()
@@ -158,9 +156,11 @@ def test_the_explorer_asks_for_the_token_and_the_docs_use_it(visit, serve):
     page.keyboard.press("Enter")
     expect(region(page, "Largest hashtags")).to_contain_text("#osselbyflood")
     page.get_by_role("link", name="API").click()
-    expect(page.locator(".route")).to_have_count(8)
+    expect(page.locator(".route")).to_have_count(18)
     route = page.locator(".route").first
     route.locator("summary").click()
     route.locator("[name=hashtag]").fill("OsselbyFlood")
     page.keyboard.press("Enter")
     expect(route.get_by_role("status")).to_contain_text('"words": "osselby flood"')
+    expect(route.get_by_role("status")).to_be_in_viewport()
+    expect(page.locator("main > header")).to_contain_text("Bearer TOKEN")

@@ -80,6 +80,9 @@ def test_unknown_hashtag_in_a_query_gets_a_note(api, path):
         ("/api/search", 422, "Give `query`"),
         ("/api/search?query=%3F", 422, "words or hashtags"),
         ("/api/timeline?interval=week", 422, "`interval`"),
+        ("/api/count?by=colour", 422, "No post has a field"),
+        ("/api/compare?other_query=zebra", 422, "second side"),
+        ("/api/themes/99/posts", 422, "themes"),
         ("/api/answer", 405, "/docs"),
         ("/nowhere", 404, "/docs"),
         ("/static/%2e%2e/app.py", 404, "/docs"),
@@ -103,10 +106,69 @@ def test_replies_have_the_fields_that_openapi_describes(api):
         for item in value if "items" in schema else ():
             check(item, schema["items"])
 
-    assert len(described["paths"]) == 8
+    assert len(described["paths"]) == 18 and described["paths"].pop("/api/export")
     for path, methods in described["paths"].items():
         [(method, operation)] = methods.items()
-        parameters = {"query": "river", "concept": "river tarrow"}
+        parameters = {"query": "the", "concept": "river tarrow", "by": "author"}
         body = {"question": "Which river rose?", "min_score": 0} if method == "post" else None
-        response = api.request(method, path.format(hashtag="osselbyflood"), params=parameters, json=body)
-        check(response.json(), operation["responses"]["200"]["content"]["application/json"]["schema"])
+        response = api.request(
+            method, path.format(hashtag="osselbyflood", theme=1), params=parameters, json=body
+        )
+        check(
+            response.raise_for_status().json(),
+            operation["responses"]["200"]["content"]["application/json"]["schema"],
+        )
+
+
+@pytest.mark.parametrize(
+    ("route", "command"),
+    [
+        ("themes?n=4", ["themes", "-n", 4]),
+        ("brief?hashtag=osselbyflood", ["brief", "osselbyflood"]),
+        ("count?by=author&query=river", ["count", "--by", "author", "--query", "river"]),
+        ("concepts?query=river", ["concepts", "--query", "river"]),
+        (
+            "compare?hashtag=saltglass&other_hashtag=osselbyflood",
+            ["concepts", "saltglass", "--compare", "osselbyflood"],
+        ),
+    ],
+)
+def test_routes_match_their_commands(api, tkr, example_store, route, command):
+    assert api.get(f"/api/{route}").json() == tkr(*command, "--store", example_store, "--json").json
+
+
+def test_a_mistyped_value_gets_a_note_and_a_period_says_what_it_leaves_out(serve, location):
+    with Corpus(location, create=True) as corpus:
+        corpus.add([*POSTS, {"text": "Sandbags again #RiverWatch", "author": "brandwick"}])
+        api = serve(corpus)
+        assert "Did you mean brandwick?" in api.get("/api/search?author=brandwik").json()["note"]
+        size = api.get("/api/size?hashtag=riverwatch&since=2025-03-02").json()
+        assert size == {"posts": 1, "texts": 1, "undated": 1, "notes": []}
+
+
+def test_the_csv_has_every_post_and_field_as_text(serve, location):
+    with Corpus(location, create=True) as corpus:
+        corpus.add(
+            [
+                {"id": "1", "text": '=soup, "hot"\ncafé', "Line": "@x", "lang": "en"},
+                {"text": "bread", "likes": 2},
+            ]
+        )
+        reply = serve(corpus).get("/api/export?query=soup")
+    assert reply.content.decode().splitlines() == [
+        "\ufeffid,text,author,created_at,language,likes,line",
+        '1,"\'=soup, ""hot"" café",,,en,,\'@x',
+    ]
+
+
+def test_kept_themes_go_when_the_store_changes(serve, location, examples):
+    with Corpus(location, create=True) as corpus:
+        corpus.add(examples)
+        api = serve(corpus)
+        shown = api.get("/api/themes").json()["themes"][0]["examples"][0]
+        assert api.get("/api/health").json()["revision"] == corpus.revision()
+        corpus.forget(shown["id"])
+        corpus.add(["Soup at the hall tonight"])
+        assert shown["id"] not in {
+            post["id"] for each in api.get("/api/themes").json()["themes"] for post in each["examples"]
+        }

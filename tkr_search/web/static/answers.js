@@ -4,11 +4,12 @@ import { bars } from "./bars.js";
 import { el } from "./dom.js";
 import { counted, percent, time } from "./format.js";
 import { hashtagChips } from "./panel.js";
-import { answerRanges, postList } from "./posts.js";
-import { linkTo } from "./routes.js";
+import { postList } from "./posts.js";
+import { selectionLink } from "./selection.js";
 
 const POSTS_SHOWN = 3;
 const SOURCES = { hashtag: "in the post", extractor: "inferred" };
+const ORIGINS = { post: "from the post", topic: "from other posts on its topic" };
 
 function origins(topics) {
   const tagged = topics.filter((topic) => topic.hashtag);
@@ -27,7 +28,7 @@ function knowledge({ topics, concepts, attention }) {
     label: concept,
     size: attention[at] ?? 0,
     note: percent(attention[at] ?? 0),
-    href: tag ? linkTo("hashtag", { tag, concept }) : linkTo("search", { q: concept }),
+    href: tag ? selectionLink({ hashtag: tag }, { concept }) : selectionLink({ query: concept }),
   }));
   const weighed = attention.length > 0;
   return [
@@ -43,25 +44,40 @@ function claims(title, list) {
   return list.length > 0 && [
     el("h3", {}, title),
     list.map(({ value, time: first, posts }) =>
-      el("details", {},
-        el("summary", {}, [value, first && `from ${time(first)} UTC`, counted(posts.length, "post")].filter(Boolean).join(" · ")),
-        postList(posts, answerRanges))),
+      el("details.claim", {},
+        el("summary", {}, el("strong", {}, value), ` ${first ? `from ${time(first)} UTC, ` : ""}in ${counted(posts.length, "post")}`),
+        postList(posts))),
   ];
 }
 
-export function answerCard({ answer, score, posts, sure, source, items, history, conflicts }, rank) {
+function sources({ posts, items }) {
+  if (items.length) {
+    return items.map((item) => [el("h3", {}, item), postList(posts.filter((post) => post.answer === item).slice(0, 1))]);
+  }
   const further = posts.slice(POSTS_SHOWN);
+  return [
+    postList(posts.slice(0, POSTS_SHOWN)),
+    further.length > 0 && el("details", {}, el("summary", {}, counted(further.length, "more post")), postList(further)),
+  ];
+}
+
+function answerCard(found, rank) {
+  const { answer, score, posts, sure, source, items, history, conflicts } = found;
+  const agreed = sure && !items.length && posts.length > 1 ? `${posts.length} posts agree` : null;
   const summary = el("summary", {},
     el("h2", { dir: "auto" }, answer),
-    source === "topic" && el("span.muted", {}, "from other posts on its topic"),
-    sure && !items.length && posts.length > 1 && el("span.muted", {}, `${posts.length} posts agree`),
+    el("span.muted", {}, [ORIGINS[source], agreed].filter(Boolean).join(" · ")),
     el(sure ? "span.score" : "span.score.doubtful", {}, `${sure ? "" : "unsure · "}score ${score.toFixed(2)}`));
-  const sources = el("div", {},
-    postList(posts.slice(0, POSTS_SHOWN), answerRanges),
-    further.length > 0 &&
-      el("details", {}, el("summary", {}, counted(further.length, "more post")), postList(further, answerRanges)),
-    claims("The figure changed", history),
-    claims("Other posts disagree", conflicts));
+  const evidence = el("div", {}, sources(found), claims("The figure changed", history), claims("Other posts disagree", conflicts));
   return el("details.card.answer", { open: rank === 0 },
-    summary, el("div.evidence", {}, sources, el("aside", {}, knowledge(posts[0]))));
+    summary, el("div.evidence", {}, evidence, el("aside", {}, knowledge(posts[0]))));
+}
+
+export function answerCards(answers) {
+  const [{ sure, conflicts }] = answers;
+  const doubt = conflicts.length ? "The posts conflict" : "The posts probably do not say";
+  return [
+    !sure && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
+    el("div.stack", {}, answers.map(answerCard)),
+  ];
 }

@@ -1,37 +1,44 @@
-import { answerCard } from "./answers.js";
-import { get, post } from "./api.js";
+import { answerCards } from "./answers.js";
+import { forPeople, get, health, post } from "./api.js";
 import { el, field, fill, form } from "./dom.js";
-import { Panel, empty, loading } from "./panel.js";
-import { dateFields } from "./period-form.js";
-import { go, linkTo } from "./routes.js";
+import { conditionChips, dateFields, textField } from "./filters.js";
+import { Panel, empty, loading, unknownHashtag } from "./panel.js";
+import { changed, go, linkTo } from "./routes.js";
+import { conditionsIn, inWords } from "./selection.js";
+import { undatedNote } from "./timeline.js";
 
 const ANSWERS = 5;
 const LONGEST_QUESTION = 2000;
 
-function askForm() {
+function askForm(parameters, onSwitch) {
+  const selection = conditionsIn(parameters.post ? {} : parameters);
   const question = el("input", {
     name: "q", required: true, maxlength: LONGEST_QUESTION, autocomplete: "off",
     "aria-label": "Question", placeholder: "Who, what, where, how many…",
   });
   const filters = el("fieldset.inline", {},
-    field("Hashtag", el("input", { name: "hashtag", placeholder: "any", autocapitalize: "off" })), dateFields({}));
+    textField("Hashtag", "hashtag", selection.hashtag), dateFields(selection),
+    conditionChips(selection, ["query", "author", "language", "where"], changed));
   const pasted = el("fieldset", {},
-    field("Post", el("textarea", { name: "post", rows: 3, required: true, placeholder: "Paste a post" })));
-  const choice = (value, label) =>
-    el("label", {}, el("input", { type: "radio", name: "about", value, onchange: showChosenFields }), label);
-  const node = form("form.card.stack", ({ about, ...asked }) => go(linkTo("ask", asked)),
-    el("div.switch", { role: "radiogroup", "aria-label": "What to ask" },
-      choice("corpus", "All posts"), choice("post", "One post")),
+    field("Post", el("textarea", { name: "post", rows: 3, required: true, placeholder: "Paste a post" }, parameters.post)));
+  const choice = (value, label) => el("label", {}, el("input", { type: "radio", name: "about", value, onchange }), label);
+  const submit = ({ about, ...asked }) => go(linkTo("ask", about === "post" ? asked : { ...selection, ...asked }));
+  const node = form("form.card.stack", submit,
+    el("div.switch", { role: "radiogroup", "aria-label": "What to ask" }, choice("corpus", "All posts"), choice("post", "One post")),
     pasted, el("div.question", {}, question, el("button.primary", {}, "Ask")), filters);
 
   function showChosenFields() {
     const isAboutPost = node.elements.about.value === "post";
     filters.hidden = filters.disabled = isAboutPost;
     pasted.hidden = pasted.disabled = !isAboutPost;
+    return isAboutPost;
   }
-  function setTo(parameters) {
-    for (const name of ["q", "post", "hashtag", "since", "until"]) node.elements[name].value = parameters[name] ?? "";
-    node.elements.about.value = parameters.post ? "post" : "corpus";
+  function onchange() {
+    onSwitch(showChosenFields() === Boolean(parameters.post));
+  }
+  function setTo({ q = "" }) {
+    node.reset();
+    [question.value, node.elements.about.value] = [q, parameters.post ? "post" : "corpus"];
     showChosenFields();
   }
   return { node, setTo };
@@ -39,26 +46,37 @@ function askForm() {
 
 function progress(left) {
   const node = el("div", {}, loading("Reading…"));
-  get("health", {}, left).then(
-    ({ model }) => model === "loading" && fill(node, loading("The reader is still loading; your question is next…")),
-    () => {}); // the question's own request reports any failure
+  const waiting = "The reader is still loading, and the first time it downloads its models. Your question is next…";
+  // The question's own request reports any failure.
+  health(left).then(({ model }) => model === "loading" && fill(node, loading(waiting)), () => {});
   return node;
 }
 
-async function answersTo({ q: question, post: tweet, hashtag, since, until }, signal) {
-  const source = tweet ? { tweet } : { hashtag, since, until };
-  const { answers } = await post("ask", { question, ...source, limit: ANSWERS }, signal);
-  if (answers.length) return el("div.stack", {}, answers.map(answerCard));
-  return tweet
-    ? empty("No answer in this post")
-    : empty("No answer in these posts", "Try the words that people would have used, or fewer filters.");
+async function answersTo({ q: question, post: tweet, ...others }, signal) {
+  const selection = tweet ? {} : conditionsIn(others);
+  const isNarrowed = Object.values(selection).some(Boolean);
+  const [{ answers, note, near }, size] = await Promise.all([
+    post("ask", { question, tweet, ...selection, limit: ANSWERS }, signal),
+    isNarrowed && get("size", selection, signal),
+  ]);
+  const advice = tweet ? null : "Try the words that people would have used, or fewer conditions.";
+  return el("div.stack", {},
+    el("div", {},
+      el("p.hint.asked", {}, `“${question}” put to ${tweet ? "the post" : inWords(selection)}`),
+      size && size.notes.map((each) => el("p.hint.problem", {}, forPeople(each))),
+      (selection.since || selection.until) && undatedNote(size.undated, "in any period")),
+    near && unknownHashtag(note, near),
+    answers.length ? answerCards(answers) : empty("The posts do not say", advice));
 }
 
 export function askView(parameters, left) {
-  const [fields, results] = [askForm(), new Panel(left)];
+  const results = new Panel(left);
+  // The result belongs to one of the form's two tabs.
+  const fields = askForm(parameters, (isOwnTab) => (results.node.hidden = !isOwnTab));
   results.node.setAttribute("aria-live", "polite");
   function update(asked) {
     fields.setTo(asked);
+    results.node.hidden = false;
     if (asked.q) results.load((signal) => answersTo(asked, signal), progress(left));
     else results.show(empty("Answers come from the posts", "Each is shown with its sources, so you can check it."));
   }

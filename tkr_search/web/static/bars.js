@@ -1,12 +1,22 @@
 import { el } from "./dom.js";
+import { changed, currentRoute } from "./routes.js";
 
-/** Each row has a `label`, a `size` and a `note`, and perhaps an `href` and a `title`. */
+/** Each row has a `label`, a `size` and a `note`, perhaps a `title`, and an `href` or a `key` for `markChosen`. */
 export function bars(rows) {
   const largest = Math.max(...rows.map((row) => row.size));
-  return el("ol.bars", {}, rows.map(({ label, size, note, href, title }) => {
+  return el("ol.bars", {}, rows.map(({ label, size, note, href, title, key }) => {
     const bar = el("span.bar");
     bar.style.width = `${largest > 0 ? (100 * Math.max(size, 0)) / largest : 0}%`;
-    return el("li", {}, el(href ? "a.row" : "div.row", { href, title, "data-label": label },
+    return el("li", {}, el(href || key ? "a.row" : "div.row", { href, title, "data-key": key },
       el("span.label", {}, label), el("span.track", {}, bar), el("span.note", {}, note)));
   }));
+}
+
+/** Makes each row a switch that sets the parameter to its key. */
+export function markChosen(node, parameter) {
+  for (const row of node.querySelectorAll("a.row")) {
+    const isChosen = row.dataset.key === currentRoute().parameters[parameter];
+    row.setAttribute("aria-current", isChosen);
+    row.href = changed({ [parameter]: isChosen ? null : row.dataset.key, copies: null });
+  }
 }

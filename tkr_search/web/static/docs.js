@@ -3,9 +3,10 @@
 import { send } from "./api.js";
 import { el, field, fill, form } from "./dom.js";
 
+const LONGEST_FILE_SHOWN = 20_000;
 const specification = await (await fetch("openapi.json")).json();
 const resolved = (schema) => (schema.$ref ? specification.components.schemas[schema.$ref.split("/").at(-1)] : schema);
-const jsonSchema = (message) => resolved(message.content["application/json"].schema);
+const jsonSchema = (message) => resolved(message.content["application/json"]?.schema ?? { type: "CSV" });
 
 /** Descriptions put code between backticks. */
 function prose(text = "") {
@@ -44,7 +45,8 @@ async function attempt(method, path, values) {
     return encodeURIComponent(values[name]);
   });
   const response = await send(method, url, rest);
-  return `${response.status}\n${JSON.stringify(await response.json(), null, 2)}`;
+  const [text, isJson] = [await response.text(), response.headers.get("content-type")?.includes("json")];
+  return `${response.status}\n${isJson ? JSON.stringify(JSON.parse(text), null, 2) : text.slice(0, LONGEST_FILE_SHOWN)}`;
 }
 
 function route(method, path, operation) {
@@ -52,6 +54,7 @@ function route(method, path, operation) {
   const submit = async (values) => {
     fill(output, "Waiting…").hidden = false;
     fill(output, await attempt(method, path, values).catch((error) => error.message));
+    output.scrollIntoView({ block: "nearest" });
   };
   const reply = jsonSchema(operation.responses[200]);
   return el("details.card.route", {},

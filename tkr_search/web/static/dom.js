@@ -43,3 +43,9 @@ export function form(selector, submit, ...children) {
   };
   return el(selector, { onsubmit }, children);
 }
+
+/** On a phone, what a tap brings up may lie far from it. */
+export function bringIntoView(node) {
+  const { top } = node.getBoundingClientRect();
+  if (top > innerHeight - 100 || top < 0) node.scrollIntoView();
+}

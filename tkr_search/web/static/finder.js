@@ -3,7 +3,8 @@
 import { get } from "./api.js";
 import { el, fill } from "./dom.js";
 import { counted } from "./format.js";
-import { go, hashtagLink, linkTo } from "./routes.js";
+import { go, linkTo } from "./routes.js";
+import { selectionLink } from "./selection.js";
 
 const SUGGESTIONS = 8;
 const PAUSE_MS = 100;
@@ -12,17 +13,17 @@ const LONGEST_HASHTAG = 100;
 /** The first is what Enter takes: a hashtag for one word, a question or a search for several. */
 async function suggestionsFor(text, signal) {
   const reply = text.length <= LONGEST_HASHTAG &&
-    (await get("hashtags", { prefix: text, limit: SUGGESTIONS }, signal).catch(() => null));
+    (await get("suggest", { typed: text, limit: SUGGESTIONS }, signal).catch(() => null));
   const typed = text.replace(/^#/, "").toLowerCase();
-  const hashtags = (reply?.hashtags ?? [])
-    .sort((a, b) => (b.hashtag === typed) - (a.hashtag === typed))
-    .map(({ hashtag, posts }) => ({ label: `#${hashtag}`, note: counted(posts, "post"), link: hashtagLink(hashtag) }));
+  const hashtags = (reply?.hashtags ?? []).map(({ hashtag, posts }) =>
+    ({ label: `#${hashtag}`, note: counted(posts, "post"), link: selectionLink({ hashtag }) }));
   if (!typed) return hashtags;
   const search = { label: text, note: "Search posts", link: linkTo("search", { q: text }) };
   const ask = { label: text, note: "Ask", link: linkTo("ask", { q: text }) };
   if (/\s/.test(text)) return text.endsWith("?") ? [ask, search] : [search, ...hashtags, ask];
-  const lookAlikes = { label: text, note: "Find similar hashtags", link: hashtagLink(typed) };
-  return !hashtags.length && text.startsWith("#") ? [lookAlikes] : [...hashtags, search];
+  const lookAlikes = { label: text, note: "Find similar hashtags", link: selectionLink({ hashtag: typed }) };
+  if (text.startsWith("#")) return hashtags.length ? [...hashtags, search] : [lookAlikes];
+  return hashtags[0]?.label.startsWith(`#${typed}`) ? [...hashtags, search] : [search, ...hashtags];
 }
 
 export function startFinder(form) {

@@ -1,37 +1,45 @@
-import { get } from "./api.js";
+import { get, health } from "./api.js";
 import { bars } from "./bars.js";
 import { card, el, fill, form } from "./dom.js";
-import { counted, number } from "./format.js";
-import { Panel, empty } from "./panel.js";
-import { go, hashtagLink, linkTo } from "./routes.js";
+import { counted } from "./format.js";
+import { empty, loaded } from "./panel.js";
+import { go, linkTo } from "./routes.js";
+import { hashtagLink, selectionLink } from "./selection.js";
+import { findingThemes, themeBars } from "./themes.js";
+import { timelinePanel } from "./timeline.js";
 
-const HASHTAGS = 30;
+const HASHTAGS = 15;
 
-export function hashtagBars(hashtags) {
-  return bars(hashtags.map(({ hashtag, posts }) =>
-    ({ label: `#${hashtag}`, size: posts, note: number(posts), href: hashtagLink(hashtag) })));
+async function largestHashtags(signal) {
+  const { hashtags } = await get("hashtags", { limit: HASHTAGS }, signal);
+  const rows = hashtags.map(({ hashtag, posts }) =>
+    ({ label: `#${hashtag}`, size: posts, note: counted(posts, "post"), href: hashtagLink(hashtag) }));
+  return rows.length ? bars(rows) : empty("No post has a hashtag");
+}
+
+function overview(left) {
+  const linked = (theme) => ({ href: selectionLink({}, { tab: "themes", theme }) });
+  const themes = loaded(left, async (signal) => themeBars(await get("themes", {}, signal), linked), findingThemes());
+  themes.classList.add("themes", "slow");
+  return el("div.columns.even", {},
+    card("Themes", themes),
+    el("div.stack", {}, timelinePanel({}, left, true).node, card("Largest hashtags", loaded(left, largestHashtags))));
 }
 
 export function homeView(parameters, left) {
-  const [size, largest] = [el("p.facts"), new Panel(left)];
-  largest.load(async (signal) => {
-    const { hashtags } = await get("hashtags", { limit: HASHTAGS }, signal);
-    get("health", {}, signal).then(
-      (health) => fill(size, `${counted(health.posts, "post")} and ${counted(health.hashtags, "hashtag")}`),
-      (error) => fill(size, el("span.problem", {}, error.message)));
-    return hashtags.length
-      ? el("div.in-columns", {}, hashtagBars(hashtags))
-      : empty("No hashtags yet", "Add posts with tkr index FILE, then reload.");
+  const size = el("p.facts");
+  const body = loaded(left, async (signal) => {
+    await get("hashtags", { limit: 1 }, signal); // a store that cannot be read is then reported once
+    const { posts, hashtags } = await health(signal);
+    fill(size, el("a", { href: selectionLink({}) }, `${counted(posts, "post")} and ${counted(hashtags, "hashtag")}`));
+    return posts ? overview(left) : empty("No posts yet", "Index a file of posts, then reload.");
   });
   const question = el("input", {
     name: "q", required: true, autocomplete: "off", "aria-label": "Question", placeholder: "Who, what, where, how many…",
   });
-  const content = [
-    el("header.hero", {},
-      el("h1", {}, "What are people saying?"),
-      size,
-      form("form.question", (asked) => go(linkTo("ask", asked)), question, el("button.primary", {}, "Ask"))),
-    card("Largest hashtags", largest.node),
-  ];
-  return { title: "Explore", content };
+  const hero = el("header.hero", {},
+    el("h1", {}, "What are people saying?"),
+    size,
+    form("form.question", (asked) => go(linkTo("ask", asked)), question, el("button.primary", {}, "Ask")));
+  return { title: "Explore", content: [hero, body] };
 }

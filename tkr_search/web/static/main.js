@@ -1,45 +1,53 @@
 // Shows the view that the URL names.
 
+import { health } from "./api.js";
 import { askView } from "./ask-view.js";
 import { fill } from "./dom.js";
 import { startFinder } from "./finder.js";
-import { hashtagView } from "./hashtag-view.js";
 import { homeView } from "./home-view.js";
+import { returnToPlace } from "./place.js";
 import { currentRoute } from "./routes.js";
-import { searchView } from "./search-view.js";
+import { selectionView } from "./selection-view.js";
 
-// A view is built anew when a parameter in `builtFrom` changes. Others only update it, which keeps the focus.
-const HOME = { build: homeView, builtFrom: [] };
-const VIEWS = new Map([
-  ["hashtag", { build: hashtagView, builtFrom: ["tag", "since", "until"], needs: "tag" }],
-  ["search", { build: searchView, builtFrom: ["q", "since", "until"], needs: "q" }],
-  ["ask", { build: askView, builtFrom: ["post"] }],
-]);
+// Parameters in `updatedBy` only update a view, which keeps the focus. Any other builds it anew.
+const HOME = { build: homeView, updatedBy: [] };
+const SELECTION = { build: selectionView, updatedBy: ["concept", "at", "copies", "theme"] };
+const ASK = { build: askView, updatedBy: ["q"] };
+const VIEWS = new Map([["hashtag", SELECTION], ["search", SELECTION], ["posts", SELECTION], ["ask", ASK]]);
 const main = document.querySelector("main");
+const revision = () => health().then((state) => state.revision, () => null);
 let shown = null;
 
-function show() {
-  const { view, parameters } = currentRoute();
-  const named = VIEWS.get(view);
-  const { build, builtFrom } = named && (!named.needs || parameters[named.needs]) ? named : HOME;
-  const identity = JSON.stringify([build.name, builtFrom.map((name) => parameters[name])]);
-  if (shown?.identity === identity) return shown.update?.(parameters);
-
-  const isFirst = !shown;
+function rebuild(view, parameters, build, identity) {
   shown?.leave.abort();
   const leave = new AbortController();
-  shown = { identity, leave, ...build(parameters, leave.signal) };
+  shown = { identity, leave, revision: revision(), ...build(parameters, leave.signal) };
   fill(main, shown.content);
   document.title = `${shown.title} · tkr-search`;
   document.querySelector("#to-ask").setAttribute("aria-current", view === "ask" && "page");
   document.querySelector("#to-explore").setAttribute("aria-current", view !== "ask" && "page");
-  if (isFirst) return;
-  scrollTo(0, 0);
+}
+
+async function show(isReopened = false) {
+  const { view, parameters } = currentRoute();
+  const { build, updatedBy } = VIEWS.get(view) ?? HOME;
+  const identity = JSON.stringify([build.name, Object.entries(parameters).filter(([name]) => !updatedBy.includes(name))]);
+  const [before, link] = [shown, location.hash];
+  if (before?.identity === identity && !isReopened) {
+    // Old counts must not stand beside new posts.
+    const isUnchanged = (await revision()) === (await before.revision);
+    if (link !== location.hash || shown !== before) return;
+    if (isUnchanged) return shown.update?.(parameters, returnToPlace());
+  }
+  rebuild(view, parameters, build, identity);
+  if (!returnToPlace()) scrollTo(0, 0);
   const awaitsQuestion = view === "ask" && !parameters.q;
-  (awaitsQuestion ? main.querySelector("[name=q]") : main).focus({ preventScroll: true });
+  if (before) (awaitsQuestion ? main.querySelector("[name=q]") : main).focus({ preventScroll: true });
 }
 
 startFinder(document.querySelector("#finder"));
 document.querySelector("#skip").addEventListener("click", () => main.focus());
-addEventListener("hashchange", show);
+addEventListener("hashchange", () => show());
+addEventListener("reopen", () => show(true));
+addEventListener("click", ({ target }) => target.closest?.("a")?.href === location.href && setTimeout(show, 0, true), true);
 show();

@@ -1,34 +1,35 @@
-// The posts of a hashtag or a search, narrowed by a concept and a period.
+// The posts of a selection, narrowed by a concept and a period.
 
 import { get } from "./api.js";
 import { card, el, fill } from "./dom.js";
-import { periodOf } from "./format.js";
-import { Panel, empty, loading } from "./panel.js";
-import { phraseRanges, postList } from "./posts.js";
+import { counted, periodOf } from "./format.js";
+import { pagedPosts } from "./paging.js";
+import { Panel, empty, loaded, loading } from "./panel.js";
 import { changed } from "./routes.js";
 
-const FIRST_POSTS = 10;
-const MOST_POSTS = 200;
+const FEW_POSTS = 5;
 
-/** A chosen month may reach beyond the dates of the view. */
+/** A chosen month may reach beyond the dates of the view, which the API gives in full. */
 function overlap({ since, until }, period) {
-  if (!period) return { since, until };
-  return {
-    since: since > period.since ? since : period.since,
-    until: until && until < period.until.slice(0, 10) ? until : period.until,
-  };
+  if (!period) return {};
+  return { since: since > period.since ? since : period.since, until: until && until < period.until ? until : period.until };
 }
 
-function fetchPosts(filters, concept, limit, signal) {
-  const { hashtag, since, until } = filters;
-  return concept && hashtag
-    ? get(`concepts/${encodeURIComponent(hashtag)}/posts`, { concept, since, until, limit }, signal)
-    : get("search", { ...filters, limit, distinct: true }, signal);
+function widened(selection, exact, left) {
+  const node = loaded(left, async (signal) => {
+    const found = await pagedPosts("related", (page) =>
+      get("search", { ...selection, ...page, broad: true, distinct: true }, signal), "closest post");
+    const also = found.concepts.length > 0 && ` It also sought ${found.concepts.join(", ")}.`;
+    return found.total ? [el("p.hint", {}, "These need not hold every word, and are in no count here.", also), found.content]
+      : empty("Nothing is related either");
+  }, loading("Searching more widely…"));
+  const reason = exact ? `Only ${counted(exact, "post")} had all the words` : "No post has all the words";
+  return el("section.widened", { "aria-label": "Wider search" }, el("h3", {}, `${reason}, so the search was widened`), node);
 }
 
-export function postPanel(filters, left) {
-  const panel = new Panel(left);
-  const chosen = el("div.chips");
+/** `dates` are the ends of the selection's period, as full times. */
+export function postPanel(selection, dates, left) {
+  const [panel, chosen] = [new Panel(left), el("div.chips")];
   const node = card("Posts", chosen, panel.node);
   node.tabIndex = -1;
   // These controls vanish when used, and would take the keyboard's place in the page with them.
@@ -37,27 +38,22 @@ export function postPanel(filters, left) {
     el("a.chip.on", { href: changed({ [name]: null }), "aria-label": `Remove filter ${label}`, onclick: keepFocus },
       label, el("small", {}, "✕"));
 
-  function update({ concept, at }) {
+  function update({ concept, at, copies }) {
     const period = periodOf(at);
-    const narrowed = { ...filters, ...overlap(filters, period) };
-    const phrases = concept ? [concept] : (filters.query?.split(/\s+/) ?? []);
-    const order = `${phrases.length ? "Best match" : "Newest"} first, copies left out`;
+    // A concept's bar counts copies once, and every other number counts them all.
+    const distinct = copies ? copies === "no" : Boolean(concept);
+    const narrowed = { ...selection, ...overlap(dates, period), concept, distinct, sort: "best" };
+    const toggle = { href: changed({ copies: distinct ? "yes" : "no" }), onclick: keepFocus };
     fill(chosen, concept && removable(concept, "concept"), period && removable(period.name, "at"),
-      el("span.hint", {}, order));
-
-    const load = (limit, placeholder) => panel.load(async (signal) => {
-      const { posts } = await fetchPosts(narrowed, concept, limit, signal);
-      if (!posts.length) return empty("No posts match", "Try fewer words or a longer period.");
-      const onclick = () => {
-        keepFocus();
-        load(Math.min(3 * limit, MOST_POSTS), null);
-      };
-      return [
-        postList(posts, (post) => phraseRanges(post.text, phrases)),
-        posts.length === limit && limit < MOST_POSTS && el("button", { type: "button", onclick }, "Show more"),
-      ];
-    }, placeholder);
-    load(FIRST_POSTS, panel.node.hasChildNodes() ? null : loading());
+      el("span.hint", {}, `${selection.query ? "Best match" : "Newest"} first`),
+      el("a.hint.toggle", toggle, distinct ? "Show copies too" : "Leave out copies"));
+    panel.load(async (signal) => {
+      const found = await pagedPosts("posts", (page) => get("search", { ...narrowed, ...page }, signal),
+        distinct ? "distinct post" : "post");
+      const mayWiden = /(?:^|\s)[^#\s]/.test(selection.query ?? "") && !concept && !period && found.total < FEW_POSTS;
+      if (mayWiden) return [found.total > 0 && found.content, widened(selection, found.total, signal)];
+      return found.total ? found.content : empty("No posts match", "Try fewer conditions or a longer period.");
+    }, panel.node.hasChildNodes() ? null : loading());
   }
 
   return { node, update };

@@ -3,8 +3,9 @@
 import { get } from "./api.js";
 import { card, el, fill } from "./dom.js";
 import { counted, number, periodOf } from "./format.js";
-import { Panel, empty } from "./panel.js";
+import { empty, loaded } from "./panel.js";
 import { changed, currentRoute, go } from "./routes.js";
+import { selectionLink } from "./selection.js";
 
 function columnsOf(periods) {
   const columns = periods.map(({ period, posts }) => ({ key: period, posts, ...periodOf(period) }));
@@ -22,7 +23,14 @@ function columnsOf(periods) {
   });
 }
 
-function chart({ interval, periods }) {
+/** A chart by hour also offers its days. */
+function daysOf(periods) {
+  const days = new Map();
+  for (const { period, posts } of periods) days.set(period.slice(0, 10), (days.get(period.slice(0, 10)) ?? 0) + posts);
+  return Array.from(days, ([key, posts]) => ({ key, posts, ...periodOf(key) }));
+}
+
+function chart({ interval, periods }, { linkToPeriod, linkToDates }) {
   const columns = columnsOf(periods);
   const peak = columns.findIndex((column) => column.isPeak);
   const reading = (at) => `${columns[at].name}: ${counted(columns[at].posts, "post")}`;
@@ -44,7 +52,7 @@ function chart({ interval, periods }) {
   }
   function choose() {
     const { key } = columns[active];
-    go(changed({ at: currentRoute().parameters.at === key ? null : key }));
+    go(linkToPeriod(currentRoute().parameters.at === key ? null : key));
   }
   function onkeydown(event) {
     const target = { ArrowLeft: active - 1, ArrowRight: active + 1, Home: 0, End: Infinity }[event.key];
@@ -67,24 +75,37 @@ function chart({ interval, periods }) {
   const ends = columns.length > 1 ? [columns[0], columns.at(-1)] : columns;
   const axis = el("div.axis", {}, ends.map((column) => el("span", {}, column.name)));
   const zoom = el("a.zoom", { hidden: interval === "hour" });
+  const days = interval === "hour" ? daysOf(periods) : [];
+  const dayChips = days.map(({ name, posts }) => el("a.chip", {}, name, el("small", {}, counted(posts, "post"))));
 
   function markChosen() {
-    const chosen = columns.find((column) => column.key === currentRoute().parameters.at);
-    for (const column of columns) column.node.classList.toggle("chosen", column === chosen);
-    const { name, since, until } = chosen ?? columns[peak];
-    fill(zoom, `Zoom to ${name}`).href = changed({ since: since.slice(0, 10), until: until.slice(0, 10), at: null });
+    const { at } = currentRoute().parameters;
+    for (const { node, key } of columns) node.classList.toggle("chosen", Boolean(at) && key.startsWith(at));
+    const { name, since, until } = columns.find((column) => column.key === at) ?? columns[peak];
+    fill(zoom, `Zoom to ${name}`).href = linkToDates({ since: since.slice(0, 10), until: until.slice(0, 10) });
+    days.forEach(({ key }, place) => {
+      dayChips[place].href = linkToPeriod(key === at ? null : key);
+      dayChips[place].classList.toggle("on", key === at);
+    });
   }
   markChosen();
-  return { content: [zoom, readout, plot, axis], markChosen };
+  const content = [el("div.above", {}, readout, zoom), plot, axis, days.length > 1 && el("p.chips.days", {}, dayChips)];
+  return { content, markChosen };
 }
 
-export function timelinePanel(filters, left) {
-  const panel = new Panel(left);
+export function undatedNote(undated, where) {
+  return undated > 0 && el("p.hint.undated", {}, `${counted(undated, "post")} with no date ${undated === 1 ? "is" : "are"} not ${where}.`);
+}
+
+/** A chosen column narrows the view's posts or, if it `leadsAway`, opens them in another view. */
+export function timelinePanel(selection, left, leadsAway = false) {
+  const linkToPeriod = (at) => (leadsAway ? selectionLink(selection, { at }) : changed({ at }));
+  const linkToDates = (dates) => selectionLink({ ...selection, ...dates });
   let drawn = null;
-  panel.load(async (signal) => {
-    const timeline = await get("timeline", filters, signal);
-    drawn = timeline.periods.length ? chart(timeline) : null;
-    return drawn?.content ?? empty("No dated posts");
+  const node = loaded(left, async (signal) => {
+    const timeline = await get("timeline", selection, signal);
+    drawn = timeline.periods.length ? chart(timeline, { linkToPeriod, linkToDates }) : null;
+    return drawn ? [drawn.content, undatedNote(timeline.undated, "in this chart")] : empty("None of these posts has a date");
   });
-  return { node: card("Posts over time", panel.node), update: () => drawn?.markChosen() };
+  return { node: card("Posts over time", node), update: () => drawn?.markChosen() };
 }

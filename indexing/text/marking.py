@@ -1,0 +1,73 @@
+"""Where a post holds what was sought, for showing why it was found."""
+
+from collections.abc import Collection, Iterator
+
+import regex
+
+from tkr_search.indexing.text.cleaning import content_places, fold, without_accents
+from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
+from tkr_search.indexing.text.segmentation import segment
+from tkr_search.indexing.text.spelling import key_of_words
+from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, is_unspaced
+
+Mark = tuple[int, int]
+_TOKEN = regex.compile(r"&#?\w+;(*SKIP)(*FAIL)|[#＃@]\w+|[\p{L}\p{M}\p{N}]+")
+_WITHIN_A_NAME = regex.compile(r"(?:[ .'’&-]|&amp;){1,3}")
+_LONGEST_CONCEPT = 6  # words
+_MOST_MARKS = 50
+
+
+def _tokens(text: str) -> list[regex.Match]:
+    """Words, hashtags and handles, but not the parts of links."""
+    places = set(content_places(text, keep_markers=True))
+    return [token for token in _TOKEN.finditer(text) if token.start() in places]
+
+
+def _of_terms(tokens: list[regex.Match], language: str, terms: Collection[str]) -> Iterator[Mark]:
+    for token in tokens:
+        own = indexed_terms(token[0], language)
+        own += hashtag_terms(hashtag_key(token[0])) if token[0][0] in "#＃" else []
+        for term in (each for each in own if each in terms):
+            if is_unspaced(term) and (at := token[0].find(term)) >= 0:
+                yield token.start() + at, token.start() + at + len(term)
+            else:
+                yield token.span()
+
+
+def _of_concepts(tokens: list[regex.Match], language: str, keys: Collection[str]) -> Iterator[Mark]:
+    for at, first in enumerate(tokens):
+        words, end = "", first.start()
+        for token in tokens[at : at + _LONGEST_CONCEPT]:
+            if words and not _WITHIN_A_NAME.fullmatch(token.string, end, token.start()):
+                break
+            words, end = words + fold(token[0]).lstrip("#@").replace("_", ""), token.end()
+            if key_of_words(words, language) in keys or without_accents(words) in keys:
+                yield first.start(), end
+
+
+def _merged(marks: list[Mark]) -> list[Mark]:
+    merged: list[Mark] = []
+    for start, end in sorted(marks):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged[:_MOST_MARKS]
+
+
+def marks_in(text: str, language: str, terms: Collection[str], concept_keys: Collection[str]) -> list[Mark]:
+    """Offsets of the words with any of the search terms, and of the concepts, in any inflection. A longer
+    hashtag is marked, whole, only if nothing but a word of it shows why the post was found."""
+
+    def marks(tokens: list[regex.Match]) -> list[Mark]:
+        return [*_of_terms(tokens, language, terms), *_of_concepts(tokens, language, concept_keys)]
+
+    if not (terms or concept_keys):
+        return []
+    tokens = _tokens(text)
+    tags = (token for token in tokens if token[0][0] in "#＃@" and 1 < len(token[0]) <= LONGEST_HASHTAG)
+    return _merged(marks(tokens) or [each.span() for each in tags if marks(_tokens(_in_words(each[0])))])
+
+
+def _in_words(tag: str) -> str:
+    return " ".join(segment(tag.lstrip("#＃@")))

@@ -1,0 +1,65 @@
+"""The SDK's own client, against the real command."""
+
+import asyncio
+import os
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from tests.conftest import EXAMPLES, ROOT
+from tkr_search import Corpus
+
+CALLS = {
+    "search": {"query": "sandbags", "limit": 2},
+    "concepts": {"hashtag": "OsselbyFlood", "k": 3},
+    "count": {"by": "day", "hashtag": "osselbyflood", "since": "2025-03-01"},
+    "themes": {"n": 5},
+    "brief": {"hashtag": "osselbyflood", "n": 3},
+    "ask": {"question": "Who is the mayor of Osselby?"},
+}
+OTHERS = [
+    ("search", {"query": "quill"}),
+    ("search", {"query": "sandbags", "author": ["nobody"]}),
+    ("search", {"hashtag": "oselbyflood"}),
+    ("search", {"limit": 5000}),
+]
+
+
+async def converse(store):
+    command = [str(ROOT / "cli.py"), "mcp", "--store", store, "--device", "cpu"]
+    async with Client(
+        StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+    ) as client:
+        calls = [await client.call_tool(*each) for each in [*CALLS.items(), *OTHERS]]
+        return (await client.list_tools()).tools, calls
+
+
+def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
+    with Corpus(store := str(tmp_path / "s.db"), create=True) as corpus:
+        corpus.index(EXAMPLES / "posts.jsonl")
+        corpus.add(["The quill is long. " * 500 + "#OsselbyFlood"], all_languages=True)
+        revision, tools, calls = corpus.revision(), *asyncio.run(converse(store))
+        assert corpus.revision() == revision
+        assert [tool.name for tool in tools] == list(CALLS)
+        assert all(
+            tool.annotations.read_only_hint and "where" in tool.input_schema["properties"] for tool in tools
+        )
+        search, concepts, count, themes, brief, ask, long, mistyped = (
+            each.structured_content for each in calls[:8]
+        )
+        expected = corpus.search("sandbags", 2)
+        assert ([post["id"] for post in search["posts"]], search["total"]) == (
+            [post.id for post in expected],
+            expected.total,
+        )
+        assert [post["id"] for post in brief["posts"]] == [
+            post.id for post in corpus.brief("osselbyflood", 3).posts
+        ]
+    assert "river tarrow" in [each["concept"] for each in concepts["concepts"]]
+    assert sum(each["posts"] for each in count["counts"]) == 24
+    assert count["notes"] == ["The period leaves out 1 post with no date."]
+    assert len(themes["themes"]) == 5 and themes["themes"][0]["examples"][0]["id"]
+    assert ask["answers"][0]["answer"] == "Ilsa Brandwick" and ask["answers"][0]["posts"][0]["id"]
+    assert len(long["posts"][0]["text"]) == 601 and "No post has the author" in mistyped["notes"][0]
+    assert [each.is_error for each in calls[8:]] == [True, True]
+    assert "Did you mean #osselbyflood" in calls[8].content[0].text

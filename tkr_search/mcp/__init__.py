@@ -1,0 +1,1 @@
+"""The store, read-only, for assistants that speak the Model Context Protocol."""

@@ -1,0 +1,120 @@
+"""The tools. An assistant reads their docstrings to choose among them."""
+
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from tkr_search.corpus import Corpus
+from tkr_search.selection import Conditions
+
+if TYPE_CHECKING:
+    from tkr_search.answering.answerer import Answerer
+
+Result = dict[str, Any]
+_MOST_PERIODS = 100
+
+
+def _up_to(most: int, description: str) -> Any:
+    return Field(ge=1, le=most, description=description)
+
+
+class Tools:
+    """`selected` stands for the arguments that select posts, which the server adds to each tool."""
+
+    def __init__(self, corpus: Corpus, load: Callable[[], "Answerer"]) -> None:
+        self._corpus, self._load = corpus, load
+        self._using_models = threading.Lock()
+
+    @cached_property
+    def _answerer(self) -> "Answerer":
+        return self._load()
+
+    def search(
+        self,
+        selected: Conditions,
+        limit: Annotated[int, _up_to(50, "How many posts.")] = 10,
+        offset: Annotated[int, Field(ge=0, description="How many to skip.")] = 0,
+        copies: Annotated[
+            bool, Field(description="False gives one of each text's retweets and copies.")
+        ] = True,
+        broad: Annotated[
+            bool, Field(description="Rank by the query's topic, whichever words posts use.")
+        ] = False,
+        sort: Annotated[str, Field(description="best, newest, oldest, or a field of numbers.")] = "best",
+    ) -> Result:
+        """Read posts. Use it to check a claim or to quote. A post must hold every word of `query`, so try
+        `broad` if few do. `total` counts all that match; for a broad search it is no count of the topic."""
+        with self._using_models if broad else nullcontext():
+            found = self._corpus.search(
+                limit=limit, offset=offset, copies=copies, broad=broad, sort=sort, **selected
+            )
+        return {"total": found.total, "posts": found}
+
+    def concepts(
+        self,
+        selected: Conditions,
+        k: Annotated[int, _up_to(30, "How many concepts.")] = 8,
+        examples: Annotated[int, Field(ge=0, le=2, description="Example posts for each.")] = 1,
+    ) -> Result:
+        """The names and words that set a hashtag, a search or any selection apart, and the hashtags that go
+        with it. Use it for a quick idea of what it is about, or for words to search by."""
+        return vars(self._corpus.concepts(k=k, examples=examples, **selected))
+
+    def count(
+        self,
+        selected: Conditions,
+        by: Annotated[
+            str,
+            Field(description="hour, day, month, author, mention, reposted, hashtag, language or a field."),
+        ],
+        limit: Annotated[int, _up_to(500, "How many values; `values` says how many there are.")] = 50,
+    ) -> Result:
+        """Exact numbers of posts by time, account, hashtag, language or a field. Use it for every "how many
+        posts" and "who posted most"; never count search results. `missing` posts have no such value."""
+        return vars(self._corpus.count(by, limit, **selected))
+
+    def themes(
+        self,
+        selected: Conditions,
+        n: Annotated[int | None, _up_to(30, "How many; by default, what suits.")] = None,
+    ) -> Result:
+        """Groups posts by what they are about, with each group's size and typical posts. Use it first on a
+        collection that you do not know. It takes from seconds to a minute."""
+        with self._using_models:
+            found = self._corpus.themes(n, examples=2, **selected)
+        themes = [
+            {name: value for name, value in vars(each).items() if name != "trend"}
+            | {"concepts": [one.concept for one in each.concepts]}
+            for each in found.themes
+        ]
+        return {name: value for name, value in vars(found).items() if name[0] != "_"} | {"themes": themes}
+
+    def brief(self, selected: Conditions, n: Annotated[int, _up_to(30, "How many posts.")] = 12) -> Result:
+        """What happened under a hashtag, a search or any selection: telling posts in order of time, peaks,
+        how reported figures changed, and the main accounts. Use it before you summarise an event."""
+        found = self._corpus.brief(n=n, **selected)
+        busiest = sorted(found.timeline.periods, key=lambda each: -each.posts)[:_MOST_PERIODS]
+        timeline = replace(found.timeline, periods=sorted(busiest, key=lambda each: each.period))
+        return vars(found) | {
+            "timeline": vars(timeline)
+            | {"quieter_periods_left_out": len(found.timeline.periods) - len(busiest)}
+        }
+
+    def ask(
+        self,
+        selected: Conditions,
+        question: Annotated[str, Field(description="One factual question, in English.")],
+        tweet: Annotated[
+            str | None, Field(description="A post to ask about, in place of the selection.")
+        ] = None,
+    ) -> Result:
+        """A short factual answer with the posts that give it. Use it for who, where, when and how many
+        people or things. No answers means that the posts do not say. Even an answer marked `sure` is wrong
+        one time in four, so read its posts."""
+        with self._using_models:
+            return {"answers": self._answerer.ask(question, tweet, **selected)[:3]}
