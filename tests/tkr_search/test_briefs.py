@@ -41,7 +41,7 @@ def test_a_brief_tells_each_development_once_in_order_with_exact_counts(location
         corpus.add(flood(), all_languages=True)
         brief = corpus.brief("#Flood", 3)
     assert [post.id[0] for post in brief.posts] == ["1", "2", "4"]
-    assert (brief.total, brief.texts, brief.undated) == (22, 13, 3)
+    assert (brief.total, brief.texts, brief.undated, brief.anonymous) == (22, 13, 3, 3)
     assert brief.peaks == [Period("2025-03-02T05", 9)]
     [dead] = brief.figures
     assert [(each.value, each.texts, each.id) for each in dead.values] == [(2, 3, "10"), (7, 3, "40")]

@@ -13,6 +13,7 @@ from tkr_search.indexing.text.statements import first_number
 _LEAST_SHARE_OF_BEST = 0.25
 # Unless the latest is asked for, a figure replaces an earlier one only if this share of later posts agree.
 _LEAST_SHARE_OF_LATER = 0.5
+_LONGEST_VALUE = 8  # words
 
 
 def may_change(intent: Intent) -> bool:
@@ -53,5 +54,7 @@ def current(candidates: Sequence[Candidate], intent: Intent) -> Candidate:
 
 
 def history_of(candidates: Sequence[Candidate]) -> list[Claim]:
-    values = in_order_of_time(candidates)
+    """The values by their first posts. A span as long as a sentence is no value."""
+    values = [each for each in in_order_of_time(candidates) if len(each.answer.split()) <= _LONGEST_VALUE]
+    values.sort(key=lambda each: each.times[0])
     return [each.claim() for each in values] if len(values) > 1 else []

@@ -24,14 +24,15 @@ _COUNTED_BY = {"active": "author", "mentioned": "mention", "reposted": "reposted
 
 @dataclass(frozen=True)
 class Brief(Described, Table):
-    """Of the `total` posts selected, `undated` have no time. `posts` and `figures` come from `sampled` of
-    their distinct `texts`; all else counts every post. `accounts` has the most "active", "mentioned" and
-    "reposted"."""
+    """Of the `total` posts selected, `undated` have no time and `anonymous` no author. `posts` and `figures`
+    come from `sampled` of their distinct `texts`; all else counts every post. `accounts` has the most
+    "active", "mentioned" and "reposted"."""
 
     total: int
     texts: int
     sampled: int
     undated: int
+    anonymous: int
     concepts: list[Concept]
     timeline: Timeline
     peaks: list[Period]
@@ -51,16 +52,19 @@ class Brief(Described, Table):
         return as_html(page_of(self))
 
 
-def _accounts(store: Store, selection: Selection) -> dict[str, list[Count]]:
+def _accounts(store: Store, selection: Selection) -> tuple[dict[str, list[Count]], int]:
+    """And the number of posts without an author."""
     if store.stats().format_version < 2:
-        return {kind: [] for kind in _COUNTED_BY}
-    return {kind: tally(store, selection, by, _ACCOUNTS).counts for kind, by in _COUNTED_BY.items()}
+        return {kind: [] for kind in _COUNTED_BY}, 0
+    tallies = {kind: tally(store, selection, by, _ACCOUNTS) for kind, by in _COUNTED_BY.items()}
+    return {kind: each.counts for kind, each in tallies.items()}, tallies["active"].missing
 
 
 def brief_of(store: Store, selection: Selection, described: Described, limit: int) -> Brief:
     summary = summarize(store, selection, described, _CONCEPTS, 0, 0)
     with store.snapshot():
-        timeline, accounts = timeline_of(store, selection, None), _accounts(store, selection)
+        timeline = timeline_of(store, selection, None)
+        accounts, anonymous = _accounts(store, selection)
     sample = sample_of(store, selection, SAMPLE)
     return Brief(
         **vars(described),
@@ -68,6 +72,7 @@ def brief_of(store: Store, selection: Selection, described: Described, limit: in
         texts=summary.texts,
         sampled=len(sample),
         undated=timeline.undated,
+        anonymous=anonymous,
         concepts=summary.concepts,
         timeline=timeline,
         peaks=timeline.peaks(_PEAKS),

@@ -81,7 +81,8 @@ def _sections(brief: "Brief") -> Iterator[Section]:
         )
     if accounts := {f"most {kind}": own for kind, own in brief.accounts.items() if own}:
         cells = ([f"{each.value} ({each.posts:,})" for each in own] for own in accounts.values())
-        yield Section("Accounts", columns=list(accounts), rows=list(zip_longest(*cells, fillvalue="")))
+        note = f"{counted(brief.anonymous, 'post')} with no author." if brief.anonymous else ""
+        yield Section("Accounts", note, columns=list(accounts), rows=list(zip_longest(*cells, fillvalue="")))
 
 
 def page_of(brief: "Brief") -> Page:

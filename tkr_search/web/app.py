@@ -42,11 +42,18 @@ def _health_route(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     def health() -> Reply:
         """The state of the reader and the size of the store. The status is 503 if either has failed."""
         stats, state = corpus.stats(), queue.state
-        reader = (state, queue.error, queue.waiting)
-        sizes = (stats.posts, stats.hashtags, stats.settled, corpus.revision())
-        if state == "failed":
-            return Reply(shapes.Health("failed", *reader, *sizes), 503)
-        return Reply(shapes.Health("ok", *reader, *sizes))
+        failed = state == "failed"
+        health = shapes.Health(
+            status="failed" if failed else "ok",
+            model=state,
+            error=queue.error,
+            waiting=queue.waiting,
+            posts=stats.posts,
+            hashtags=stats.hashtags,
+            settled=stats.settled,
+            revision=corpus.revision(),
+        )
+        return Reply(health, 503 if failed else 200)
 
     return routes
 

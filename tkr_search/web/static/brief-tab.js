@@ -19,10 +19,11 @@ function figureCard(figures) {
     figures.map(({ what, values }) => el("div.figure", {}, values.map(reported(what)))));
 }
 
-function accountCard(accounts, selection) {
+function accountCard({ accounts, anonymous }, selection) {
   const kinds = Object.entries(accounts).filter(([, counts]) => counts.length);
   return kinds.length > 0 && card("Accounts", kinds.map(([kind, counts]) => [
     el("h3", {}, `Most ${kind}`),
+    kind === "active" && anonymous > 0 && el("p.hint", {}, `This leaves out ${counted(anonymous, "post")} with no author.`),
     bars(counts.map(({ value, posts }) => ({
       label: value,
       size: posts,
@@ -44,7 +45,7 @@ export function briefTab(selection, left) {
         el("div.inline", {},
           downloadButton("Download as a page", "brief", { ...selection, format: "html" }, "brief.html"),
           downloadButton("As Markdown", "brief", { ...selection, format: "md" }, "brief.md"))),
-      el("div.stack", {}, timelinePanel(selection, left, true).node, figureCard(brief.figures), accountCard(brief.accounts, selection)));
+      el("div.stack", {}, timelinePanel(selection, left, true).node, figureCard(brief.figures), accountCard(brief, selection)));
   });
   return { content };
 }

@@ -12,7 +12,9 @@ import { conditionsIn, inWords, prefixed, selectionLink } from "./selection.js";
 const [OTHER, CONCEPTS] = ["other_", 12];
 
 function side({ posts, texts, concepts }, selection) {
-  const rows = concepts.map(({ concept, score, count, other_count: others }) =>
+  // A hashtag's own words are in the heading, and would dwarf all other bars.
+  const own = selection.hashtag?.replace(/^#/, "").toLowerCase();
+  const rows = concepts.filter(({ concept }) => concept.replaceAll(" ", "") !== own).map(({ concept, score, count, other_count: others }) =>
     ({ label: concept, size: score, note: `${number(count)} to ${number(others)}` }));
   return card(inWords(selection),
     el("p.hint", {}, el("a", { href: selectionLink(selection) }, counted(posts, "post")), `, ${number(texts)} distinct`),
