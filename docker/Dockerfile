@@ -10,7 +10,7 @@ FROM python:3.11-slim-bookworm
 COPY --from=build /opt/tkr /opt/tkr
 # A new volume takes the owner of the folder that it covers, so the model cache must exist already.
 RUN useradd --create-home --uid 1000 tkr && install -d -o tkr -g tkr /models /data
-ENV PATH=/opt/tkr/bin:$PATH HF_HOME=/models PYTHONUNBUFFERED=1
+ENV PATH=/opt/tkr/bin:$PATH HF_HOME=/models TKR_CACHE=/models/tkr PYTHONUNBUFFERED=1
 USER tkr
 WORKDIR /data
 ENTRYPOINT ["tkr"]

@@ -1,11 +1,31 @@
 """How many processes analyse posts."""
 
 import os
+from pathlib import Path
 
-# Each worker takes about 300 MB, and with more than this the command would pass 1 GB.
-MOST_WORKERS = 2
+_BYTES_OF_A_WORKER, _BYTES_OF_THE_WRITER = 300e6, 500e6
+# The one process that reads and writes cannot feed more.
+_MOST_WORKERS = 16
+_CONTAINER = Path("/sys/fs/cgroup")
+
+
+def _container_limit(name: str) -> list[int]:
+    """The numbers in a cgroup's file; none if it is missing or sets no limit."""
+    try:
+        return list(map(int, (_CONTAINER / name).read_text().split()))
+    except (OSError, ValueError):
+        return []
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota, period = _container_limit("cpu.max") or (cores, 1)
+    return min(cores, -(-quota // period))
 
 
 def default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_WORKERS)
+    """One for each core, as far as the free memory goes."""
+    import psutil
+
+    free = min([psutil.virtual_memory().available, *_container_limit("memory.max")])
+    return max(1, min(usable_cores(), _MOST_WORKERS, int((free - _BYTES_OF_THE_WRITER) / _BYTES_OF_A_WORKER)))

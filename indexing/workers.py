@@ -5,7 +5,6 @@ import marshal
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -18,6 +17,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.streams import Batch
 from tkr_search.indexing.text.analysis import analyze, cleaned_with_language
+from tkr_search.indexing.text.tokens import keep_torch_out_of_spacy
 
 _Text = tuple[str, str | None, str | None]  # with its `lang` and `platform_id`
 Found = tuple[str | None, Analysis]  # a post's language and analysis
@@ -46,8 +46,7 @@ def _exit_with_parent() -> None:
 
 
 def _start_worker() -> None:
-    # spaCy imports torch if it can, which would cost each worker seconds and 400 MB.
-    sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    keep_torch_out_of_spacy()
     gc.set_threshold(200_000)  # the caches hold millions of objects, and none is in a cycle
     if hasattr(os, "nice"):  # all results pass through the one process that writes, so it comes first
         os.nice(5)

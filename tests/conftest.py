@@ -24,6 +24,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("TKR_STORE", None)
+os.environ.setdefault("TKR_CACHE", str(ROOT / ".pytest_cache" / "tkr"))
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ import torch
 from transformers import AutoModelForQuestionAnswering
 
 from benchmarks.baselines.one_by_one import STOCK, likeliest_spans
-from tkr_search.models.batching import map_in_batches
 from tkr_search.models.hub import from_hub, load_tokenizer
+from tkr_search.models.on_torch import map_in_batches
 
 
 def stock_answers(pairs: Sequence[tuple[str, str]]) -> list[str]:

@@ -1,6 +1,7 @@
 """spaCy's tokens, sorted into the kinds that concepts are built from."""
 
 import re
+import sys
 from enum import IntEnum
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -51,6 +52,17 @@ class Token(NamedTuple):
 
 BREAK = Token("", Kind.BREAK)
 _SENTENCE_END = Token("", Kind.SENTENCE_END)
+
+
+def keep_torch_out_of_spacy() -> None:
+    """spaCy imports torch if it can, which costs seconds and 400 MB. This leaves spaCy without torch for the
+    whole process, so it is only for processes of our own, while no other thread imports torch."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import thinc.compat  # noqa: F401
+        finally:
+            del sys.modules["torch"]
 
 
 @cache

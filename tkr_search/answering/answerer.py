@@ -7,8 +7,6 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, Unpack
 
-from accelerate.utils import gather_object
-
 from tkr_search.answering import POSTS_READ
 from tkr_search.answering.about_post import PostAnswerer
 from tkr_search.answering.intent import intent_of
@@ -26,6 +24,7 @@ from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.batching import map_ahead
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
+from tkr_search.models.team import Team
 from tkr_search.reader.loading import load_reader
 from tkr_search.selection import BadSelection, Conditions, Selection, select
 from tkr_search.tables import Listing
@@ -60,9 +59,9 @@ class Answerer:
     ) -> None:
         runtime = Runtime(device, int8)
         self.corpus = corpus
-        self.accelerator = runtime.accelerator
+        self.team = Team(runtime)
         self.reader = load_reader(reader, runtime, fast=fast)
-        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device.type, (256, 256))
+        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
         store, models = corpus.store if corpus else None, SearchModels(runtime)
         self._witness_reader = WitnessReader(self.reader, models, store)
         self._finder = store and KnowledgeFinder(store, models, extractor, infer=bool(extractor) or not fast)
@@ -113,7 +112,7 @@ class Answerer:
         and each yields all the answers."""
         numbered = enumerate(questions, start=1)
         parsed = (each if isinstance(each, Question) else question_from(each, at) for at, each in numbered)
-        rank, processes = self.accelerator.process_index, self.accelerator.num_processes
+        rank, processes = self.team.rank, self.team.size
         known: dict[str, Knowledge] = {}  # a file often has several questions on one tweet
         for chunk in batched(parsed, self._chunk_size * processes):
             if update_pool:
@@ -122,8 +121,8 @@ class Answerer:
                 known.clear()
             own = list(map(self._checked, chunk[rank::processes]))
             considered = self._consider_in_parts(known, own)
-            shares = gather_object(
-                [[best_answer(*pair, min_score) for pair in zip(own, considered, strict=True)]]
+            shares = self.team.gather(
+                [best_answer(*pair, min_score) for pair in zip(own, considered, strict=True)]
             )
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
 
@@ -156,7 +155,8 @@ class Answerer:
         if not self._finder:
             return groups
         new = [each.post.text for group in groups for each in group if each.post.text not in known]
-        known.update(zip(new, self._finder.find(new, self.reader.k or _CONCEPTS_SHOWN), strict=True))
+        hits = [each.hit for group in groups for each in group if each.hit]
+        known.update(zip(new, self._finder.find(new, self.reader.k or _CONCEPTS_SHOWN, hits), strict=True))
         return [[replace(each, knowledge=known[each.post.text]) for each in group] for group in groups]
 
     def _witnesses(self, asked: Question) -> list[Witness]:
@@ -192,9 +192,9 @@ class Answerer:
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:
             raise TkrError("Updating the pool needs a corpus; give one.")
-        if self.accelerator.is_main_process:
+        if self.team.rank == 0:
             self.corpus.add([question.tweet for question in questions if question.tweet])
-        self.accelerator.wait_for_everyone()
+        self.team.gather(None)  # the others wait for it
 
 
 def _valid(question: str, tweet: str | None, within: Conditions) -> Question:

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
-from accelerate.utils import send_to_device
-from torch import Tensor
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.models.batching import map_in_batches, padded
+from tkr_search.models.batching import Batch, padded
 from tkr_search.models.hub import from_hub, load_config, load_tokenizer, longest_input
+from tkr_search.models.on_torch import as_tensors, map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import is_saved_model, open_saved
 
@@ -58,7 +57,7 @@ class Classifier:
             else []
         )
 
-    def collate(self, rows: Sequence[list[int]]) -> dict[str, Tensor]:
+    def collate(self, rows: Sequence[list[int]]) -> Batch:
         mask = padded([[1] * len(row) for row in rows])
         return {"input_ids": padded(rows, self.tokenizer.pad_token_id), "attention_mask": mask}
 
@@ -66,7 +65,7 @@ class Classifier:
         return map_in_batches(self._label, self.token_ids(posts), len, self._accelerator.device)
 
     def _label(self, rows: list[list[int]]) -> list[ScoredLabel]:
-        batch = send_to_device(self.collate(rows), self._accelerator.device)
+        batch = as_tensors(self.collate(rows), self._accelerator.device)
         with self._accelerator.autocast():
             scores, choices = self.model(**batch).logits.float().softmax(dim=-1).max(dim=-1)
         names = self.model.config.id2label

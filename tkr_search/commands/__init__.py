@@ -17,6 +17,7 @@ from tkr_search.commands import (
     classify,
     concepts,
     count,
+    download,
     evaluate,
     export,
     forget,
@@ -59,7 +60,7 @@ for panel, commands in {
         serve.serve,
         mcp.mcp,
     ],
-    "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify],
+    "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify, download.download],
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(with_groups_spread(command))  # type: ignore[arg-type]

@@ -48,21 +48,18 @@ def answer(
         inputs = [file, Path(store or options.DEFAULT_STORE)]
         check_output(output, inputs, overwrite)
         check_output(Path(f"{output}.partial"), inputs, overwrite=True)
-    from accelerate.utils import broadcast_object_list
-
-    from tkr_search.answering.answerer import Answerer
     from tkr_search.output_files import PartialOutput, whole_or_nothing
 
-    answerer = Answerer(corpus, posts_read=posts, **vars(models))
+    answerer = models.answerer(corpus, posts)
 
     def answers_after(done: int) -> Iterator["Answer"]:
-        [done] = broadcast_object_list([done])  # only the main process has looked at the output
+        done = answerer.team.gather(done)[0]  # only the main process has looked at the output
         return answerer.answer_all(
             islice(questions, done, None), min_score=min_score, update_pool=update_pool
         )
 
     write = _write_submission if submission else _write_lines
-    if not answerer.accelerator.is_main_process:
+    if answerer.team.rank:
         deque(answers_after(0), maxlen=0)
     elif not output:
         with whole_or_nothing(None) as stream:

@@ -1,3 +1,6 @@
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -7,10 +10,13 @@ from tkr_search.commands import options
 from tkr_search.commands.answer_display import print_answers
 from tkr_search.commands.output import note, print_json
 from tkr_search.commands.selecting import Selecting
+from tkr_search.indexing.errors import TkrError
 
 
 def ask(
-    question: Annotated[str, typer.Argument(help="The question.")],
+    question: Annotated[
+        str | None, typer.Argument(help="Without one, a prompt takes many.", show_default=False)
+    ] = None,
     *,
     tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
     selecting: Selecting,
@@ -23,8 +29,8 @@ def ask(
     models: options.Models,
     as_json: options.Json = False,
 ) -> None:
-    """Answer one question from the store's posts, or about one post."""
-    if not question.strip() or (tweet is not None and not tweet.strip()):
+    """Answer a question from the store's posts, or about one post."""
+    if any(text is not None and not text.strip() for text in (question, tweet)):
         raise typer.BadParameter("the question and --tweet must not be empty.")
     within = selecting.conditions()
     if tweet and within:
@@ -34,17 +40,39 @@ def ask(
     corpus = (
         options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
     )
-    from tkr_search.answering.answerer import Answerer
+    answerer = models.answerer(corpus, posts)
 
-    answerer = Answerer(corpus, posts_read=posts, **vars(models))
-    answers = answerer.ask(question, tweet, min_score=min_score, **within)[:limit]
-    if as_json:
-        print_json({"question": question, "answers": answers})
-    else:
-        print_answers(answers)
-    if not answers:
-        note(
-            "The posts do not say."
-            if min_score is not None
-            else "The posts do not say; --min-score 0 shows guesses."
-        )
+    def reply(asked: str) -> None:
+        answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
+        if as_json:
+            print_json({"question": asked, "answers": answers})
+        else:
+            print_answers(answers)
+        if not answers:
+            note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
+
+    if question:
+        reply(question)
+        return
+    for asked in _typed_questions():
+        try:
+            reply(asked)
+        except TkrError as error:
+            if not sys.stdin.isatty():
+                raise
+            note(str(error), "red")
+        sys.stdout.flush()
+
+
+def _typed_questions() -> Iterator[str]:
+    """A line each, until the input ends."""
+    if not sys.stdin.isatty():
+        yield from filter(None, map(str.strip, sys.stdin))
+        return
+    with suppress(ImportError):
+        import readline  # noqa: F401  # it gives input() editing and a history
+    note("Type a question. Ctrl-D or `exit` ends this.", "dim")
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := input("\n? " if sys.stdout.isatty() else "").strip()).lower() not in ("exit", "quit"):
+            if line:
+                yield line

@@ -1,12 +1,8 @@
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from tkr_search.commands import options
 from tkr_search.indexing.errors import TkrError
 from tkr_search.selection.sizing import keep_notes_out_of_the_log
-
-if TYPE_CHECKING:
-    from tkr_search.answering.answerer import Answerer
 
 
 def mcp(*, store: options.StoreOption = None, models: options.Models) -> None:
@@ -16,11 +12,6 @@ def mcp(*, store: options.StoreOption = None, models: options.Models) -> None:
     from tkr_search.mcp.server import create_server
     from tkr_search.mcp.tools import Tools
 
-    def load() -> "Answerer":
-        from tkr_search.answering.answerer import Answerer
-
-        return Answerer(corpus, **vars(models))
-
     keep_notes_out_of_the_log()
     with options.open_corpus(store, device=models.device) as corpus:
-        create_server(corpus, Tools(corpus, load)).run()
+        create_server(corpus, Tools(corpus, lambda: models.answerer(corpus))).run()

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tkr_search.answering import POSTS_READ
 from tkr_search.commands.output import note
 
 if TYPE_CHECKING:
+    from tkr_search.answering.answerer import Answerer
     from tkr_search.corpus import Corpus
     from tkr_search.indexing.files import ReadOptions
 
@@ -39,7 +41,8 @@ Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, help="How many to show.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace an existing output.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, show_default="2", help="Processes that analyse posts; 300 MB each.")
+    int | None,
+    typer.Option(min=1, show_default="one a core", help="Processes that analyse posts; 300 MB each."),
 ]
 
 TextColumn = Annotated[
@@ -136,6 +139,13 @@ class Models:
     device: DeviceOption = Device.auto
     fast: Fast = False
     int8: Int8 = True
+
+    def answerer(self, corpus: "Corpus | None", posts_read: int = POSTS_READ) -> "Answerer":
+        from tkr_search.answering.answerer import Answerer
+        from tkr_search.indexing.text.tokens import keep_torch_out_of_spacy
+
+        keep_torch_out_of_spacy()
+        return Answerer(corpus, posts_read=posts_read, **vars(self))
 
 
 def open_corpus(store: str | None, *, create: bool = False, device: str = "auto") -> "Corpus":

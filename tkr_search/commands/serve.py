@@ -34,9 +34,7 @@ def serve(
     corpus = options.warned_if_unsettled(options.open_corpus(store, device=models.device))
 
     def load() -> "Answerer":
-        from tkr_search.answering.answerer import Answerer
-
-        answerer = Answerer(corpus, **vars(models))
+        answerer = models.answerer(corpus)
         try:
             answerer.load_models()
         except TkrError as error:

@@ -1,20 +1,21 @@
-"""Batches of similar length, so that little of the work is padding."""
+"""A network's inputs as arrays, and preparing them ahead."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import torch
-from torch import Tensor
+import numpy
 
 T = TypeVar("T")
 R = TypeVar("R")
-_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
+Batch = dict[str, numpy.ndarray]
 
 
-def padded(rows: Sequence[Sequence[float]], value: float = 0) -> Tensor:
+def padded(rows: Sequence[Sequence[float]], value: float = 0) -> numpy.ndarray:
+    """Of floats if `value` is one, and else of integers."""
     width = max(map(len, rows))
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows])
+    kind = numpy.float32 if isinstance(value, float) else numpy.int64
+    return numpy.array([[*row, *[value] * (width - len(row))] for row in rows], kind)
 
 
 def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
@@ -28,28 +29,3 @@ def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
             ready, pending = pending.result(), helper.submit(prepare, item)
             yield ready
         yield pending.result()
-
-
-def map_in_batches(
-    run: Callable[[list[T]], Sequence[R]],
-    items: Sequence[T],
-    length: Callable[[T], int],
-    device: torch.device,
-) -> list[R]:
-    """Calls `run` on batches of items of similar length, and returns the results in the order of `items`.
-    Batches halve whenever the device runs out of memory."""
-    budget = _TOKENS_PER_BATCH.get(device.type, 8192)
-    waiting = sorted(range(len(items)), key=lambda index: -length(items[index]))
-    results: dict[int, R] = {}
-    while waiting:
-        batch = waiting[: max(1, budget // max(1, length(items[waiting[0]])))]
-        try:
-            with torch.inference_mode():
-                results.update(zip(batch, run([items[index] for index in batch]), strict=True))
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
-                raise
-            budget = len(batch) * length(items[batch[0]]) // 2
-        else:
-            waiting = waiting[len(batch) :]
-    return [results[index] for index in range(len(items))]

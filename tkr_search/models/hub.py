@@ -5,9 +5,11 @@ from typing import Any
 
 import transformers
 from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils import enable_progress_bars
 from safetensors import SafetensorError
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.models.identity import PINNED
 
 # Its reports of unused heads and fresh pointers describe what we do on purpose.
 transformers.logging.set_verbosity_error()
@@ -15,15 +17,9 @@ transformers.logging.disable_progress_bar()
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 _log = logging.getLogger("tkr")
 
-# The default models, each at one commit: an adapter or a threshold fits only the weights it was made on.
-PINNED = {
-    "albert/albert-base-v2": "8e2f239c5f8a2c0f253781ca60135db913e5c80c",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
-    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
-    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-}
+
+def show_downloads() -> None:
+    enable_progress_bars()
 
 
 def from_hub(auto_class: Any, name: str, **options: Any) -> Any:

@@ -1,27 +1,25 @@
-"""Where models run and in what precision, through accelerate."""
+"""Where models run and in what precision. On a CPU, a model that was converted before needs no torch."""
 
 import os
+import shutil
+import sys
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
-from torch import nn
+from tkr_search.models.protocol import Blueprint, Model
 
-from tkr_search.indexing.errors import TkrError
-from tkr_search.models.int8 import in_int8
+if TYPE_CHECKING:
+    import torch
+    from accelerate import Accelerator
+
+_GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # CUDA, ROCm, and either under WSL
 
 
-@cache
-def _accelerator(cpu: bool) -> Accelerator:
-    precision = "no"
-    if not cpu and torch.cuda.is_available():
-        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    precision = os.environ.get("ACCELERATE_MIXED_PRECISION") or precision
-    # A batch without any concepts leaves part of the fusion unused.
-    unused = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(cpu=cpu, mixed_precision=precision, kwargs_handlers=[unused])
+def _may_have_gpu() -> bool:
+    return (
+        sys.platform == "darwin" or bool(shutil.which("nvidia-smi")) or any(map(os.path.exists, _GPU_DRIVERS))
+    )
 
 
 @dataclass(frozen=True)
@@ -36,32 +34,43 @@ class Runtime:
     int8: bool = False
 
     @property
-    def accelerator(self) -> Accelerator:
-        is_available = {
-            "auto": True,
-            "cpu": True,
-            "cuda": torch.cuda.is_available(),
-            "mps": torch.mps.is_available(),
-        }
-        if not is_available.get(self.device_name):
-            raise TkrError(
-                f"There is no device {self.device_name!r} here; use --device auto or --device cpu."
-            )
-        try:
-            return _accelerator(self.device_name == "cpu" or not torch.accelerator.is_available())
-        except ValueError as error:
-            raise TkrError(
-                f"Cannot use the device {self.device_name!r}; keep to one device in a process ({error})."
-            ) from error
+    def accelerator(self) -> "Accelerator":
+        from tkr_search.models.devices import accelerator_for
+
+        return accelerator_for(self.device_name)
 
     @property
-    def device(self) -> torch.device:
+    def device(self) -> "torch.device":
         return self.accelerator.device
 
-    def for_inference(self, encoder: Any, tokenizer: Any) -> nn.Module:
-        """The encoder on the device and in this precision. Its weights must be final."""
-        encoder = encoder.to(self.device).eval()
-        return in_int8(encoder, tokenizer) if self.int8 else encoder
+    @property
+    def device_type(self) -> str:
+        is_cpu = self.device_name == "cpu" or (self.device_name == "auto" and not _may_have_gpu())
+        return "cpu" if is_cpu else self.device.type
+
+    def load(self, blueprint: Blueprint) -> Model:
+        """In 8 bits if that is wanted, the device is a CPU and the encoder is like BERT; else on torch."""
+        from tkr_search.models import graph_cache
+
+        in_int8 = self.int8 and self.device_type == "cpu"
+        if in_int8 and (graph := graph_cache.cached(blueprint)):
+            return graph
+        from tkr_search.models.exporting import export
+        from tkr_search.models.hub import load_tokenizer
+        from tkr_search.models.int8 import is_bert_like
+        from tkr_search.models.on_torch import TorchModel
+
+        model = TorchModel(blueprint.network(), blueprint.encoder, self)
+        if not (in_int8 and is_bert_like(model.network.encoder.config)):
+            return model
+
+        def write(folder: Path) -> None:
+            model.tokenizer.save(folder)
+            export(
+                model.network, load_tokenizer(blueprint.encoder), blueprint.sample(model.tokenizer), folder
+            )
+
+        return graph_cache.store(blueprint, write)
 
 
 DEFAULT_RUNTIME = Runtime()

@@ -1,16 +1,14 @@
-"""The span pointer of Eq. 1 and Eq. 12: its inputs, its loss and its best spans."""
+"""The span pointer of Eq. 1 and Eq. 12: its inputs and its best spans."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import torch
-import transformers
-from torch import Tensor, nn
+import numpy
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tkr_search.indexing.errors import TkrError
-from tkr_search.models.batching import padded
-from tkr_search.models.hub import from_hub
+from tkr_search.models.batching import Batch, padded
+from tkr_search.models.tokenizer import Tokenizer
 
 IMPOSSIBLE = -1e4
 NO_SPAN = (0, 0)  # the first token stands for "not in this window"
@@ -46,14 +44,6 @@ class Window:
         return bool(found)
 
 
-def load_encoder_and_pointer(name: str) -> tuple[Any, nn.Linear]:
-    """The pointer is the model's own if it was trained to answer questions, and new otherwise."""
-    model = from_hub(transformers.AutoModelForQuestionAnswering, name, dtype=torch.float32)
-    if model.config.is_encoder_decoder or not isinstance(getattr(model, "qa_outputs", None), nn.Linear):
-        raise TkrError(f"{name} is not a BERT-like encoder; try deepset/roberta-base-squad2.")
-    return model.base_model, model.qa_outputs
-
-
 def window_of(encoding: Any, sequence: int, starts: set[int], ends: set[int]) -> Window:
     """`encoding` comes from the tokenizers library; spans lie in its `sequence`, at the offsets given."""
     first: dict[int, int] = {}
@@ -70,17 +60,11 @@ def window_of(encoding: Any, sequence: int, starts: set[int], ends: set[int]) ->
     )
 
 
-def collate(windows: Sequence[Window], tokenizer: Any) -> dict[str, Tensor]:
-    batch = {
-        "input_ids": padded([window.input_ids for window in windows], tokenizer.pad_token_id),
-        "attention_mask": padded([[1] * len(window) for window in windows]),
-    }
-    if "token_type_ids" in tokenizer.model_input_names:
-        batch["token_type_ids"] = padded([window.token_type_ids for window in windows])
-    width = batch["input_ids"].shape[1]
-    allowed = torch.zeros(len(windows), 2 * width, dtype=torch.bool)
-    rows = [[0, width, *window.starts, *(width + token for token in window.ends)] for window in windows]
-    batch["allowed"] = allowed.scatter_(1, padded(rows).long(), True).view(-1, 2, width).transpose(1, 2)
+def collate(windows: Sequence[Window], tokenizer: Tokenizer) -> Batch:
+    batch = tokenizer.collate([each.input_ids for each in windows], [each.token_type_ids for each in windows])
+    batch["allowed"] = numpy.zeros((*batch["input_ids"].shape, 2), bool)
+    for allowed, window in zip(batch["allowed"], windows, strict=True):
+        allowed[[0, *window.starts], 0] = allowed[[0, *window.ends], 1] = True
     if windows[0].targets:
         batch["target_starts"] = padded([[start for start, _ in window.targets] for window in windows])
         batch["target_ends"] = padded([[end for _, end in window.targets] for window in windows])
@@ -88,47 +72,28 @@ def collate(windows: Sequence[Window], tokenizer: Any) -> dict[str, Tensor]:
     return batch
 
 
-def encode(encoder: Any, batch: dict[str, Tensor]) -> Tensor:
-    """[batch, tokens, hidden]"""
-    inputs = {
-        name: batch[name] for name in ("input_ids", "attention_mask", "token_type_ids") if name in batch
-    }
-    return encoder(**inputs)[0]
-
-
-def point(pointer: nn.Linear, states: Tensor, batch: dict[str, Tensor]) -> Tensor:
-    """Log-probabilities of each token as the start and as the end: [batch, tokens, 2]."""
-    return pointer(states).float().masked_fill(~batch["allowed"], IMPOSSIBLE).log_softmax(dim=1)
-
-
-def span_loss(pointed: Tensor, batch: dict[str, Tensor]) -> Tensor:
-    """The negative log-likelihood of pointing at any target, each counted by its weight."""
-    each = pointed[..., 0].gather(1, batch["target_starts"]) + pointed[..., 1].gather(1, batch["target_ends"])
-    return -(each + batch["target_weights"].log()).logsumexp(dim=1).mean()
-
-
 def best_spans(
-    pointed: Tensor, windows: Sequence[Window], longest: int, count: int
+    pointed: numpy.ndarray, windows: Sequence[Window], longest: int, count: int
 ) -> list[tuple[list[Span], float]]:
     """For each window: its likeliest spans, weighted by their probability given that it holds one,
     and the probability that it does."""
-    tokens = pointed.shape[1]
     starts, ends = pointed[..., 0], pointed[..., 1]
-    following = nn.functional.pad(ends, (0, longest - 1), value=IMPOSSIBLE).unfold(1, longest, 1)
-    joint = (starts.unsqueeze(2) + following)[:, 1:].flatten(1)  # [batch, start × length]
-    some_span = joint.logsumexp(dim=1)
-    holds_one = torch.sigmoid(some_span - starts[:, 0] - ends[:, 0]).tolist()
-    top = joint.topk(min(count, (tokens - 1) * longest), dim=1)
-    weights = (top.values - some_span.unsqueeze(1)).exp().tolist()
+    beyond = numpy.pad(ends, ((0, 0), (0, longest - 1)), constant_values=IMPOSSIBLE)
+    joint = starts[..., None] + sliding_window_view(beyond, longest, axis=1)
+    joint = joint[:, 1:].reshape(len(windows), -1)  # [batch, start × length]
+    peak = joint.max(axis=1)
+    some_span = peak + numpy.log(numpy.exp(joint - peak[:, None]).sum(axis=1))
+    holds_one = numpy.exp(-numpy.logaddexp(0, starts[:, 0] + ends[:, 0] - some_span)).tolist()
+    top = numpy.argpartition(-joint, min(count, joint.shape[1]) - 1, axis=1)[:, :count]
+    weights = numpy.exp(numpy.take_along_axis(joint, top, axis=1) - some_span[:, None]).tolist()
     results = []
-    for window, places, row, probability in zip(
-        windows, top.indices.tolist(), weights, holds_one, strict=True
-    ):
+    for window, places, row, probability in zip(windows, top.tolist(), weights, holds_one, strict=True):
         pairs = ((place // longest + 1, place // longest + 1 + place % longest) for place in places)
         spans = [
             Span(window.starts[first], window.ends[last], weight)
             for (first, last), weight in zip(pairs, row, strict=True)
             if first in window.starts and last in window.ends
         ]
+        spans.sort(key=lambda span: (-span.weight, span))
         results.append((spans, probability if spans else 0.0))
     return results

@@ -1,19 +1,17 @@
 """The reader that answers with a span of the post."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-from accelerate.utils import send_to_device
+from typing import NamedTuple
 
 from tkr_search.indexing.batches import batched
 from tkr_search.models import spans
-from tkr_search.models.batching import map_ahead, map_in_batches
-from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
+from tkr_search.models.batching import map_ahead
+from tkr_search.models.protocol import Model
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
-from tkr_search.reader.network import ReaderNetwork, concept_choice
 from tkr_search.reader.passage import Passage
 from tkr_search.reader.protocol import NameOf, Query, Reading
+from tkr_search.reader.settings import ReaderSettings
 from tkr_search.reader.wording import say, wanted_as_written
 
 _LONGEST_ANSWER = 30
@@ -28,12 +26,9 @@ class _WindowResult(NamedTuple):
 
 
 class ExtractiveReader:
-    def __init__(self, network: ReaderNetwork, tokenizer: Any, runtime: Runtime = DEFAULT_RUNTIME) -> None:
-        self._accelerator = runtime.accelerator
-        self.network = network.to(self._accelerator.device).eval()
-        self.settings = network.settings
-        self.tokenizer = tokenizer
-        self.inputs = InputBuilder(tokenizer, network.encoder.config, self.settings)
+    def __init__(self, model: Model, settings: ReaderSettings) -> None:
+        self.model, self.settings = model, settings
+        self.inputs = InputBuilder(model.tokenizer, settings)
 
     @property
     def k(self) -> int:
@@ -56,7 +51,7 @@ class ExtractiveReader:
         inputs: list[ReaderInput],
         name_of: NameOf | None,
     ) -> list[Reading]:
-        results = map_in_batches(self._point, inputs, len, self._accelerator.device)
+        results = self.model.map(self._point, inputs)
         readings = [Reading()] * len(queries)
         for each, (candidates, answerable, attention) in zip(inputs, results, strict=True):
             query, passage, rival = queries[each.query], passages[each.query], readings[each.query]
@@ -76,13 +71,7 @@ class ExtractiveReader:
         return readings
 
     def _point(self, inputs: list[ReaderInput]) -> list[_WindowResult]:
-        batch = send_to_device(self.inputs.collate(inputs), self._accelerator.device)
-        with self._accelerator.autocast():
-            pointed, attention = self.network(batch)
+        pointed, *attention = self.model(self.inputs.collate(inputs))
         found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)
-        shares: list[list[float]] = [[]] * len(inputs)
-        if attention is not None and self.settings.concept_answers:
-            shares = concept_choice(attention, batch).exp().tolist()
-        elif attention is not None:  # what the likely first tokens of the answer attended to
-            shares = (pointed[:, 1:, :1].softmax(dim=1) * attention[:, 1:]).sum(dim=1).tolist()
+        shares = attention[0].tolist() if attention else [[]] * len(inputs)
         return [_WindowResult(*result, row) for result, row in zip(found, shares, strict=True)]

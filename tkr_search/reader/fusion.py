@@ -24,7 +24,7 @@ class Attention(nn.Module):
         self, queries: Tensor, concepts: Tensor, present: Tensor, leaning: Tensor | None = None
     ) -> Tensor:
         """[B, any, d], [B, L, d], [B, L] -> weights [B, any, L], all zero where a post has no concepts."""
-        affinity = self.query(queries).relu() @ self.key(concepts).relu().mT
+        affinity = self.query(queries).relu() @ self.key(concepts).relu().transpose(1, 2)
         if leaning is not None:  # [B, L], the same for every query
             affinity = affinity + leaning.unsqueeze(1)
         present = present.unsqueeze(1)
@@ -75,15 +75,14 @@ class Fusion(nn.Module):
         narrow = self.narrow_passage(passage)
         attention = self.fusion_attention(narrow, concepts, present, leaning)
         both = torch.cat([narrow, attention @ concepts], dim=-1)  # Eq. 10, then [P0; P1]
-        if self.settings.lstm:  # Eq. 11, packed so that the backward pass never reads padding
-            with torch.autocast(both.device.type, enabled=False):
-                packed = pack_padded_sequence(
-                    both.float(), lengths.cpu(), batch_first=True, enforce_sorted=False
-                )
-                mixed, _ = pad_packed_sequence(
-                    self.mix(packed)[0], batch_first=True, total_length=both.shape[1]
-                )
-        else:
-            mixed = self.mix(both).tanh()
+        mixed = self._through_lstm(both, lengths) if self.settings.lstm else self.mix(both).tanh()
         fused = self.widen(mixed)
         return (passage + fused if self.settings.residual else fused), attention
+
+    def _through_lstm(self, both: Tensor, lengths: Tensor) -> Tensor:
+        """Eq. 11. A batch is packed, so that the backward pass never reads padding; one text has none."""
+        with torch.autocast(both.device.type, enabled=False):
+            if len(both) == 1:
+                return self.mix(both.float())[0]
+            packed = pack_padded_sequence(both.float(), lengths.cpu(), batch_first=True, enforce_sorted=False)
+            return pad_packed_sequence(self.mix(packed)[0], batch_first=True, total_length=both.shape[1])[0]

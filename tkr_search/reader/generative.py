@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 import transformers
 
-from tkr_search.models.batching import map_in_batches
 from tkr_search.models.hub import from_hub, load_tokenizer
+from tkr_search.models.on_torch import map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.reader.passage import passage_of
 from tkr_search.reader.protocol import NameOf, Query, Reading

@@ -1,16 +1,14 @@
-"""From questions to tensors. Training and answering both go through here."""
+"""From questions to arrays. Training and answering both go through here."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
 
-import torch
-from torch import Tensor
+import numpy
 
 from tkr_search.models import spans
-from tkr_search.models.batching import padded
-from tkr_search.models.hub import longest_input
+from tkr_search.models.batching import Batch, padded
+from tkr_search.models.tokenizer import Tokenizer
 from tkr_search.reader.passage import Passage, passage_of
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import ReaderSettings
@@ -42,22 +40,22 @@ class ReaderInput:
 
 
 class InputBuilder:
-    def __init__(self, tokenizer: Any, encoder_config: Any, settings: ReaderSettings) -> None:
+    def __init__(self, tokenizer: Tokenizer, settings: ReaderSettings) -> None:
         self._tokenizer, self._settings = tokenizer, settings
-        self._window = longest_input(encoder_config, _WINDOW_TOKENS)
+        self._window = min(tokenizer.facts.longest, _WINDOW_TOKENS)
         self._room_for_concepts = self._window // 5 * settings.concept_answers
-        self._comma = tokenizer.encode(",", add_special_tokens=False)[:1]
+        self._comma = tokenizer.pieces([","])[0].ids[:1]
         self._concept_tokens = lru_cache(maxsize=1 << 14)(self._tokenize_concept)
 
     def _tokenize_concept(self, concept: str) -> list[int]:
         # To a cased tokenizer, " Calgary" is a city and " calgary" three scraps.
         spelling = concept.title() if self._settings.concept_answers else concept
-        return self._tokenizer.encode(f" {spelling}", add_special_tokens=False)[:_TOKENS_PER_CONCEPT]
+        return self._tokenizer.pieces([f" {spelling}"])[0].ids[:_TOKENS_PER_CONCEPT]
 
     def _concepts(self, query: Query) -> Concepts:
         is_listed = self._settings.concept_answers
         built = Concepts(
-            [self._tokenizer.sep_token_id if is_listed else self._tokenizer.cls_token_id], [], [], []
+            [self._tokenizer.facts.sep_id if is_listed else self._tokenizer.facts.cls_id], [], [], []
         )
         chosen = query.concepts[: self._settings.k] if self._settings.knowledge == "fusion" else ()
         room = self._room_for_concepts or self._window
@@ -97,11 +95,11 @@ class InputBuilder:
                 ", ".join(concept for concept, _ in query.concepts[: self._settings.k]) for query in queries
             )
             texts = [
-                f"{text} {self._tokenizer.sep_token} {listed}"
+                f"{text} {self._tokenizer.facts.sep_token} {listed}"
                 for text, listed in zip(texts, lists, strict=True)
             ]
         room = self._window // 3
-        encodings = self._tokenizer(texts, add_special_tokens=False).encodings
+        encodings = self._tokenizer.pieces(texts)
         return [
             text[: encoding.offsets[room][0]] if len(encoding) > room else text
             for text, encoding in zip(texts, encodings, strict=True)
@@ -112,14 +110,13 @@ class InputBuilder:
         if not queries:
             return [], []
         passages = [passage_of(query.post, self._settings.wording) for query in queries]
-        pair = [self._questions(queries), [passage.text for passage in passages]]
+        pairs = list(zip(self._questions(queries), (passage.text for passage in passages), strict=True))
         post_side = int(self._settings.question_first)
-        encoded = self._tokenizer(
-            *(pair if post_side else reversed(pair)),
-            truncation="only_second" if post_side else "only_first",
-            max_length=self._window - self._room_for_concepts,
+        encoded = self._tokenizer.encode(
+            pairs if post_side else [(post, question) for question, post in pairs],
+            self._window - self._room_for_concepts,
+            cut="only_second" if post_side else "only_first",
             stride=self._window // 5,
-            return_overflowing_tokens=True,
         )
         concepts = list(map(self._concepts, queries))
         bounds = [
@@ -132,24 +129,25 @@ class InputBuilder:
                 concepts[query],
                 [part == 1 - post_side for part in encoding.sequence_ids],
             )
-            for query, encoding in zip(encoded["overflow_to_sample_mapping"], encoded.encodings, strict=True)
+            for query, first in enumerate(encoded)
+            for encoding in (first, *first.overflowing)
         ]
 
-    def collate(self, inputs: Sequence[ReaderInput]) -> dict[str, Tensor]:
+    def collate(self, inputs: Sequence[ReaderInput]) -> Batch:
         batch = spans.collate([each.window for each in inputs], self._tokenizer)
         concepts = [each.concepts for each in inputs]
-        batch["concept_ids"] = padded([each.token_ids for each in concepts], self._tokenizer.pad_token_id)
+        batch["concept_ids"] = padded([each.token_ids for each in concepts], self._tokenizer.facts.pad_id)
         batch["concept_mask"] = padded([[1] * len(each.token_ids) for each in concepts])
         batch["concept_scores"] = padded([each.scores or [0.0] for each in concepts], 0.0)
-        firsts = padded([[row.start for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
-        stops = padded([[row.stop for row in each.members] or [0] for each in concepts]).unsqueeze(-1)
-        tokens = torch.arange(
+        firsts = padded([[row.start for row in each.members] or [0] for each in concepts])[..., None]
+        stops = padded([[row.stop for row in each.members] or [0] for each in concepts])[..., None]
+        tokens = numpy.arange(
             batch["input_ids" if self._settings.concept_answers else "concept_ids"].shape[1]
         )
-        batch["concept_membership"] = ((tokens >= firsts) & (tokens < stops)).float()
-        batch["question_mask"] = padded([each.in_question for each in inputs]).float()
+        batch["concept_membership"] = ((tokens >= firsts) & (tokens < stops)).astype(numpy.float32)
+        batch["question_mask"] = padded([each.in_question for each in inputs], 0.0)
         wanted = [
             [owner in each.answering_concepts for owner in each.concepts.owners] or [False] for each in inputs
         ]
-        batch["concept_targets"] = padded(wanted).bool()
+        batch["concept_targets"] = padded(wanted) > 0
         return batch

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from tkr_search.models import spans
+from tkr_search.models.pointer import encode, load_encoder_and_pointer, point
+from tkr_search.models.spans import IMPOSSIBLE
 from tkr_search.reader.fusion import Fusion
 from tkr_search.reader.settings import ReaderSettings
 
@@ -21,16 +22,14 @@ def concept_choice(attention: Tensor, batch: dict[str, Tensor]) -> Tensor:
     """
     question = batch["question_mask"].unsqueeze(-1)
     mean = (attention.clamp(min=1e-12).log() * question).sum(dim=1) / question.sum(dim=1).clamp(min=1)
-    return mean.masked_fill(batch["concept_membership"].sum(dim=-1) == 0, spans.IMPOSSIBLE).log_softmax(
-        dim=-1
-    )
+    return mean.masked_fill(batch["concept_membership"].sum(dim=-1) == 0, IMPOSSIBLE).log_softmax(dim=-1)
 
 
 class ReaderNetwork(nn.Module):
     def __init__(self, encoder_name: str, settings: ReaderSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.encoder, self.pointer = spans.load_encoder_and_pointer(encoder_name)
+        self.encoder, self.pointer = load_encoder_and_pointer(encoder_name)
         self.fusion = None
         if settings.knowledge == "fusion":
             hidden = self.pointer.in_features
@@ -52,10 +51,10 @@ class ReaderNetwork(nn.Module):
     def _concept_leaning(self, states: Tensor, membership: Tensor) -> Tensor:
         """How much the span pointer would like each listed concept as the answer: [batch, concepts]."""
         logits = self.pointer(states).float().unsqueeze(1)
-        return logits.masked_fill(membership.unsqueeze(-1) == 0, spans.IMPOSSIBLE).amax(dim=2).mean(dim=-1)
+        return logits.masked_fill(membership.unsqueeze(-1) == 0, IMPOSSIBLE).amax(dim=2).mean(dim=-1)
 
     def forward(self, batch: dict[str, Tensor]) -> Pointed:
-        states = spans.encode(self.encoder, batch)  # Eq. 3 and 4
+        states = encode(self.encoder, batch)  # Eq. 3 and 4
         attention = None
         if self.fusion:
             membership = batch["concept_membership"]
@@ -65,4 +64,13 @@ class ReaderNetwork(nn.Module):
             lengths = batch["attention_mask"].sum(dim=1)
             leaning = self._concept_leaning(states, membership) if self.settings.concept_answers else None
             states, attention = self.fusion(states, lengths, concepts, membership.sum(dim=-1) > 0, leaning)
-        return Pointed(spans.point(self.pointer, states, batch), attention)  # Eq. 12
+        return Pointed(point(self.pointer, states, batch), attention)  # Eq. 12
+
+    def infer(self, batch: dict[str, Tensor]) -> tuple[Tensor, ...]:
+        """The pointer's log-probabilities and, with a fusion, each concept's share of the attention."""
+        pointed, attention = self(batch)
+        if attention is None:
+            return (pointed,)
+        if self.settings.concept_answers:
+            return pointed, concept_choice(attention, batch).exp()
+        return pointed, (pointed[:, 1:, :1].softmax(dim=1) * attention[:, 1:]).sum(dim=1)  # of likely starts

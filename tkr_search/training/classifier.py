@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy
 import torch
 import transformers
 from torch import Tensor, nn
@@ -16,7 +17,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.models.hub import from_hub, load_config, load_tokenizer
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import save_transformers_model
+from tkr_search.models.weights import save_transformers_model
 from tkr_search.training.loop import Batch, fit, fold_adapter, training_run
 from tkr_search.training.schedule import Recipe, Schedule, split_by_text
 
@@ -75,8 +76,8 @@ def train_classifier(
         rows = classifier.token_ids([example.text for example in training])
         inputs = [_Input(row, labels[example.label]) for row, example in zip(rows, training, strict=True)]
 
-        def collate(some: list[_Input]) -> Batch:
-            wanted = torch.tensor([each.label for each in some])
+        def collate(some: list[_Input]) -> dict[str, numpy.ndarray]:
+            wanted = numpy.array([each.label for each in some])
             return classifier.collate([each.token_ids for each in some]) | {"labels": wanted}
 
         steps = fit(

@@ -8,16 +8,16 @@ from typing import Any
 from tkr_search.indexing.text.cleaning import fold
 from tkr_search.knowledge.extractor import (
     WORD,
-    ExtractorNetwork,
     HashtagExtractor,
     extractor_input,
     phrase_words,
 )
 from tkr_search.knowledge.phrase_prior import PhrasePrior
 from tkr_search.models import spans
-from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.on_torch import TorchModel
+from tkr_search.models.pointer import ExtractorNetwork, span_loss
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import save_model
+from tkr_search.models.weights import save_model
 from tkr_search.training.loop import fit, training_run
 from tkr_search.training.phrases import PhraseExample
 from tkr_search.training.schedule import Recipe, Schedule, split_by_text
@@ -62,9 +62,8 @@ def train_extractor(
     encoder, schedule = recipe.encoder, recipe.schedule
     training, validation = split_by_text(examples, lambda example: example.post, recipe.validation_share)
     with training_run(folder, schedule, runtime) as accelerator:
-        extractor = HashtagExtractor(
-            ExtractorNetwork(encoder), load_tokenizer(encoder), learn_prior(training), runtime
-        )
+        model = TorchModel(ExtractorNetwork(encoder), encoder, runtime)
+        extractor = HashtagExtractor(model, learn_prior(training))
         texts = [extractor_input(example.post) for example in training]
         windows = [
             window
@@ -72,10 +71,10 @@ def train_extractor(
             if window.aim_at(_occurrences(text, example.phrases))
         ]
         steps = fit(
-            extractor.network,
+            model.network,
             windows,
-            lambda some: spans.collate(some, extractor.tokenizer),
-            lambda network, batch: spans.span_loss(network(batch), batch),
+            lambda some: spans.collate(some, model.tokenizer),
+            lambda network, batch: span_loss(network(batch), batch),
             schedule,
             folder,
             accelerator,
@@ -90,13 +89,5 @@ def train_extractor(
         }
         if accelerator.is_main_process:
             extractor.prior.save(folder)
-            save_model(
-                folder,
-                "extractor",
-                extractor.network,
-                extractor.tokenizer,
-                encoder,
-                {},
-                asdict(schedule) | report,
-            )
+            save_model(folder, "extractor", model.network, encoder, {}, asdict(schedule) | report)
     return report

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import count, islice
@@ -11,14 +11,16 @@ from typing import Any, TypeVar
 
 import torch
 from accelerate import Accelerator
-from accelerate.utils import send_to_device, set_seed
+from accelerate.utils import set_seed
 from torch import Tensor, nn
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import digest
+from tkr_search.models.on_torch import as_tensors
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.saved import LORA_SCALE, SavedModel
+from tkr_search.models.saved import SavedModel
+from tkr_search.models.weights import LORA_SCALE, load_weights
 from tkr_search.progress import progress_bar
 from tkr_search.training.checkpoint import Checkpoint, discard_checkpoint
 from tkr_search.training.schedule import Schedule
@@ -64,7 +66,7 @@ def _rate_share(step: int, steps: int) -> float:
 def fit(
     model: nn.Module,
     examples: Sequence[Example],
-    collate: Callable[[list[Example]], Batch],
+    collate: Callable[[list[Example]], Mapping[str, Any]],
     loss_of: Callable[[nn.Module, Batch], Tensor],
     schedule: Schedule,
     folder: Path,
@@ -82,7 +84,7 @@ def fit(
     if schedule.lora_rank:
         add_adapter(model, schedule.lora_rank)
     if start:
-        start.load_into(model)
+        load_weights(start, model)
     rank, processes = accelerator.process_index, accelerator.num_processes
     per_step = schedule.accumulation * processes
     steps = schedule.max_steps or math.ceil(
@@ -104,7 +106,7 @@ def fit(
             for left in reversed(range(schedule.accumulation)):
                 batch = collate([examples[index] for index in next(batches)])
                 with accelerator.no_sync(prepared) if left else nullcontext():
-                    loss = loss_of(prepared, send_to_device(batch, accelerator.device))
+                    loss = loss_of(prepared, as_tensors(batch, accelerator.device))
                     accelerator.backward(loss / schedule.accumulation)
             accelerator.clip_grad_norm_(weights, 1.0)
             optimizer.step()

@@ -18,7 +18,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.models.hub import from_hub, load_tokenizer, longest_input
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import save_transformers_model
+from tkr_search.models.weights import save_transformers_model
 from tkr_search.training.distinct_texts import DistinctTexts
 from tkr_search.training.loop import Batch, fit, training_run
 from tkr_search.training.pretraining_recipes import PretrainingRecipe

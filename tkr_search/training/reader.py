@@ -12,9 +12,11 @@ from torch import Tensor, nn
 
 from tkr_search.evaluation.metrics import bleu_1
 from tkr_search.models import spans
-from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.on_torch import TorchModel
+from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import SavedModel, open_saved, reader_folder, save_model
+from tkr_search.models.saved import SavedModel, open_saved, reader_folder
+from tkr_search.models.weights import save_model
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import ReaderInput
@@ -67,7 +69,7 @@ def labelled_inputs(
 def _loss(network: nn.Module, batch: Batch) -> Tensor:
     """The loss of the span, or of there being none, plus that of the concept where one is the answer."""
     pointed, attention = network(batch)
-    loss, targets = spans.span_loss(pointed, batch), batch["concept_targets"]
+    loss, targets = span_loss(pointed, batch), batch["concept_targets"]
     if not (has_one := targets.any(dim=1)).any():
         return loss
     chosen = concept_choice(attention, batch).masked_fill(~targets, spans.IMPOSSIBLE).logsumexp(dim=1)
@@ -113,14 +115,11 @@ def train_reader(
     settings = recipe.settings
     varied = with_hidden_answers(training, recipe.hidden_share) if recipe.hidden_share else training
     with training_run(folder, recipe.schedule, runtime) as accelerator:
-        reader = ExtractiveReader(
-            ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration)),
-            load_tokenizer(recipe.encoder),
-            runtime,
-        )
+        network = ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration))
+        reader = ExtractiveReader(TorchModel(network, recipe.encoder, runtime), network.settings)
         inputs = labelled_inputs(reader, [*varied, *of_topics], recipe)
         steps = fit(
-            reader.network,
+            network,
             inputs,
             reader.inputs.collate,
             _loss,
@@ -151,8 +150,7 @@ def train_reader(
             save_model(
                 folder,
                 "reader",
-                reader.network,
-                reader.tokenizer,
+                network,
                 recipe.encoder,
                 asdict(settings),
                 record | report,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tkr_search.models.saved import open_saved, reader_folder
+from tkr_search.models.weights import adapter_rank
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 from tkr_search.training.schedule import Recipe, Schedule
@@ -35,7 +36,7 @@ class ReaderRecipe(Recipe):
 def continuing(reader: str) -> ReaderRecipe:
     """The recipe that trains a saved reader, or "default", further in the way that it was trained."""
     saved = open_saved(reader_folder(reader), "reader")
-    rank = saved.adapter_rank
+    rank = adapter_rank(saved)
     schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
     settings = ReaderSettings(**saved.settings)
     return ReaderRecipe(saved.encoder, schedule, settings=settings, start_from=reader)

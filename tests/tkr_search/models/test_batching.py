@@ -3,7 +3,8 @@ import threading
 import pytest
 import torch
 
-from tkr_search.models.batching import map_ahead, map_in_batches
+from tkr_search.models.batching import map_ahead
+from tkr_search.models.on_torch import map_in_batches
 
 CPU = torch.device("cpu")
 

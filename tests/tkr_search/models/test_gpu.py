@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from benchmarks.gpu import distance_from_cpu
-from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder
+from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder, train_on_first_words
 from tkr_search.models.runtime import Runtime
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -14,7 +14,7 @@ def reader(tmp_path_factory):
 
 
 def test_mixed_precision_agrees_with_the_cpu(reader):
-    assert distance_from_cpu(reader, Runtime("cuda")) < 0.02
+    assert distance_from_cpu(reader) < 0.02
 
 
 def test_every_question_is_answered_when_a_whole_batch_does_not_fit(reader):
@@ -31,3 +31,9 @@ def test_every_question_is_answered_when_a_whole_batch_does_not_fit(reader):
     assert all(
         each.answer and each.answer in query.post for each, query in zip(readings, queries, strict=True)
     )
+
+
+def test_a_reader_learns_in_mixed_precision(tmp_path):
+    assert Runtime("cuda").accelerator.mixed_precision != "no"
+    report = train_on_first_words(save_random_encoder(tmp_path), tmp_path / "trained", 200, Runtime("cuda"))
+    assert report["f1"] > 80

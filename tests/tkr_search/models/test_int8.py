@@ -1,11 +1,24 @@
+"""Networks as graphs in 8 bits, beside the same networks on torch."""
+
+from dataclasses import replace
+
+import numpy
 import pytest
 import torch
 import transformers
 
+from tkr_search.models.graph import GraphModel
 from tkr_search.models.hub import load_tokenizer
-from tkr_search.models.int8 import Int8Encoder, in_int8
+from tkr_search.models.on_torch import TorchModel
+from tkr_search.models.protocol import Blueprint
+from tkr_search.models.runtime import Runtime
+from tkr_search.reader.inputs import InputBuilder
+from tkr_search.reader.network import ReaderNetwork
+from tkr_search.reader.protocol import Query
+from tkr_search.reader.settings import PAPER, ReaderSettings
 
 TEXTS = ["the bridge is open", "Ilsa opened the shelter at Larkfield School today", "who?"]
+CONCEPTS = [("river tarrow", 0.4), ("bridge", 0.2), ("larkfield school shelter", 0.1)]
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
@@ -23,22 +36,65 @@ def encoder_of(kind, tokenizer, **changes):
     return encoder
 
 
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TKR_CACHE", str(tmp_path))
+
+
+class States(torch.nn.Module):
+    def __init__(self, encoder):
+        super().__init__()
+        self.encoder = encoder
+
+    def infer(self, batch):
+        return (self.encoder(**batch)[0],)
+
+
+def batch_of(tokenizer, text=TEXTS[0]):
+    [encoding] = tokenizer.encode([(text, text)], 64)
+    return tokenizer.collate([encoding.ids], [encoding.type_ids])
+
+
+def both_ways(name, network, sample):
+    blueprint = Blueprint("test", name, lambda: network, sample)
+    return [Runtime("cpu", int8).load(blueprint) for int8 in (False, True)]
+
+
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
-def test_it_follows_the_float_encoder_and_no_text_depends_on_its_batch(tiny_encoder, kind):
-    tokenizer = load_tokenizer(tiny_encoder)
-    encoder = encoder_of(kind, tokenizer)
-    quick = in_int8(encoder, tokenizer)
-    assert isinstance(quick, Int8Encoder)
-    together = quick(**tokenizer(TEXTS, padding=True, return_tensors="pt"))[0]
-    for text, row in zip(TEXTS, together, strict=True):
-        alone = tokenizer(text, return_tensors="pt")
-        expected, found = encoder(**alone)[0][0], quick(**alone)[0][0]
-        assert (found - expected).norm() < 0.04 * expected.norm()
-        assert torch.equal(found, row[: len(found)])
+@torch.no_grad()
+def test_it_follows_the_float_encoder_at_any_length(tiny_encoder, kind):
+    exact, quick = both_ways(tiny_encoder, States(encoder_of(kind, load_tokenizer(tiny_encoder))), batch_of)
+    assert isinstance(quick, GraphModel)
+    for text in TEXTS:
+        [expected], [found] = (model(batch_of(model.tokenizer, text)) for model in (exact, quick))
+        assert numpy.linalg.norm(found - expected) < 0.04 * numpy.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        PAPER,
+        replace(PAPER, lstm=False, word_aggregation=False),
+        ReaderSettings(knowledge="none"),
+        ReaderSettings(residual=False, fusion_width=8),
+        ReaderSettings(residual=False, fusion_width=8, concept_answers=True),
+    ],
+)
+@torch.no_grad()
+def test_every_shape_of_reader_is_exported_for_any_number_of_concepts(tiny_encoder, settings):
+    def batch(tokenizer, text=TEXTS[0], concepts=CONCEPTS[:2]):
+        inputs = InputBuilder(tokenizer, settings)
+        return inputs.collate(inputs.build([Query("what is it?", text, concepts)])[1])
+
+    torch.manual_seed(0)
+    models = both_ways(tiny_encoder, ReaderNetwork(tiny_encoder, settings), batch)
+    for text, concepts in zip(TEXTS, [[], CONCEPTS, CONCEPTS[1:2]], strict=True):
+        expected, found = (model(batch(model.tokenizer, text, concepts)) for model in models)
+        for one, other in zip(expected, found, strict=True):
+            numpy.testing.assert_allclose(other, one, atol=2e-3, rtol=1e-6)
 
 
 @pytest.mark.parametrize(("kind", "changes"), [("albert", {}), ("bert", {"hidden_act": "relu"})])
-def test_an_encoder_of_another_design_is_left_as_it_is(tiny_encoder, kind, changes):
-    tokenizer = load_tokenizer(tiny_encoder)
-    encoder = encoder_of(kind, tokenizer, **changes)
-    assert in_int8(encoder, tokenizer) is encoder
+def test_an_encoder_of_another_design_stays_on_torch(tiny_encoder, kind, changes):
+    network = States(encoder_of(kind, load_tokenizer(tiny_encoder), **changes))
+    assert isinstance(both_ways(tiny_encoder, network, batch_of)[1], TorchModel)

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import pytest
 import torch
+from tkr_search.reader.model.network import ReaderNetwork
 from transformers import AutoModelForQuestionAnswering
 
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.on_torch import TorchModel, as_tensors
+from tkr_search.models.pointer import span_loss
+from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
-from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 
@@ -34,13 +37,13 @@ VARIANTS = [
 
 def reader_of(encoder, settings):
     torch.manual_seed(0)
-    return ExtractiveReader(ReaderNetwork(encoder, settings), load_tokenizer(encoder))
+    return ExtractiveReader(TorchModel(ReaderNetwork(encoder, settings), encoder, Runtime()), settings)
 
 
 def run(reader, queries):
     batch = reader.inputs.collate(reader.inputs.build(queries)[1])
-    batch = {name: value.to(reader.network.pointer.weight.device) for name, value in batch.items()}
-    return batch, reader.network(batch)
+    batch = as_tensors(batch, reader.model.network.pointer.weight.device)
+    return batch, reader.model.network(batch)
 
 
 def attend(attention, queries, values):
@@ -58,7 +61,11 @@ def attend(attention, queries, values):
 
 def test_equations_3_to_12(tiny_encoder):
     reader = reader_of(tiny_encoder, PAPER)
-    network, fusion, tokenizer = reader.network.cpu(), reader.network.fusion, reader.tokenizer
+    network, fusion, tokenizer = (
+        reader.model.network.cpu(),
+        reader.model.network.fusion,
+        load_tokenizer(tiny_encoder),
+    )
     batch, (pointed, _) = run(reader, [QUERY])
 
     passage = ["[CLS]", "the", "bridge", "is", "open", "[SEP]", "what", "is", "open", "?", "[SEP]"]
@@ -109,7 +116,7 @@ def test_concepts_change_the_output(tiny_encoder, settings):
 @pytest.mark.parametrize("settings", [ReaderSettings(), PAPER])
 def test_gradients_reach_every_weight_of_the_fusion(tiny_encoder, settings):
     reader = reader_of(tiny_encoder, settings)
-    fusion = reader.network.train().fusion
+    fusion = reader.model.network.train().fusion
     optimizer = torch.optim.SGD(fusion.parameters(), lr=1.0)
     for _ in range(2):  # the first step opens the residual
         optimizer.zero_grad()
@@ -123,11 +130,11 @@ def test_the_loss_and_the_best_spans_agree_with_a_direct_computation():
     starts, ends = [0.1, 0.5, 0.3, 0.1], [0.2, 0.1, 0.3, 0.4]
     pointed = torch.tensor([list(zip(starts, ends, strict=True))]).log()
     targets = {"target_starts": [[1, 2, 0]], "target_ends": [[2, 3, 0]], "target_weights": [[1, 0.5, 0]]}
-    loss = spans.span_loss(pointed, {name: torch.tensor(value) for name, value in targets.items()})
+    loss = span_loss(pointed, {name: torch.tensor(value) for name, value in targets.items()})
     assert loss.neg().exp().item() == pytest.approx(0.5 * 0.3 + 0.5 * 0.3 * 0.4)
 
     window = spans.Window([0] * 4, [0] * 4, {1: 10, 2: 20, 3: 30}, {1: 19, 2: 29, 3: 39})
-    [(found, holds_one)] = spans.best_spans(pointed, [window], longest=2, count=2)
+    [(found, holds_one)] = spans.best_spans(pointed.numpy(), [window], longest=2, count=2)
     total = sum(starts[i] * ends[j] for i in (1, 2, 3) for j in (i, i + 1) if j < 4)
     assert found == [(10, 29, pytest.approx(0.15 / total)), (20, 39, pytest.approx(0.12 / total))]
     assert holds_one == pytest.approx(total / (total + 0.1 * 0.2))

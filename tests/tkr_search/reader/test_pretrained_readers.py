@@ -90,7 +90,7 @@ def test_the_corpus_may_have_no_answer(answerer, question, within):
 
 def test_fast_skips_layers_and_inferred_topics_and_still_answers(answerer):
     fast = Answerer(answerer.corpus, fast=True, int8=False)
-    assert len(fast.reader.network.encoder.encoder.layer) == 10
+    assert len(fast.reader.model.network.encoder.encoder.layer) == 10
     answers = zip(fast.answer_all(QUESTIONS), QUESTIONS, strict=True)
     assert sum(f1(answer.answer, [asked["answer"]]) for answer, asked in answers) > 7
     sources = [

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.tkr_search.web.conftest import region
 from tkr_search import Corpus
 from tkr_search.answering import trust
+from tkr_search.models.on_torch import TorchModel
+from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.settings import ReaderSettings
@@ -78,10 +80,8 @@ def test_exploring_by_keyboard_alone(visit, api):
 
 
 def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, tiny_encoder, monkeypatch):
-    with_fusion = ReaderNetwork(tiny_encoder, ReaderSettings())
-    monkeypatch.setattr(
-        answerer.reader, "read", ExtractiveReader(with_fusion, answerer.reader.tokenizer).read
-    )
+    with_fusion = TorchModel(ReaderNetwork(tiny_encoder, ReaderSettings()), tiny_encoder, Runtime("cpu"))
+    monkeypatch.setattr(answerer.reader, "read", ExtractiveReader(with_fusion, ReaderSettings()).read)
     asked = {"question": "Which river rose?", "tweet": "🌊🌊 The 🌊 River 🌊 Tarrow 🌊 rose #OsselbyFlood"}
     [answer] = api.post("/api/ask", json=asked).json()["answers"]
     [post] = answer["posts"]

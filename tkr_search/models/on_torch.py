@@ -1,0 +1,63 @@
+"""Running a network on torch, in batches of similar length, so that little of the work is padding."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy
+import torch
+from torch import Tensor
+
+from tkr_search.models.batching import Batch, R, T
+from tkr_search.models.hub import load_tokenizer, longest_input
+from tkr_search.models.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from tkr_search.models.runtime import Runtime
+
+_TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
+_LONGEST_INPUT = 512
+
+
+def as_tensors(batch: Mapping[str, Any], device: torch.device | str = "cpu") -> dict[str, Tensor]:
+    return {name: torch.as_tensor(values, device=device) for name, values in batch.items()}
+
+
+def map_in_batches(
+    run: Callable[[list[T]], Sequence[R]],
+    items: Sequence[T],
+    length: Callable[[T], int],
+    device: torch.device,
+) -> list[R]:
+    """Calls `run` on batches of items of similar length, and returns the results in the order of `items`.
+    Batches halve whenever the device runs out of memory."""
+    budget = _TOKENS_PER_BATCH.get(device.type, 8192)
+    waiting = sorted(range(len(items)), key=lambda index: -length(items[index]))
+    results: dict[int, R] = {}
+    while waiting:
+        batch = waiting[: max(1, budget // max(1, length(items[waiting[0]])))]
+        try:
+            with torch.inference_mode():
+                results.update(zip(batch, run([items[index] for index in batch]), strict=True))
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+            budget = len(batch) * length(items[batch[0]]) // 2
+        else:
+            waiting = waiting[len(batch) :]
+    return [results[index] for index in range(len(items))]
+
+
+class TorchModel:
+    def __init__(self, network: Any, encoder_name: str, runtime: "Runtime") -> None:
+        self._accelerator = runtime.accelerator
+        self.network = network.to(self._accelerator.device).eval()
+        longest = longest_input(network.encoder.config, _LONGEST_INPUT)
+        self.tokenizer = Tokenizer.of(load_tokenizer(encoder_name), longest)
+
+    def __call__(self, batch: Batch) -> list[numpy.ndarray]:
+        with self._accelerator.autocast():
+            outputs = self.network.infer(as_tensors(batch, self._accelerator.device))
+        return [each.float().cpu().numpy() for each in outputs]
+
+    def map(self, run: Callable[[list[Any]], Sequence[R]], items: Sequence[Any]) -> list[R]:
+        return map_in_batches(run, items, len, self._accelerator.device)
