@@ -1,6 +1,7 @@
 """Running a command as a user would, and measuring it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -17,24 +18,31 @@ class Measured(NamedTuple):
     seconds: float
     megabytes: float
     memory: list[float]  # in megabytes, five times a second
+    serial_share: float  # of the CPU time, what the first process used itself
+
+
+def _cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def measure(*command: object) -> Measured:
     """`megabytes` is the peak of the resident memory of the process and all its children together."""
     with TemporaryFile("w+") as output:
         started, memory = time.perf_counter(), [0.0]
+        cpu_before, own_cpu = _cpu_of_children(), 0.0
         process = psutil.Popen(list(map(str, command)), stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 memory.append(sum(member.memory_info().rss for member in family) / 1e6)
+                own_cpu = sum(process.cpu_times()[:2])
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.2)
         seconds = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, str(command))
         output.seek(0)
-        return Measured(output.read(), seconds, max(memory), memory)
+        return Measured(output.read(), seconds, max(memory), memory, own_cpu / (_cpu_of_children() - cpu_before))
 
 
 def tkr(*arguments: object) -> Measured:
