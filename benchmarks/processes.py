@@ -42,7 +42,9 @@ def measure(*command: object) -> Measured:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, str(command))
         output.seek(0)
-        return Measured(output.read(), seconds, max(memory), memory, own_cpu / (_cpu_of_children() - cpu_before))
+        return Measured(
+            output.read(), seconds, max(memory), memory, own_cpu / (_cpu_of_children() - cpu_before)
+        )
 
 
 def tkr(*arguments: object) -> Measured:
