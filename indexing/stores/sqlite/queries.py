@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tkr_search.indexing.stores.labels import Match
+from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.stores.protocol import EITHER, Order, Selection
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
 from tkr_search.indexing.text.terms import hashtag_term
 
 Sql = tuple[str, dict[str, Any]]  # with its parameters
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
+_MOST_SPANS_TESTED = 50
 
 
 def _hashtag_term(hashtag: str) -> str:
@@ -28,16 +29,27 @@ def _match_of(selection: Selection, *more_terms: str) -> str:
     )
 
 
-def _labelled(match: Match, name: str) -> Sql:
-    """A query for the numbers of the posts that have a label within the spans."""
-    query = f"""SELECT post FROM json_each(:{name}) CROSS JOIN labels
+def _labelled(spans: str) -> str:
+    """A query for the numbers of the posts that have a label within the spans of that parameter."""
+    return f"""SELECT post FROM json_each(:{spans}) CROSS JOIN labels
         WHERE label >= json_extract(value, '$[0]') AND label < json_extract(value, '$[1]')"""
-    return query, {name: as_json(match.spans)}
 
 
 def has_label(match: Match) -> Sql:
-    query, parameters = _labelled(match, "spans")
-    return f"{query} LIMIT 1", parameters
+    return f"{_labelled('spans')} LIMIT 1", {"spans": as_json(match.spans)}
+
+
+def _label_condition(match: Match, name: str, leads: bool) -> Sql:
+    """A condition that `leads` lists its posts. Any other is tested on each post, so that a common label,
+    such as a language, is not listed for the sake of a few posts."""
+    negation = "" if match.wanted else "NOT"
+    if leads or len(match.spans) > _MOST_SPANS_TESTED:
+        return f"{'+' * (not leads)}number {negation} IN ({_labelled(name)})", {name: as_json(match.spans)}
+    within = " OR ".join(
+        f"label >= :{name}_{at}_0 AND label < :{name}_{at}_1" for at in range(len(match.spans))
+    )
+    ends = {f"{name}_{at}_{side}": span[side] for at, span in enumerate(match.spans) for side in (0, 1)}
+    return f"{negation} EXISTS (SELECT 1 FROM labels WHERE post = number AND ({within or 0}))", ends
 
 
 def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
@@ -46,9 +58,9 @@ def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
         selection.until
     )
     parameters = {"since": selection.since, "until": selection.until, "match": _match_of(selection)}
-    for at, match in enumerate(selection.labels):
-        query, own = _labelled(match, f"spans_{at}")
-        conditions.append(f"{'+' * few_posts}number {'IN' if match.wanted else 'NOT IN'} ({query})")
+    for at, match in enumerate(sorted(selection.labels, key=lambda match: not match.wanted)):
+        condition, own = _label_condition(match, f"spans_{at}", leads=match.wanted and not (few_posts or at))
+        conditions.append(condition)
         parameters |= own
     if selection.concepts:
         conditions.append(
@@ -64,6 +76,14 @@ def clauses_of(selection: Selection) -> Sql:
     conditions, parameters = _conditions_of(selection, few_posts=bool(_match_of(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
     return f"FROM posts JOIN texts ON texts.id = text_id WHERE {conditions} {matching}", parameters
+
+
+def count_labels(selection: Selection, span: Span) -> Sql:
+    clauses, parameters = clauses_of(selection)
+    selected = f"INDEXED BY labels_by_post WHERE post IN (SELECT number {clauses}) AND"
+    query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection == Selection() else selected}
+        label >= :low AND label < :high GROUP BY label"""
+    return query, parameters | {"low": span[0], "high": span[1]}
 
 
 def _hits(clauses: str, score: str, order: str, copies: bool) -> str:

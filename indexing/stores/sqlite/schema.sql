@@ -26,8 +26,10 @@ CREATE TABLE posts (
     details TEXT -- JSON
 );
 CREATE INDEX posts_by_text ON posts (text_id);
+CREATE INDEX posts_by_time ON posts (created_at);
 
 CREATE TABLE labels (label TEXT, post INTEGER, PRIMARY KEY (label, post)) WITHOUT ROWID;
+CREATE INDEX labels_by_post ON labels (post, label);
 
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
 

@@ -109,12 +109,7 @@ class SqliteStore:
         return self._rows(f"SELECT count(DISTINCT text_id) {clauses}", parameters)[0][0]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
-        clauses, parameters = clauses_of(selection)
-        selected = f"AND +post IN (SELECT number {clauses})" if selection != Selection() else ""
-        query = (
-            f"SELECT label, count(*) FROM labels WHERE label >= :low AND label < :high {selected} GROUP BY 1"
-        )
-        return self._rows(query, parameters | {"low": span[0], "high": span[1]})
+        return self._rows(*queries.count_labels(selection, span))
 
     def has_label(self, match: Match) -> bool:
         return bool(self._rows(*queries.has_label(match)))
