@@ -48,6 +48,14 @@ class Match(NamedTuple):
     spans: tuple[Span, ...]
     wanted: bool = True
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it names values, and not a range or a language, which most posts may share."""
+        return all(
+            name_of(low) != LANGUAGE and high == low[:-1] + _PAST_GAP and low.count(_GAP) == 2
+            for low, high in self.spans
+        )
+
 
 def author_key(author: str) -> str:
     """One key for "@Ada" and "ada", and for a Mastodon profile's address and its name@host."""

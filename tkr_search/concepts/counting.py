@@ -17,6 +17,7 @@ _LABELS = {
     "reposted": labels.REPOSTED,
     "language": labels.LANGUAGE,
 }
+_SEVERAL_IN_A_POST = ("mention", "reposted")
 BUILT_IN = (*get_args(Interval), "hashtag", *_LABELS)
 
 
@@ -67,7 +68,11 @@ def tally(store: Store, selection: Selection, by: str, limit: int | None) -> Tal
         else:
             span = span_of(_label_name(store, by))
             counted = [(each.value, each.posts) for each in values_of(store.count_labels(selection, span))]
-            having = store.size(selection.with_labels(Match((span,)))).posts
+            having = (
+                store.size(selection.with_labels(Match((span,)))).posts
+                if by in _SEVERAL_IN_A_POST
+                else sum(posts for _, posts in counted)
+            )
     ordered = counted if is_by_time else sorted(counted, key=lambda entry: -entry[1])
     return Tally(
         by, [Count(*entry) for entry in ordered[:limit]], size.posts - having, size.posts, len(counted)

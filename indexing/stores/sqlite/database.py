@@ -121,7 +121,7 @@ def create_tables(db: sqlite3.Connection) -> None:
         if sqlite3.complete_statement(statement):
             db.execute(statement)
             statement = ""
-    db.execute("INSERT INTO totals VALUES (?, 0, 0)", [ANALYSIS_VERSION])
+    db.execute("INSERT INTO totals VALUES (?, 0, 0, 0)", [ANALYSIS_VERSION])
     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -16,7 +16,7 @@ class PendingCounts:
         self._clear()
 
     def _clear(self) -> None:
-        self._posts = self._size = 0
+        self._posts = self._tagged = self._size = 0
         self._posts_of: Counter[str] = Counter()
         self._texts_of: Counter[str] = Counter()
         self._counts_of: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -24,12 +24,14 @@ class PendingCounts:
 
     def add_post(self, number: int, hashtags: Sequence[str], labels: Sequence[str]) -> None:
         self._posts += 1
+        self._tagged += bool(hashtags)
         for hashtag in hashtags:
             self._posts_of[hashtag] += 1
         self.relabel(number, (), labels)
 
     def remove_post(self, number: int, hashtags: Sequence[str], labels: Sequence[str]) -> None:
         self._posts -= 1
+        self._tagged -= bool(hashtags)
         self._posts_of.subtract(hashtags)
         self.relabel(number, labels, ())
 
@@ -88,5 +90,5 @@ class PendingCounts:
             "DELETE FROM hashtags WHERE hashtag = ? AND posts = 0",
             ([tag] for tag in hashtags if self._posts_of[tag] <= 0),
         )
-        db.execute("UPDATE totals SET posts = posts + ?", [self._posts])
+        db.execute("UPDATE totals SET posts = posts + ?, tagged = tagged + ?", [self._posts, self._tagged])
         self._clear()

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tkr_search.indexing.stores.labels import Match, Span
-from tkr_search.indexing.stores.protocol import EITHER, Order, Selection
+from tkr_search.indexing.stores.protocol import EITHER, Interval, Order, Selection
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
 from tkr_search.indexing.text.terms import hashtag_term
 
 Sql = tuple[str, dict[str, Any]]  # with its parameters
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
+_TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 _MOST_SPANS_TESTED = 50
 
 
@@ -52,14 +53,23 @@ def _label_condition(match: Match, name: str, leads: bool) -> Sql:
     return f"{negation} EXISTS (SELECT 1 FROM labels WHERE post = number AND ({within or 0}))", ends
 
 
+def _likely_narrowest(selection: Selection) -> Match | None:
+    """An author, which comes last, or a field's value; else the period, for which it gives None."""
+    wanted = [match for match in selection.labels if match.wanted]
+    if narrow := [match for match in wanted if match.is_narrow]:
+        return narrow[-1]
+    return None if selection.since or selection.until else next(iter(wanted), None)
+
+
 def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
     """All but the terms and the hashtag. With `few_posts` to test, SQLite must not start from the labels."""
     conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
         selection.until
     )
     parameters = {"since": selection.since, "until": selection.until, "match": _match_of(selection)}
-    for at, match in enumerate(sorted(selection.labels, key=lambda match: not match.wanted)):
-        condition, own = _label_condition(match, f"spans_{at}", leads=match.wanted and not (few_posts or at))
+    leader = None if few_posts else _likely_narrowest(selection)
+    for at, match in enumerate(selection.labels):
+        condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
         conditions.append(condition)
         parameters |= own
     if selection.concepts:
@@ -71,15 +81,33 @@ def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
     return " AND ".join(conditions) or "1", parameters
 
 
-def clauses_of(selection: Selection) -> Sql:
-    """The FROM and WHERE clauses that give a selection's posts with their texts."""
+def clauses_of(selection: Selection, *, with_texts: bool = True) -> Sql:
+    """The FROM and WHERE clauses that give a selection's posts. Without texts, an index may be enough."""
     conditions, parameters = _conditions_of(selection, few_posts=bool(_match_of(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
-    return f"FROM posts JOIN texts ON texts.id = text_id WHERE {conditions} {matching}", parameters
+    texts = "JOIN texts ON texts.id = text_id" if with_texts else ""
+    return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
+
+
+def size(selection: Selection, has_totals: bool) -> Sql:
+    if has_totals and selection == Selection():
+        return (
+            "SELECT posts, posts - (SELECT count(*) FROM posts WHERE created_at IS NULL), tagged FROM totals",
+            {},
+        )
+    clauses, parameters = clauses_of(selection)
+    return f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}", parameters
+
+
+def timeline(selection: Selection, interval: Interval) -> Sql:
+    clauses, parameters = clauses_of(selection, with_texts=False)
+    query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
+        GROUP BY period HAVING period NOT NULL ORDER BY period"""
+    return query, parameters
 
 
 def count_labels(selection: Selection, span: Span) -> Sql:
-    clauses, parameters = clauses_of(selection)
+    clauses, parameters = clauses_of(selection, with_texts=False)
     selected = f"INDEXED BY labels_by_post WHERE post IN (SELECT number {clauses}) AND"
     query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection == Selection() else selected}
         label >= :low AND label < :high GROUP BY label"""

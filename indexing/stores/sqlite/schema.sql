@@ -1,4 +1,9 @@
-CREATE TABLE totals (analysis_version INTEGER NOT NULL, posts INTEGER NOT NULL, hashtags INTEGER NOT NULL);
+CREATE TABLE totals (
+    analysis_version INTEGER NOT NULL,
+    posts INTEGER NOT NULL,
+    tagged INTEGER NOT NULL, -- posts with a hashtag
+    hashtags INTEGER NOT NULL
+);
 
 -- A row for each distinct cleaned text. The lists are joined by tabs.
 CREATE TABLE texts (

@@ -22,8 +22,6 @@ from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-_TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
-
 
 class _Reader:
     """A thread's connection, closed when the thread ends. Left to the garbage collector, those of
@@ -100,12 +98,10 @@ class SqliteStore:
         return database.revision_of(self._path)
 
     def size(self, selection: Selection) -> Size:
-        clauses, parameters = clauses_of(selection)
-        query = f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}"
-        return Size._make(self._rows(query, parameters)[0])
+        return Size._make(self._rows(*queries.size(selection, self.stats().format_version > 1))[0])
 
     def distinct_texts(self, selection: Selection) -> int:
-        clauses, parameters = clauses_of(selection)
+        clauses, parameters = clauses_of(selection, with_texts=False)
         return self._rows(f"SELECT count(DISTINCT text_id) {clauses}", parameters)[0][0]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
@@ -168,6 +164,8 @@ class SqliteStore:
         return sorted(wanted, key=lambda entry: (-entry[1], entry[0]))[:limit]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
+        if selection == Selection():
+            return Counter(dict(self._rows("SELECT hashtag, posts FROM hashtags")))
         clauses, parameters = clauses_of(selection)
         counts: Counter[str] = Counter()
         for hashtags, posts in self._rows(
@@ -178,10 +176,7 @@ class SqliteStore:
         return counts
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        clauses, parameters = clauses_of(selection)
-        query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
-            AND created_at IS NOT NULL GROUP BY period ORDER BY period"""
-        return dict(self._rows(query, parameters))
+        return dict(self._rows(*queries.timeline(selection, interval)))
 
     def search(
         self,
@@ -217,7 +212,7 @@ class SqliteStore:
         return list(map(to_post, self._rows(query, {"ids": as_json([*ids]), "keys": as_json([*keys])})))
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
-        clauses, parameters = clauses_of(selection) if selection != Selection() else ("FROM posts", {})
+        clauses, parameters = clauses_of(selection, with_texts=False)
         with explained(self._path), closing(connect_to_read(self._path)) as db:
             yield from map(
                 to_post, db.execute(f"SELECT {POST_COLUMNS} {clauses} ORDER BY number", parameters)

@@ -1,0 +1,38 @@
+"""A few posts are selected without reading the others. SQLite's own count of its steps shows it."""
+
+import pytest
+
+from tkr_search import Corpus
+
+OTHERS = 5000
+DAY = {"since": "2025-03-04", "until": "2025-03-04"}
+LOOK_UPS = {
+    "a field": lambda corpus: corpus.search(where="town=Osselby").total,
+    "a field and a language": lambda corpus: corpus.search(where="town=Osselby", language="en").total,
+    "an author and a range": lambda corpus: corpus.search(author="ilsa", where="likes>0").total,
+    "a hashtag but not a value": lambda corpus: corpus.search(hashtag="flood", where="town!=Marl").total,
+    "a day": lambda corpus: corpus.size(**DAY).posts,
+    "a day's mentions": lambda corpus: corpus.count("mention", **DAY).counts[0].posts,
+    "a hashtag's authors": lambda corpus: corpus.count("author", hashtag="flood").counts[0].posts,
+    "a brief": lambda corpus: corpus.brief("flood", language="en").accounts["mentioned"][0].posts,
+}
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    def post(number, text, author, town, day):
+        own = {"id": number, "text": f"{text} {number}", "author": author, "town": town}
+        return own | {"created_at": f"2025-03-{day}T10:00:00Z", "lang": "en", "likes": number + 1}
+
+    with Corpus(tmp_path_factory.mktemp("plans") / "tkr.db", create=True) as corpus:
+        corpus.add(post(at, "@ada the river is up #flood", "ilsa", "Osselby", "04") for at in range(3))
+        corpus.add(post(at, f"@fan{at} what a goal", f"fan{at}", "Marl", "20") for at in range(3, 3 + OTHERS))
+        yield corpus
+
+
+@pytest.mark.parametrize("name", LOOK_UPS)
+def test_a_small_selection_takes_fewer_steps_than_the_store_has_posts(corpus, name):
+    steps = []
+    corpus.store._db.set_progress_handler(lambda: steps.append(1), 1)
+    assert LOOK_UPS[name](corpus) == 3
+    assert len(steps) < OTHERS
