@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import orjson
@@ -24,7 +25,7 @@ def _renamed(ending: str, word: str) -> str:
     return word + ending if is_chosen else word
 
 
-def grown_posts(corpus: str, first_round: int = 1) -> Iterator[dict[str, str | None]]:
+def grown_posts(corpus: str, first_round: int = 1) -> Iterator[dict[str, Any]]:
     posts = [post for post in read_posts([corpus]) if isinstance(post, Post)]
     for number in count(first_round):
         ending = "".join(_SYLLABLES[int(digit)] for digit in f"{number:02}")
@@ -32,10 +33,10 @@ def grown_posts(corpus: str, first_round: int = 1) -> Iterator[dict[str, str | N
         for at, post in enumerate(posts):
             text = _RENAMEABLE.sub(lambda word, rename=rename: rename(word[0]), post.text)
             fields = {"author": post.author, "created_at": post.created_at, "lang": post.lang}
-            yield {"id": f"r{number}-{at}", "text": f"{text} {ending}", **fields}
+            yield {**post.fields, "id": f"r{number}-{at}", "text": f"{text} {ending}", **fields}
 
 
-def write_lines(path: Path, records: Iterator[dict[str, str | None]]) -> Path:
+def write_lines(path: Path, records: Iterator[dict[str, Any]]) -> Path:
     with path.open("wb") as file:
         file.writelines(orjson.dumps(record) + b"\n" for record in records)
     return path

@@ -1,8 +1,8 @@
-"""Ten times the corpus: the rate and memory of indexing, the cost of a small addition, and bulk answering.
+"""Ten times the corpus: the rate and memory of indexing, look-ups, a small addition, and bulk answering.
 
-python -m benchmarks.scale CORPUS FOLDER [--server URL] [--posts N] [--only index|add|answer]...
+python -m benchmarks.scale CORPUS FOLDER [--server URL] [--posts N] [--only index|look-up|add|answer]...
 
-FOLDER takes about 5 GB. The stores are SQLite files there, or on the server; `index` must come first.
+FOLDER takes about 7 GB. The stores are SQLite files there, or on the server; `index` must come first.
 """
 
 import argparse
@@ -14,17 +14,18 @@ from statistics import median
 import orjson
 import transformers
 
+from benchmarks import look_ups
 from benchmarks.baselines.one_by_one import STOCK
 from benchmarks.grown_corpus import grown_posts, write_lines
 from benchmarks.processes import tkr
-from benchmarks.speed.indexing import index_rate
+from benchmarks.speed.indexing import indexed
 from tkr_search import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.text.analysis import analyze
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.models.hub import load_config, load_tokenizer
 
-PARTS = ("index", "add", "answer")
+PARTS = ("index", "look-up", "add", "answer")
 _ADDED, _QUESTIONS = 1000, 100_000
 _QUESTIONS_PER_POST = 10
 _UNUSED_ROUND = 99
@@ -39,12 +40,12 @@ def grown_file(corpus: str, folder: Path, posts: int) -> Path:
 
 def index(sources: list[str | Path], stores: list[str]) -> None:
     for source, store in zip(sources, stores, strict=True):
-        (rate, megabytes), stats = index_rate(source, store), Corpus(store).stats()
+        (_, figures), stats = indexed(source, store), Corpus(store).stats()
         size = (
             f", {Path(store).stat().st_size / stats.posts:.0f} bytes a post" if Path(store).exists() else ""
         )
         counts = f"{stats.posts:,} posts, {stats.hashtags:,} hashtags"
-        print(f"{counts}: {rate:,.0f} posts/s, {megabytes:,.0f} MB{size}", flush=True)
+        print(f"{counts}: {figures}{size}", flush=True)
 
 
 def add(corpus: str, stores: list[str]) -> None:
@@ -101,6 +102,8 @@ def main() -> None:
     stores = [f"{arguments.server or folder}/{name}.db" for name in ("corpus", "grown")]
     if "index" in parts:
         index([corpus, grown_file(corpus, folder, arguments.posts)], stores)
+    if "look-up" in parts:
+        look_ups.compare(stores)
     if "add" in parts:
         add(corpus, stores)
     if "answer" in parts:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -165,6 +166,8 @@ def spawn_tkr(tmp_path):
     def spawn(*arguments, before=(), **options):
         command = [sys.executable, *before, ROOT / "cli.py", *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # A shell starts a background job with Ctrl-C ignored, and its children would inherit that.
+        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         processes.append(subprocess.Popen(list(map(str, command)), cwd=tmp_path, **pipes | options))
         return processes[-1]
 

@@ -111,7 +111,8 @@ def _of_themes(found: Themes) -> Figure | None:
         axes.set(xlabel="trend, each to its own scale")
         axes.tick_params(left=False)
         axes.spines["left"].set_visible(False)
-    title = f"Themes of {found.in_words()} ({counted(found.posts, 'post')})"
+    undated = f"; {found.undated:,} with no date are in no trend" if found.undated and over_time else ""
+    title = f"Themes of {found.in_words()} ({counted(found.posts, 'post')}{undated})"
     figure.suptitle(textwrap.fill(without_controls(title), 90, max_lines=3), fontsize=9)
     return figure
 

@@ -1,7 +1,7 @@
 """python -m benchmarks.speed CORPUS TWEETQA_FOLDER [--only PART]... [--keep FOLDER]
 
-The parts are sqlite, elasticsearch, concepts and answer. It starts its own server. With --keep, the SQLite
-store and the answers stay in that folder.
+The parts are sqlite, elasticsearch, concepts, ask and answer. It starts its own server. With --keep, the
+SQLite stores and the answers stay in that folder.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.speed import answering, concepts, indexing
 from scripts.search_server import Cluster
 
-PARTS = ("sqlite", "elasticsearch", "concepts", "answer")
+PARTS = ("sqlite", "elasticsearch", "concepts", "ask", "answer")
 
 
 def main() -> None:
@@ -25,8 +25,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         store = (arguments.keep or Path(scratch)) / "corpus.db"
         if "sqlite" in parts or not store.exists():
-            store.unlink(missing_ok=True)
-            indexing.into_sqlite(arguments.corpus, store)
+            indexing.into_sqlite(arguments.corpus, store, Path(scratch))
         if "elasticsearch" in parts or "concepts" in parts:
             with Cluster(heap="2g") as cluster:
                 url = indexing.into_elasticsearch(arguments.corpus, store, cluster.url)
@@ -34,8 +33,12 @@ def main() -> None:
                     concepts.of_hashtags(store, url)
             if "concepts" in parts:
                 concepts.as_command(store)
-        if "answer" in parts:
-            answering.tweetqa_dev(arguments.tweetqa, store, Path(scratch))
+        if "ask" in parts or "answer" in parts:
+            commands = answering.commands(arguments.tweetqa, store, Path(scratch))
+            if "ask" in parts:
+                answering.one_question(*commands)
+            if "answer" in parts:
+                answering.tweetqa_dev(*commands, arguments.tweetqa / "dev.json", store.parent)
 
 
 if __name__ == "__main__":

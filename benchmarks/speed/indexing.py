@@ -2,8 +2,9 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,7 +13,8 @@ import orjson
 import spacy
 import wordsegment
 
-from benchmarks.processes import tkr
+from benchmarks.processes import Measured, tkr
+from benchmarks.speed import released
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
@@ -40,16 +42,24 @@ def literal_rate(corpus: str) -> float:
     return len(sample) / (time.perf_counter() - started)
 
 
-def index_rate(corpus: str | Path, store: str | Path) -> tuple[float, float]:
-    """Posts read a second by the whole process, and its peak megabytes."""
-    run = tkr("index", corpus, "--store", store, "--json")
-    return orjson.loads(run.output)["read"] / run.seconds, run.megabytes
+def indexed(
+    corpus: str | Path, store: str | Path, command: Callable[..., Measured] = tkr
+) -> tuple[float, str]:
+    """Posts read a second by the whole process, and that in words with its other figures."""
+    run = command("index", corpus, "--store", store, "--json")
+    rate = orjson.loads(run.output)["read"] / run.seconds
+    return rate, f"{rate:,.0f} posts/s, {run.megabytes:,.0f} MB, {run.serial_share:.0%} in the first process"
 
 
-def into_sqlite(corpus: str, store: Path) -> None:
-    literal, (rate, megabytes) = literal_rate(corpus), index_rate(corpus, store)
-    print(f"spaCy and wordsegment on every token: {literal:,.0f} posts/s")
-    print(f"tkr index, SQLite: {rate:,.0f} posts/s, {rate / literal:.1f}x, {megabytes:,.0f} MB", flush=True)
+def into_sqlite(corpus: str, store: Path, scratch: Path) -> None:
+    print(f"spaCy and wordsegment on every token: {(literal := literal_rate(corpus)):,.0f} posts/s")
+    for name, command, path in (
+        ("tkr index", tkr, store),
+        ("released tkr index", partial(released.tkr, scratch), released.store_beside(store)),
+    ):
+        path.unlink(missing_ok=True)
+        rate, figures = indexed(corpus, path, command)
+        print(f"{name}, SQLite: {figures}; {rate / literal:.1f}x", flush=True)
 
 
 def _ready_lines(store: Path) -> Iterator[bytes]:
@@ -78,9 +88,9 @@ def raw_bulk_rate(store: Path, url: str) -> float:
 
 
 def into_elasticsearch(corpus: str, store: Path, url: str) -> str:
-    raw, (rate, megabytes) = raw_bulk_rate(store, url), index_rate(corpus, location := f"{url}/corpus")
+    raw, (rate, figures) = raw_bulk_rate(store, url), indexed(corpus, location := f"{url}/corpus")
     print(f"raw bulk load: {raw:,.0f} posts/s")
-    print(f"tkr index, Elasticsearch: {rate:,.0f} posts/s, {rate / raw:.2f}x, {megabytes:,.0f} MB")
+    print(f"tkr index, Elasticsearch: {figures}; {rate / raw:.2f}x")
     server = Server(parse_address(location))
     server.request("POST", "corpus-*/_flush")
     size = server.request("GET", "corpus-*/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]

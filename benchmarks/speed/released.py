@@ -18,5 +18,10 @@ def _checkout(scratch: Path) -> Path:
     return folder
 
 
-def released_tkr(scratch: Path, *arguments: object) -> Measured:
+def store_beside(ours: Path) -> Path:
+    """The release cannot open a store of today's format."""
+    return ours.with_stem(COMMIT)
+
+
+def tkr(scratch: Path, *arguments: object) -> Measured:
     return measure(sys.executable, _checkout(scratch) / "cli.py", *arguments)

@@ -18,7 +18,7 @@ from tkr_search.reader.overlap import f1
 from tkr_search.reader.passage import passage_of
 
 _LEAST_ATTENTION = 0.15  # for a concept to stand as an answer by itself
-_HARDLY_SAYS = 0.1
+_HARDLY_SAYS = _LEAST_SUPPORT = 0.1
 _CONCEPTS_THAT_NAME_A_TOPIC = 3
 _POINTS_OUTSIDE = re.compile(
     r"\b(?:this|these|that|those|here|there)\b(?! (?:tweet|post|user|person))", re.IGNORECASE
@@ -138,10 +138,24 @@ def candidates_of_topic(tweet: Witness, others: Sequence[Witness]) -> list[tuple
     return [(each, signs(each)) for each in candidates]
 
 
+def _names_its_own(tweet: Witness, candidates: Sequence[Candidate]) -> bool:
+    """The post's own words hold a name that other posts give in answer too, so it is of the kind asked for.
+    A post about a small town is then not about the city that its topic mostly names."""
+    reading = tweet.reading
+    written = tweet.post.text[max(0, (reading.start or 0) - 1) : reading.end]
+    is_a_name = reading.answer.istitle() and not re.search("[#@]", written) and not is_idle(tweet)
+    return is_a_name and any(
+        same_answer(reading.answer, each.answer) and each.support >= _LEAST_SUPPORT for each in candidates
+    )
+
+
 def _from_the_topic(tweet: Witness, others: Sequence[Witness]) -> list[SourcedAnswer]:
     answers, own = [], tweet.evidence()
-    for candidate, signs in candidates_of_topic(tweet, others):
-        score = trust.score_of("topic", candidate, signs)
+    candidates = candidates_of_topic(tweet, others)
+    has_its_own = _names_its_own(tweet, [each for each, _ in candidates])
+    for candidate, signs in candidates:
+        is_rival = has_its_own and not signs["in_the_post"]
+        score = trust.score_of("topic", candidate, signs, is_ruled_out=is_rival)
         posts = [
             replace(each, topics=own.topics, concepts=own.concepts, attention=own.attention)
             for each in candidate.evidence()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from tkr_search.indexing.stores.protocol import Selection
@@ -12,7 +13,9 @@ AnswerType = Literal["number", "time", "name", "thing", "any"]
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|ember|ober)?\b\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
-_DATE = rf"{_YEAR}-\d\d(?:-\d\d)?|(?:(?:{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY})?),? )?{_YEAR}"
+_IN_A_YEAR = rf"{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY})?"
+_DATE = rf"{_YEAR}-\d\d(?:-\d\d)?|(?:(?:{_IN_A_YEAR}),? |\d\d?[/.]\d\d?[/.])?{_YEAR}"
+_AS_OF_ANYTHING = re.compile(rf"\bas of (?!now|today)(?:the )?({_IN_A_YEAR}|[^\s,?]+)", re.I)
 _DATED = re.compile(
     rf"(?P<as_of>\b(?:as (?:of|at)|by|until|up to) (?:the end of )?)?\b(?P<date>{_DATE})\b(?![-,.]?\d)", re.I
 )
@@ -22,6 +25,13 @@ _YES_OR_NO = re.compile(
     re.I,
 )
 _ASKING_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b", re.I)
+# These open as a yes-or-no question does: "Does anyone know who won?", "Will Smith is married to whom?"
+_ONLY_SEEMS_YES_OR_NO = re.compile(
+    r"\b(?:(?:any|some)(?:one|body)|we|it) (?:\w+ )?(?:kn[eo]wn?|sa(?:y|id)|tell me|heard?|clear) "
+    rf"{_ASKING_WORD.pattern}"
+    r"|\b(?:(?:in|on|at|to|for|from|with|by) (?:which|what)(?: \w+){{1,2}}|whom?|what)\W*$",
+    re.I,
+)
 _MEASURES = (
     "toll|number|count|figure|total|amount|share|percent(?:age)?|magnitude|score|rate|price|age|reading"
 )
@@ -63,8 +73,9 @@ _TIME_WORDS = re.compile(
 @dataclass(frozen=True)
 class Intent:
     """`subject` is the question without its dates, which posts seldom spell out. `period` is the time that
-    they name, and `as_of` the end of one that the answer must not come after. `counts` is true of "how
-    many" and the like, whose answers may grow."""
+    they name, and `as_of` the end of one that the answer must not come after. `as_of_words` has such a
+    date if it lacks a year or cannot be read. `counts` is true of "how many" and the like, whose answers may
+    grow."""
 
     subject: str
     answer_type: AnswerType
@@ -75,6 +86,7 @@ class Intent:
     record: bool
     period: Selection | None
     as_of: str | None
+    as_of_words: str | None
 
     def fits(self, answer: str) -> bool:
         """Whether the answer is of the type asked for: "Flooding" is no time, and "9" no neighbourhood."""
@@ -101,26 +113,46 @@ def _period(date: str) -> Selection | None:
     return Selection(since=first or f"{start}-01T00:00:00Z", until=last)
 
 
+def as_of_near(words: str, time: str) -> str | None:
+    """The end of a day or month, in the year that puts it nearest to the time."""
+    year = int(time[:4])
+    periods = filter(None, (_period(f"{words} {each}") for each in (year - 1, year, year + 1)))
+    return min(
+        (each.until for each in periods if each.until),
+        key=lambda end: abs(datetime.fromisoformat(end) - datetime.fromisoformat(time)),
+        default=None,
+    )
+
+
+def _is_yes_or_no(question: str) -> bool:
+    opening, asking = _YES_OR_NO.match(question), _ASKING_WORD.search(question)
+    if not opening or _ONLY_SEEMS_YES_OR_NO.search(question):
+        return False
+    return not asking or asking.start() >= opening.start("rest")
+
+
 def intent_of(question: str) -> Intent:
     dates = [(found, period) for found in _DATED.finditer(question) if (period := _period(found["date"]))]
     as_of = next((period.until for found, period in dates if found["as_of"]), None)
     asking = _ASKING_WORD.search(question)
     rest = question[asking.start() :] if asking else ""
-    yes_or_no = _YES_OR_NO.match(question)
-    is_yes_or_no = bool(yes_or_no) and not (asking and yes_or_no and asking.start() < yes_or_no.start("rest"))
+    is_yes_or_no = _is_yes_or_no(question)
+    vague = None if as_of else _AS_OF_ANYTHING.search(question)
+    undated = _DATED.sub("", question.replace(vague[0], "") if vague else question)
     answer_type: AnswerType = next((name for name, form in _TYPES.items() if form.match(rest)), "any")
     return Intent(
-        subject=" ".join(_LATEST.sub("", _DATED.sub("", question)).split()),
+        subject=" ".join(_LATEST.sub("", undated).split()),
         answer_type="any" if is_yes_or_no else answer_type,
         yes_or_no=is_yes_or_no and " or " not in question.replace(" or not", ""),
         several=not is_yes_or_no
         and answer_type not in ("number", "time")
         and bool(_SEVERAL.search(question)),
-        latest=bool(as_of or _LATEST.search(question)),
+        latest=bool(as_of or vague or _LATEST.search(question)),
         counts=answer_type == "number" and bool(_COUNTING.search(question)),
         record=answer_type == "number" and bool(_RECORD.search(question)),
         period=next((period for found, period in dates if not found["as_of"]), None),
         as_of=as_of,
+        as_of_words=vague[1] if vague else None,
     )
 
 

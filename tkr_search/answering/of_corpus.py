@@ -1,12 +1,13 @@
 """A question to the whole corpus: find the posts, and once they are read, let them vote."""
 
+import logging
 import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tkr_search.answering import history, lists, trust
-from tkr_search.answering.intent import Intent
+from tkr_search.answering.intent import Intent, as_of_near
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.answering.synonyms import with_synonyms
 from tkr_search.answering.voting import Candidate, vote
@@ -14,6 +15,8 @@ from tkr_search.answering.weighing import weighed
 from tkr_search.answering.witnesses import Witness
 from tkr_search.concepts.hashtags import warn_if_mistyped
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
+from tkr_search.indexing.text.lexicon import shipped_lexicon
+from tkr_search.indexing.text.stop_words import stop_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.pipelines import for_a_question
@@ -24,6 +27,7 @@ _RERANKED = 50
 _RIVAL_SHARE, _RIVAL_SUPPORT = 0.7, 0.3
 _RARE = 0.5
 _NAME = re.compile(r"(?<=\s)[A-Z][\w'’.-]*")
+_log = logging.getLogger("tkr")
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,22 @@ class CorpusAnswerer:
     def posts_for(self, intent: Intent, within: Selection) -> list[Hit]:
         """The most relevant posts and, for a figure that may change, the latest ones too."""
         warn_if_mistyped(self.store, within._replace(terms=query_terms(intent.subject)))
-        within = within._replace(until=min(filter(None, [within.until, intent.as_of]), default=None))
-        search = search_for(self.store, intent.subject, within)
-        retriever = for_a_question(self.store, self.models, intent.period, intent.answer_type == "number")
-        hits = retriever.retrieve(search._replace(weights=with_synonyms(search.weights)), _RERANKED).hits
+        hits = self._relevant(intent, within, intent.as_of)
+        if intent.as_of_words and hits:
+            time = next(filter(None, (hit.post.created_at for hit in hits)), None)
+            if not (as_of := time and as_of_near(intent.as_of_words, time)):
+                _log.warning('Cannot place "as of %s" in time; write it as 4 March 2025.', intent.as_of_words)
+                return []
+            hits = self._relevant(intent, within, as_of)
         chosen = hits[: self.posts_read]
         latest = history.latest_hits(hits, self.posts_read) if history.may_change(intent) else []
         return chosen + [hit for hit in latest if hit not in chosen]
+
+    def _relevant(self, intent: Intent, within: Selection, as_of: str | None) -> list[Hit]:
+        within = within._replace(until=min(filter(None, [within.until, as_of]), default=None))
+        search = search_for(self.store, intent.subject, within)
+        retriever = for_a_question(self.store, self.models, intent.period, intent.answer_type == "number")
+        return retriever.retrieve(search._replace(weights=with_synonyms(search.weights)), _RERANKED).hits
 
     def answers(self, read: Sequence[Witness]) -> list[SourcedAnswer]:
         """Every answer, the likeliest first. The first also carries the list, history or conflict."""
@@ -75,7 +88,7 @@ class CorpusAnswerer:
         intent = read[0].intent
         words = search_for(self.store, intent.subject, Selection()).weights
         names = {
-            term: words[term] for term in word_terms(" ".join(_NAME.findall(intent.subject))) if term in words
+            term: words[term] for term in word_terms(" ".join(_names_in(intent.subject))) if term in words
         }
         current = history.current(candidates, intent) if history.may_change(intent) else None
         # Earlier values of a figure are no rivals of the current one, and their support goes to it.
@@ -111,6 +124,13 @@ class CorpusAnswerer:
             for name, rarity in names.items()
             if rarity >= _RARE and not _share_held({name: 1}, witnesses)
         )
+
+
+def _names_in(question: str) -> list[str]:
+    """By their capitals or, in a question typed without any, by being no ordinary word."""
+    ordinary = shipped_lexicon().ordinary_words
+    words = (word for word in re.findall(r"[^\W\d]+", question.lower()) if word not in stop_words("en"))
+    return _NAME.findall(question) or [word for word in words if word not in ordinary]
 
 
 def model_for(candidate: Candidate) -> str:

@@ -1,6 +1,7 @@
 """Getting every model onto the disk before a question needs it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tkr_search.knowledge.extractor import HashtagExtractor
@@ -16,11 +17,16 @@ def model_loaders(
     """For each model that an `Answerer` with those arguments uses, by its job: a call that loads it,
     and shows the progress of its download."""
     show_downloads()
-    runtime = Runtime(device, int8)
-    return {
-        "the reader": lambda: load_reader(reader, runtime, fast=fast),
-        "the hashtag extractor": lambda: HashtagExtractor.load(extractor, runtime),
-        "the embedder": lambda: SearchModels(runtime).embedder,
-        "the reranker": lambda: SearchModels(runtime).cross_encoder,
-        "the model for yes or no": lambda: SearchModels(runtime).entailment,
+    loaders: dict[str, Callable[[Runtime], object]] = {
+        "the reader": lambda runtime: load_reader(reader, runtime, fast=fast),
+        "the hashtag extractor": lambda runtime: HashtagExtractor.load(extractor, runtime),
+        "the embedder": lambda runtime: SearchModels(runtime).embedder,
+        "the reranker": lambda runtime: SearchModels(runtime).cross_encoder,
+        "the model for yes or no": lambda runtime: SearchModels(runtime).entailment,
     }
+
+    def prepare(load: Callable[[Runtime], object]) -> None:
+        load(Runtime(device))  # a cached graph alone would not outlast an upgrade
+        load(Runtime(device, int8))
+
+    return {job: partial(prepare, load) for job, load in loaders.items()}

@@ -33,10 +33,12 @@ def probability(model: str, signs: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-evidence))
 
 
-def score_of(model: str, candidate: Candidate, signs: Mapping[str, float]) -> float:
+def score_of(
+    model: str, candidate: Candidate, signs: Mapping[str, float], is_ruled_out: bool = False
+) -> float:
     """The model's probability, but low whatever else speaks for it if no post is evidence for the answer, or
     if none is from the time asked about. The questions that it was fitted on have too few such cases."""
-    is_ruled_out = signs.get("out_of_period") or all(map(is_no_evidence, candidate.witnesses))
+    is_ruled_out |= bool(signs.get("out_of_period")) or all(map(is_no_evidence, candidate.witnesses))
     return probability(model, signs) * (_IF_RULED_OUT if is_ruled_out else 1)
 
 

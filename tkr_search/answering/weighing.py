@@ -25,7 +25,9 @@ _POINTING = frozenset(
     word_terms("this that these those here there it he she they him her them i we you someone")
 )
 _COUNTED = re.compile(
-    r"how many ((?:(?!(?:did|do|does|are|were|was|has|have|had|of|will|\w+ed)\b)[\w-]+ ){1,3})", re.IGNORECASE
+    r"(?:how many|(?:number|count) of) "
+    r"((?:(?!(?:did|do|does|are|were|was|has|have|had|of|in|at|who|that|will|\w+ed)\b)[\w-]+ ){1,3})",
+    re.IGNORECASE,
 )
 _ANY_PEOPLE = frozenset(
     word_terms("people persons residents victims lives deaths fatalities casualties dead died killed injured")
@@ -73,15 +75,18 @@ def is_supposed(witness: Witness) -> bool:
     )
 
 
-def _dated(witness: Witness) -> str:
-    """The answer with "tonight" and the like as the date that the post's time makes it."""
+def _as_asked(witness: Witness) -> str:
+    """A count is "10" where the post tells of a 10th victim, and "tonight" is the date of the post."""
     answer, posted = witness.reading.answer, witness.post.created_at
+    if witness.intent.counts:
+        return re.sub(r"^(\d+)(?:st|nd|rd|th)$", r"\1", answer)
     if witness.intent.answer_type != "time" or not posted or not "0002" < posted < "9999":
         return answer
 
     def date(found: re.Match[str]) -> str:
         day = datetime.fromisoformat(posted) + timedelta(days=_DAYS_FROM_POST[found[0].lower()])
-        return f"{day.day} {day:%B %Y}"
+        after_an_hour = re.search(r"\d(?: ?[ap]\.?m\.?)? $", answer[: found.start()], re.IGNORECASE)
+        return f"{'on ' if after_an_hour else ''}{day.day} {day:%B %Y}"
 
     return _RELATIVE_DAY.sub(date, answer)
 
@@ -102,5 +107,5 @@ def weighed(witness: Witness) -> Witness:
     return replace(
         witness,
         weight=witness.relevance * answerable * reading.score,
-        reading=reading._replace(answer=_dated(witness), answerable=answerable),
+        reading=reading._replace(answer=_as_asked(witness), answerable=answerable),
     )

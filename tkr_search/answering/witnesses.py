@@ -10,6 +10,9 @@ from tkr_search.answering.results import Evidence
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Hit, Store
 from tkr_search.indexing.text.cleaning import clean, content_places
+from tkr_search.indexing.text.statements import plain_words
+from tkr_search.indexing.text.stop_words import stop_words
+from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.names import name_of_handle
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.search_models import SearchModels
@@ -17,6 +20,8 @@ from tkr_search.reader.protocol import Query, Reader, Reading
 from tkr_search.reader.wording import in_words
 
 _ASKS_FOR_A_LINK = re.compile(r"\b(?:links?|urls?|(?:web ?)?sites?|address|online)\b", re.IGNORECASE)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_IF_UNRELATED = 0.01
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,19 @@ def _placed(reading: Reading, places: Sequence[int]) -> Reading:
     return reading._replace(start=places[reading.start], end=places[reading.end - 1] + 1)
 
 
+def _statement_for(witness: Witness) -> str:
+    """A found post seldom spells out its date, so the question's stays only if the post names a year."""
+    keeps_dates = not witness.hit or _YEAR.search(witness.post.text)
+    return as_statement(witness.question if keeps_dates and witness.intent.period else witness.intent.subject)
+
+
+def _is_about(text: str, statement: str) -> bool:
+    """The model calls any unrelated text a contradiction, so one must hold half of the statement's words."""
+    telling = [word for word in plain_words(statement) if word not in stop_words("en")]
+    wanted = set(word_terms(" ".join(telling)))
+    return 2 * len(wanted.intersection(word_terms(text))) >= len(wanted)
+
+
 @dataclass(frozen=True)
 class WitnessReader:
     """The `store` tells whose handle an answer is."""
@@ -92,16 +110,14 @@ class WitnessReader:
 
     def _stances(self, witnesses: Sequence[Witness]) -> list[Witness]:
         """Each says yes if its post bears out the question as a statement, and no if it contradicts it."""
-        texts = [in_words(clean(each.post.text)) for each in witnesses]
-        stances = self.models.entailment.stances(as_statement(witnesses[0].intent.subject), texts)
-        readings = (
-            Reading(
-                "yes" if yes > no else "no",
-                max(yes, no) / (yes + no),
-                0,
-                len(each.post.text),
-                min(1, yes + no),
+        pairs = [(in_words(clean(each.post.text)), _statement_for(each)) for each in witnesses]
+        read = []
+        for each, pair, (yes, no) in zip(
+            witnesses, pairs, self.models.entailment.stances(pairs), strict=True
+        ):
+            says = min(1, yes + no) * (1 if yes > no or _is_about(*pair) else _IF_UNRELATED)
+            reading = Reading(
+                "yes" if yes > no else "no", max(yes, no) / (yes + no), 0, len(each.post.text), says
             )
-            for each, (yes, no) in zip(witnesses, stances, strict=True)
-        )
-        return [replace(each, reading=reading) for each, reading in zip(witnesses, readings, strict=True)]
+            read.append(replace(each, reading=reading))
+        return read

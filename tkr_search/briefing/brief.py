@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tkr_search.briefing.choosing import telling
@@ -11,7 +11,7 @@ from tkr_search.concepts.counting import Count, tally
 from tkr_search.concepts.ranking import Concept
 from tkr_search.concepts.summary import summarize
 from tkr_search.concepts.texts import sample_of
-from tkr_search.concepts.timeline import Period, Timeline, timeline_of
+from tkr_search.concepts.timeline import Period, Timeline, timeline_of, without_strays
 from tkr_search.found import FoundPost
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.selection import Described
@@ -24,14 +24,15 @@ _COUNTED_BY = {"active": "author", "mentioned": "mention", "reposted": "reposted
 
 @dataclass(frozen=True)
 class Brief(Described, Table):
-    """Of the `total` posts selected, `undated` have no time and `anonymous` no author. `posts` and `figures`
-    come from `sampled` of their distinct `texts`; all else counts every post. `accounts` has the most
-    "active", "mentioned" and "reposted"."""
+    """Of the `total` posts selected, `undated` have no time, `outside` lie before or after the timeline, and
+    `anonymous` have no author. `posts` and `figures` come from `sampled` of their distinct `texts`; all else
+    counts every post. `accounts` has the most "active", "mentioned" and "reposted"."""
 
     total: int
     texts: int
     sampled: int
     undated: int
+    outside: int
     anonymous: int
     concepts: list[Concept]
     timeline: Timeline
@@ -63,7 +64,7 @@ def _accounts(store: Store, selection: Selection) -> tuple[dict[str, list[Count]
 def brief_of(store: Store, selection: Selection, described: Described, limit: int) -> Brief:
     summary = summarize(store, selection, described, _CONCEPTS, 0, 0)
     with store.snapshot():
-        timeline = timeline_of(store, selection, None)
+        size, timeline = store.size(selection), timeline_of(store, without_strays(store, selection), None)
         accounts, anonymous = _accounts(store, selection)
     sample = sample_of(store, selection, SAMPLE)
     return Brief(
@@ -71,10 +72,11 @@ def brief_of(store: Store, selection: Selection, described: Described, limit: in
         total=summary.posts,
         texts=summary.texts,
         sampled=len(sample),
-        undated=timeline.undated,
+        undated=size.posts - size.dated,
+        outside=size.dated - sum(each.posts for each in timeline.periods),
         anonymous=anonymous,
         concepts=summary.concepts,
-        timeline=timeline,
+        timeline=replace(timeline, undated=size.posts - size.dated),
         peaks=timeline.peaks(_PEAKS),
         posts=[FoundPost.of(text.post, text.analysis) for text in telling(sample, limit)],
         figures=key_figures(sample),

@@ -39,6 +39,7 @@ _NO_THINGS = frozenset(
 )
 _MAY_COUNT = re.compile(r"(?i)\d|\b(?:one|t[we]|thr|thir|fo[ur][rt]|fi[vf]|six|seven|eight|nine|elev)")
 _FEWEST_TEXTS, _FEWEST_FOR_A_VALUE, _LEAST_SHARE = 5, 2, 0.03
+_SHARE_OF_AN_OUTCOME, _SHARE_OF_A_THING = 0.002, 0.005  # of all texts
 _MOST_FIGURES, _MOST_VALUES = 4, 6
 
 
@@ -113,5 +114,10 @@ def key_figures(texts: Sequence[Text]) -> list[Figure]:
             found[what][value].append(text)
     figures = {what: _well_supported(by_value) for what, by_value in found.items()}
     support = Counter({what: sum(each.texts for each in values) for what, values in figures.items()})
-    least = max(_FEWEST_TEXTS, len(texts) / 500)
-    return [Figure(what, figures[what]) for what, n in support.most_common(_MOST_FIGURES) if n >= least]
+    telling = [
+        what
+        for what, n in support.most_common()
+        if n
+        >= max(_FEWEST_TEXTS, len(texts) * (_SHARE_OF_AN_OUTCOME if what in _OUTCOMES else _SHARE_OF_A_THING))
+    ]
+    return [Figure(what, figures[what]) for what in telling[:_MOST_FIGURES]]

@@ -39,9 +39,12 @@ class Page(NamedTuple):
 
 
 def _summary(brief: "Brief") -> str:
+    if not brief.total:
+        return "No post is selected."
     periods = [readable_time(each.period) for each in brief.timeline.periods]
     parts = [f"{counted(brief.total, 'post')}, {brief.texts:,} distinct"]
     parts += [f", {' to '.join(dict.fromkeys([periods[0], periods[-1]]))} UTC"] if periods else []
+    parts += [f", but for {brief.outside:,} from before or after"] if brief.outside else []
     parts += [f". {counted(brief.undated, 'post')} with no date." if brief.undated else ". All have a date."]
     if brief.sampled < brief.texts:
         parts.append(f" The posts and figures below come from a sample of {brief.sampled:,}.")

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
@@ -8,9 +8,10 @@ import typer
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
 from tkr_search.commands.answer_display import print_answers
-from tkr_search.commands.output import note, print_json
+from tkr_search.commands.output import note, out, plain, print_json
 from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.values import as_text
 
 
 def ask(
@@ -45,7 +46,7 @@ def ask(
     def reply(asked: str) -> None:
         answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
         if as_json:
-            print_json({"question": asked, "answers": answers})
+            print_json({"question": as_text(asked), "answers": answers})
         else:
             print_answers(answers)
         if not answers:
@@ -53,26 +54,39 @@ def ask(
 
     if question:
         reply(question)
-        return
-    for asked in _typed_questions():
+    elif sys.stdin and sys.stdin.isatty():
+        _prompt(reply)
+    else:
+        _answer_lines(reply, as_json)
+
+
+def _answer_lines(reply: Callable[[str], None], as_json: bool) -> None:
+    """Each question is printed, so that its answers can be told from the next one's."""
+    has_failed = False
+    for asked in filter(None, map(str.strip, sys.stdin or ())):
+        if not as_json:
+            out.print(plain(f"? {as_text(asked)}", "cyan"))
         try:
             reply(asked)
         except TkrError as error:
-            if not sys.stdin.isatty():
-                raise
+            has_failed = True
             note(str(error), "red")
+            if as_json:
+                print_json({"question": as_text(asked), "answers": [], "error": str(error)})
         sys.stdout.flush()
+    if has_failed:
+        raise typer.Exit(1)
 
 
-def _typed_questions() -> Iterator[str]:
-    """A line each, until the input ends."""
-    if not sys.stdin.isatty():
-        yield from filter(None, map(str.strip, sys.stdin))
-        return
+def _prompt(reply: Callable[[str], None]) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401  # it gives input() editing and a history
     note("Type a question. Ctrl-D or `exit` ends this.", "dim")
     with suppress(EOFError, KeyboardInterrupt):
-        while (line := input("\n? " if sys.stdout.isatty() else "").strip()).lower() not in ("exit", "quit"):
-            if line:
-                yield line
+        while (asked := input("\n? " if sys.stdout.isatty() else "").strip()).lower() not in ("exit", "quit"):
+            try:
+                if asked:
+                    reply(asked)
+            except (TkrError, KeyboardInterrupt) as error:
+                note(str(error) or "Stopped.", "red")
+            sys.stdout.flush()

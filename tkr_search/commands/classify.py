@@ -38,7 +38,7 @@ def classify(
     """Give each post of a file, or of the store, a label."""
     options.one_format(as_json, as_csv)
     posts = posts_to_label(file, selecting, store, reading)
-    field = StoredField(store, store_as)
+    field = StoredField(store, store_as, "_score")
     from tkr_search.classification.classifier import Classifier
     from tkr_search.models.runtime import Runtime
 

@@ -10,7 +10,8 @@ from tkr_search.commands import options
 from tkr_search.commands.output import note
 from tkr_search.commands.selecting import Selecting
 from tkr_search.commands.skips import noting_skips
-from tkr_search.indexing.post import Post
+from tkr_search.concepts.counting import BUILT_IN
+from tkr_search.indexing.post import Post, field_key
 from tkr_search.wording import counted
 
 
@@ -30,13 +31,19 @@ def posts_to_label(
 
 
 class StoredField:
-    """Without a name, it does nothing."""
+    """Without a name, it does nothing. A field that an earlier run stored is known by a second one, whose
+    name has that `ending`; any other is the user's, and is never replaced."""
 
-    def __init__(self, store: str | None, name: str | None) -> None:
+    def __init__(self, store: str | None, name: str | None, ending: str) -> None:
         if name is not None and (not name.strip() or any(sign in name for sign in "=<>!")):
             raise typer.BadParameter("--store-as needs a name without =, <, > and !.")
         self._name, self._corpus = name, options.open_corpus(store) if name else None
         self._given = self._stored = 0
+        if self._corpus and name:
+            key, fields = field_key(name), self._corpus.fields()
+            if key in BUILT_IN or (key in fields) != (key + ending in fields):
+                taken = key + ending if key + ending in fields else key
+                raise typer.BadParameter(f"the posts have their own {taken}; give --store-as another name.")
 
     def set(self, labelled: Iterable[tuple[Post, dict[str, Any]]]) -> None:
         """Each value goes by what is added to the field's name for it."""

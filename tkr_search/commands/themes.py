@@ -11,7 +11,7 @@ from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.text.cleaning import decode_entities
 from tkr_search.results import Themes
-from tkr_search.themes import FEWEST_TEXTS, MOST_THEMES
+from tkr_search.themes import MOST_THEMES, too_few
 from tkr_search.wording import counted, readable_time, sparkline
 
 if TYPE_CHECKING:
@@ -46,18 +46,13 @@ def themes(
     from tkr_search.progress import progress_bar
 
     options.one_format(as_json, as_csv)
-    conditions, field = selecting.conditions(), StoredField(store, store_as)
+    conditions, field = selecting.conditions(), StoredField(store, store_as, "_name")
     plotting.check()
     corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
     with progress_bar("Finding themes", None):
         found = corpus.themes(number, examples=examples, **conditions)
     if not found.themes:
-        note(
-            f"{counted(found.posts, 'post')} selected; themes need {FEWEST_TEXTS} distinct texts with words."
-        )
-    if store_as and found.themes:
-        _store(found, field)
-        _warn_of_earlier_themes(corpus, store_as, found.posts)
+        note(too_few(found.posts))
     if assign:
         _print_assigned(found, as_csv)
     elif as_json:
@@ -67,6 +62,9 @@ def themes(
     elif found.themes:
         _print(found)
     plotting.save(found)
+    if store_as and found.themes:  # last, since it may change what the selection holds
+        _store(found, field)
+        _warn_of_earlier_themes(corpus, store_as, found.posts)
 
 
 def _store(found: Themes, field: StoredField) -> None:

@@ -1,9 +1,11 @@
 """Numbers of posts over time, in periods that suit a chart."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from itertools import accumulate
 from typing import Any, get_args
 
 from tkr_search.indexing.errors import TkrError
@@ -12,6 +14,7 @@ from tkr_search.tables import Table
 
 _MOST_DAYS_BY_HOUR = 7
 _MOST_DAYS_BY_DAY = 200
+_NEARLY_ALL = 0.95
 _FEWEST_AT_A_PEAK, _PEAK_OVER_MEAN = 5, 1.5
 _LENGTHS = {"month": 7, "day": 10, "hour": 13}
 
@@ -73,14 +76,40 @@ def period_of(time: str, interval: Interval) -> str:
     return time[: _LENGTHS[interval]]
 
 
+def _interval_for(first_day: str, last_day: str) -> Interval:
+    days = (date.fromisoformat(last_day) - date.fromisoformat(first_day)).days + 1
+    return "hour" if days <= _MOST_DAYS_BY_HOUR else "day" if days <= _MOST_DAYS_BY_DAY else "month"
+
+
+def without_strays(store: Store, selection: Selection) -> Selection:
+    """Narrowed to the days that hold nearly all its posts, if they make a finer chart. A few posts from years
+    later would put a whole event into one bar."""
+    by_day = store.timeline(selection, "day")
+    days, so_far = list(by_day), [0, *accumulate(by_day.values())]
+    spans = [
+        (days[at], days[end - 1])
+        for at in range(len(days))
+        if (end := bisect_left(so_far, so_far[at] + _NEARLY_ALL * so_far[-1])) <= len(days)
+    ]
+    if not spans:
+        return selection
+    first, last = min(spans, key=lambda span: date.fromisoformat(span[1]) - date.fromisoformat(span[0]))
+    if _interval_for(first, last) == _interval_for(days[0], days[-1]):
+        return selection
+    since, until = f"{first}T00:00:00Z", f"{last}T23:59:59Z"
+    return selection._replace(
+        since=max(since, selection.since or since), until=min(until, selection.until or until)
+    )
+
+
 def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, int]]:
     by_day = store.timeline(selection, "day")
     if not by_day:
         return "day", {}
-    days = (date.fromisoformat(max(by_day)) - date.fromisoformat(min(by_day))).days + 1
-    if days <= _MOST_DAYS_BY_HOUR:
+    interval = _interval_for(min(by_day), max(by_day))
+    if interval == "hour":
         return "hour", store.timeline(selection, "hour")
-    if days <= _MOST_DAYS_BY_DAY:
+    if interval == "day":
         return "day", by_day
     by_month: Counter[str] = Counter()
     for day, posts in by_day.items():

@@ -51,7 +51,7 @@ def _served(tool: Callable[..., Result], corpus: Corpus) -> Callable[..., dict[s
                 notes.append("The store is being written, so counts may be wrong.")
         except TkrError as error:
             raise ToolError(str(error)) from error
-        return reply(result | {"notes": list(dict.fromkeys(notes))})
+        return reply(result | {"notes": list(dict.fromkeys(notes + result.get("notes", [])))})
 
     own = list(inspect.signature(tool).parameters.values())[1:]
     parameters = [*(each.replace(kind=each.KEYWORD_ONLY) for each in own), *_SELECTING]
@@ -60,9 +60,20 @@ def _served(tool: Callable[..., Result], corpus: Corpus) -> Callable[..., dict[s
     return served
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an unknown argument, and a mistyped one would then select the whole store."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *others: Any, **named: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"There is no argument {unknown[0][:50]!r}; there are {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *others, **named)
+
+
 def create_server(corpus: Corpus, tools: Tools) -> MCPServer:
     fields = ", ".join(corpus.fields()[:_FIELDS_NAMED]) or "none"
-    server = MCPServer(
+    server = _StrictServer(
         "tkr-search",
         instructions=f"{_INSTRUCTIONS} Fields for `where` and `by`: {fields}.",
         version=version("tkr-search"),

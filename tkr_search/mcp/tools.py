@@ -11,6 +11,7 @@ from pydantic import Field
 
 from tkr_search.corpus import Corpus
 from tkr_search.selection import Conditions
+from tkr_search.themes import too_few
 
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
@@ -92,7 +93,8 @@ class Tools:
             | {"concepts": [one.concept for one in each.concepts]}
             for each in found.themes
         ]
-        return {name: value for name, value in vars(found).items() if name[0] != "_"} | {"themes": themes}
+        shown = {name: value for name, value in vars(found).items() if name[0] != "_"}
+        return shown | {"themes": themes, "notes": [] if themes else [too_few(found.posts)]}
 
     def brief(self, selected: Conditions, n: Annotated[int, _up_to(30, "How many posts.")] = 12) -> Result:
         """What happened under a hashtag, a search or any selection: telling posts in order of time, peaks,

@@ -7,6 +7,7 @@ import logging
 import os
 import shutil
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,7 +21,7 @@ from tkr_search.models.protocol import Blueprint
 
 _log = logging.getLogger("tkr")
 _FOLDER = "graphs-1"  # with the version of its layout
-_UNFINISHED = "unfinished-"
+_UNFINISHED, _CHECKSUM = "unfinished-", "checksum"
 _MOST_BYTES = 3e9
 _ABANDONED_AFTER_SECONDS = 3600
 
@@ -40,15 +41,29 @@ def _entry(blueprint: Blueprint) -> Path:
     return cache_folder() / digest(blueprint.name, *weights, *_code())
 
 
+def _checksum(folder: Path) -> str:
+    files = sorted(path for path in folder.iterdir() if path.name != _CHECKSUM)
+    return " ".join(str(zlib.crc32(path.read_bytes())) for path in files)
+
+
+def _is_whole(folder: Path) -> bool:
+    """Damaged weights would load, and give wrong answers."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder).encode()
+    except OSError:
+        return False
+
+
 def cached(blueprint: Blueprint) -> GraphModel | None:
     entry = _entry(blueprint)
     if not os.path.isdir(entry):  # noqa: PTH112
         return None
     try:
-        model = GraphModel(entry)
-    except Exception:  # ONNX Runtime's and the tokenizer's errors have no narrower base
+        model = GraphModel(entry) if _is_whole(entry) else None
+    except Exception:  # as from another ONNX Runtime, whose errors have no narrower base
+        model = None
+    if not model:
         shutil.rmtree(entry, ignore_errors=True)
-        return None
     with suppress(OSError):
         os.utime(entry)
     return model
@@ -74,6 +89,7 @@ def _keep(entry: Path, write: Callable[[Path], None]) -> GraphModel:
     with TemporaryDirectory(prefix=_UNFINISHED, dir=entry.parent, ignore_cleanup_errors=True) as scratch:
         (folder := Path(scratch, "graph")).mkdir()
         write(folder)
+        (folder / _CHECKSUM).write_text(_checksum(folder))
         for path in folder.iterdir():
             path.chmod(folder.stat().st_mode & 0o666)  # onnx makes its files private
             with path.open("r+b") as file:

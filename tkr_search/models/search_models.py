@@ -64,9 +64,9 @@ class Stance(NamedTuple):
 
 
 class Entailment(_StockModel):
-    def stances(self, statement: str, texts: Sequence[str]) -> list[Stance]:
-        """Whether each text bears out the statement or contradicts it."""
-        odds = map(numpy.exp, self.vectors([(text, statement) for text in texts], _LONGEST_PAIR))
+    def stances(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
+        """Whether each text bears out its statement or contradicts it."""
+        odds = map(numpy.exp, self.vectors(pairs, _LONGEST_PAIR))
         return [Stance(*(each[[_AGREES, _CONTRADICTS]] / each.sum()).tolist()) for each in odds]
 
 

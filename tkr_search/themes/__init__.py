@@ -1,5 +1,5 @@
 """A selection's posts, grouped by what they are about."""
 
-from tkr_search.themes.results import FEWEST_TEXTS, MOST_THEMES, Theme, Themes
+from tkr_search.themes.results import FEWEST_TEXTS, MOST_THEMES, Theme, Themes, too_few
 
-__all__ = ["FEWEST_TEXTS", "MOST_THEMES", "Theme", "Themes"]
+__all__ = ["FEWEST_TEXTS", "MOST_THEMES", "Theme", "Themes", "too_few"]

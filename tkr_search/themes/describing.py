@@ -83,11 +83,25 @@ def name_of(concepts: Iterable[Contrast]) -> str:
     for concept in concepts:
         words = set(word_terms(concept.concept))
         same = [at for at, (_, other) in enumerate(chosen) if words & other]
+        if any(
+            run_together(concept.concept) in run_together(each.concept) and " " in concept.concept
+            for each, _ in chosen
+        ):
+            continue
         if not same and len(chosen) < _CONCEPTS_IN_A_NAME:
             chosen.append((concept, words))
         elif len(same) == 1 and words > chosen[same[0]][1] and 2 * concept.score > chosen[same[0]][0].score:
             chosen[same[0]] = (concept, words)
     return ", ".join(concept.concept for concept, _ in chosen) or "mixed"
+
+
+def names_of(themes: Sequence[Sequence[Contrast]]) -> list[str]:
+    """From the largest on. Past its first concept, a name prefers those that no earlier name has."""
+    names: list[str] = []
+    for concepts in themes:
+        taken = {part for name in names for part in name.split(", ")}
+        names.append(name_of([*concepts[:1], *sorted(concepts[1:], key=lambda each: each.concept in taken)]))
+    return names
 
 
 def typical(texts: Sequence[Text], vectors: numpy.ndarray, limit: int) -> list[FoundPost]:

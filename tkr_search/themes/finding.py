@@ -13,7 +13,7 @@ from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
 from tkr_search.selection import Described
 from tkr_search.themes.assigning import NO_GROUP, Assigner
-from tkr_search.themes.describing import Tallied, concepts_of, name_of, typical, untelling_in
+from tkr_search.themes.describing import Tallied, concepts_of, names_of, typical, untelling_in
 from tkr_search.themes.grouping import groups_of
 from tkr_search.themes.results import FEWEST_TEXTS, Theme, Themes
 from tkr_search.themes.vectors import Embed, contents_of, vectors_of
@@ -79,14 +79,14 @@ def find_themes(
     tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
     order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
     concepts = concepts_of([tallies[each] for each in order], store.stats(), untelling_in(sample, contents))
-    numbers = {group: place for place, group in enumerate(order, 1)}
+    numbers, names = {group: place for place, group in enumerate(order, 1)}, names_of(concepts)
 
     def theme(group: int, own: Tallied) -> Theme:
         members = [sample[at] for at in numpy.flatnonzero(groups == group)]
         telling = concepts[numbers[group] - 1]
         trend = [Period(*each) for each in sorted(own.periods.items())]
         shown = typical(members, vectors[groups[worded] == group], examples)
-        return Theme(numbers[group], name_of(telling), own.posts, own.texts, telling, trend, shown)
+        return Theme(numbers[group], names[numbers[group] - 1], own.posts, own.texts, telling, trend, shown)
 
     def assign() -> Iterator[tuple[Post, int | None]]:
         return ((post, numbers.get(group)) for post, _, group in assigner.assigned(store, selection))

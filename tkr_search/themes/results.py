@@ -9,9 +9,14 @@ from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Interval
 from tkr_search.selection import Described
 from tkr_search.tables import Table
+from tkr_search.wording import counted
 
 FEWEST_TEXTS = 20
 MOST_THEMES = 200
+
+
+def too_few(posts: int) -> str:
+    return f"{counted(posts, 'post')} selected; themes need {FEWEST_TEXTS} distinct texts with words."
 
 
 @dataclass(frozen=True)

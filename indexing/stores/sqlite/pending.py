@@ -8,11 +8,20 @@ from tkr_search.indexing.stores.sqlite.rows import as_json
 from tkr_search.indexing.text.spelling import concept_key
 
 _MOST_PENDING = 600_000
+_APPLY_CHANGES = (
+    """INSERT INTO pool SELECT concept, count(DISTINCT hashtag) FROM changes AS new
+    WHERE NOT EXISTS (SELECT 1 FROM counts WHERE hashtag = new.hashtag AND concept = new.concept)
+    GROUP BY concept ON CONFLICT DO UPDATE SET hashtags = hashtags + excluded.hashtags""",
+    """INSERT INTO counts SELECT * FROM changes WHERE 1
+    ON CONFLICT DO UPDATE SET texts = texts + excluded.texts""",
+    "DELETE FROM changes",
+)
 
 
 class PendingCounts:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        db.execute("CREATE TEMP TABLE changes (hashtag TEXT, concept TEXT, spelling TEXT, texts INTEGER)")
         self._clear()
 
     def _clear(self) -> None:
@@ -67,7 +76,7 @@ class PendingCounts:
         )
         hashtags = sorted(self._posts_of.keys() | counts_of.keys())
         db.executemany(
-            "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET texts = texts + excluded.texts",
+            "INSERT INTO changes VALUES (?, ?, ?, ?)",
             (
                 (hashtag, spelling, "", change)
                 if spelling.isalnum()
@@ -77,6 +86,8 @@ class PendingCounts:
                 if change
             ),
         )
+        for statement in _APPLY_CHANGES:
+            db.execute(statement)
         db.executemany(
             """INSERT INTO hashtags VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
             posts = posts + excluded.posts, texts = texts + excluded.texts, total = total + excluded.total""",

@@ -57,12 +57,6 @@ CREATE TABLE counts (
 
 CREATE TABLE pool (concept TEXT PRIMARY KEY, hashtags INTEGER NOT NULL) WITHOUT ROWID;
 
-CREATE TRIGGER concept_joins_hashtag AFTER INSERT ON counts WHEN NOT EXISTS (
-    SELECT 1 FROM counts WHERE hashtag = new.hashtag AND concept = new.concept AND spelling != new.spelling
-) BEGIN
-    INSERT INTO pool VALUES (new.concept, 1) ON CONFLICT DO UPDATE SET hashtags = hashtags + 1;
-END;
-
 CREATE TRIGGER concept_leaves_hashtag AFTER DELETE ON counts WHEN NOT EXISTS (
     SELECT 1 FROM counts WHERE hashtag = old.hashtag AND concept = old.concept
 ) BEGIN

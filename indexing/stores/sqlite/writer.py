@@ -25,7 +25,6 @@ class SqliteWriter:
         self._name = name
         self._rebuild = rebuild
         self._uncommitted = 0
-        self._pending = PendingCounts(db)
         db.execute("PRAGMA cache_size = -140000")
         db.execute("PRAGMA secure_delete = ON")
         if not rebuild:  # emptying a table would then hold it all in memory
@@ -34,6 +33,7 @@ class SqliteWriter:
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:
             create_tables(db)
+        self._pending = PendingCounts(db)
 
     def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
         require_same_analysis(

@@ -68,8 +68,17 @@ def test_a_figure_is_the_latest_with_its_history(answerer):
         ("14", "2025-04-04"),
     ]
     assert all(claim.value[:2] in post.text for claim in answer.history for post in claim.posts)
-    earlier = answerer.answer("How many people had died in the mill explosion as of 2 April 2025?")
-    assert earlier.answer.startswith("12")
+
+
+@pytest.mark.parametrize("date", ["2 April 2025", "2 April", "April 2nd", "2025-04-02"])
+def test_as_of_leaves_out_later_posts(answerer, date):
+    assert answerer.answer(f"How many people had died in the mill explosion as of {date}?").answer[:2] == "12"
+
+
+@pytest.mark.parametrize("date", ["Wednesday", "2/4/2025"])
+def test_an_as_of_that_is_unclear_gets_no_answer(answerer, date, caplog):
+    assert answerer.ask(f"How many people had died in the mill explosion as of {date}?") == []
+    assert f'Cannot place "as of {date}"' in caplog.text
 
 
 def test_a_list_has_its_items_and_their_posts(answerer):
@@ -86,6 +95,15 @@ def test_yes_or_no_comes_with_the_post_that_says_so(answerer, question, said):
     answer = answerer.answer(question)
     assert (answer.answer, answer.sure, answer.posts[0].text) == (said, True, BLAST[8][1])
     assert answerer.answer(question, BLAST[8][1]).answer == said
+
+
+def test_yes_or_no_heeds_the_date_and_an_unrelated_post_says_nothing(answerer):
+    said = [
+        answerer.answer(f"Did the bridge open in {year}?", "The bridge opened in 2012")
+        for year in (2012, 2019)
+    ]
+    assert [each.answer for each in said] == ["yes", "no"]
+    assert not answerer.answer("Is the bridge open?", "I had pizza for lunch").sure
 
 
 def test_when_is_a_date_and_a_prediction_does_not_win(answerer):
@@ -105,7 +123,9 @@ def test_answers_that_conflict_are_shown_as_such(answerer):
     "question",
     [
         "How many police officers died in the Drossfield mill explosion?",
+        "What is the number of police officers killed in the Drossfield mill explosion?",
         "How many people died in the Lisbon refinery explosion?",
+        "how many people died in the lisbon mill explosion?",
         "How many people died in the 1998 Drossfield mill explosion?",
     ],
 )

@@ -42,6 +42,7 @@ def test_a_plain_statement_counts_in_full(witness, question, post):
         ("It opens [tonight]", "2025-03-04T09:00:00Z", "4 March 2025"),
         ("It opens [Tomorrow at 8pm]", "2025-03-31T09:00:00Z", "1 April 2025 at 8pm"),
         ("It opened [last night]", "2025-01-01T09:00:00Z", "31 December 2024"),
+        ("It opens at [5 tomorrow]", "2025-03-04T09:00:00Z", "5 on 5 March 2025"),
         ("It opens [tonight]", None, "tonight"),
     ],
 )
@@ -63,3 +64,7 @@ def test_a_list_gathers_the_names_beside_each_answer(witness):
         "Ferry Road": ["#FerryRoad"],
         "Quay Side": ["Quay Side"],
     }
+
+
+def test_a_tenth_victim_makes_a_count_of_ten(witness):
+    assert weighed(witness("How many died?", "A [10th] person has died")).reading.answer == "10"

@@ -116,7 +116,9 @@ def test_failures_get_one_line_that_says_what_to_do(tkr, answer, spawn_tkr):
         in tkr("answer", QUESTIONS, "--reader", "sentence-transformers/all-MiniLM-L6-v2").error
     )
     offline = spawn_tkr(
-        "answer", QUESTIONS, env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "empty"}
+        "answer",
+        QUESTIONS,
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "empty", "TKR_CACHE": "empty"},
     )
     errors = offline.communicate()[1]
     assert offline.returncode == 1 and "Traceback" not in errors

@@ -29,3 +29,11 @@ def test_the_prompt_outlives_a_bad_question(spawn_tkr, example_store):
     os.write(keyboard, f"{'why ' * 600}\n{QUESTIONS[0]}\nexit\n".encode())
     out, err = process.communicate(timeout=120)
     assert process.returncode == 0 and "Cannot answer" in err and "Ilsa Brandwick" in out
+
+
+def test_a_pipe_gets_a_line_for_each_question_however_bad(spawn_tkr, example_store):
+    process = spawn_tkr("ask", "--json", "--store", example_store, stdin=subprocess.PIPE, text=False)
+    out, _ = process.communicate(b"why " * 600 + b"\nWho is the \xff mayor of Osselby?\n", timeout=120)
+    bad, good = map(json.loads, out.splitlines())
+    assert process.returncode == 1 and "Cannot answer" in bad["error"]
+    assert good["answers"][0]["answer"] == "Ilsa Brandwick"

@@ -44,7 +44,7 @@ def test_a_damaged_graph_is_replaced(cache, tiny_encoder, name):
     [file] = cache.glob(f"*/{name}")
     whole = file.read_bytes()
     file.unlink()
-    file.write_bytes(whole[: len(whole) // 2])
+    file.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
     assert read(tiny_encoder) == expected and file.read_bytes() == whole
 
 

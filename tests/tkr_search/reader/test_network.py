@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 import torch
-from tkr_search.reader.model.network import ReaderNetwork
 from transformers import AutoModelForQuestionAnswering
 
 from tkr_search.models import spans
@@ -13,6 +12,7 @@ from tkr_search.models.on_torch import TorchModel, as_tensors
 from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
+from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 

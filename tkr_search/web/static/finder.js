@@ -10,7 +10,7 @@ const SUGGESTIONS = 8;
 const PAUSE_MS = 100;
 const LONGEST_HASHTAG = 100;
 
-/** The first is what Enter takes: a hashtag for one word, a question or a search for several. */
+/** The first is what Enter takes: the hashtag that is typed in full, a question, or else a search. */
 async function suggestionsFor(text, signal) {
   const reply = text.length <= LONGEST_HASHTAG &&
     (await get("suggest", { typed: text, limit: SUGGESTIONS }, signal).catch(() => null));
@@ -22,8 +22,8 @@ async function suggestionsFor(text, signal) {
   const ask = { label: text, note: "Ask", link: linkTo("ask", { q: text }) };
   if (/\s/.test(text)) return text.endsWith("?") ? [ask, search] : [search, ...hashtags, ask];
   const lookAlikes = { label: text, note: "Find similar hashtags", link: selectionLink({ hashtag: typed }) };
-  if (text.startsWith("#")) return hashtags.length ? [...hashtags, search] : [lookAlikes];
-  return hashtags[0]?.label.startsWith(`#${typed}`) ? [...hashtags, search] : [search, ...hashtags];
+  if (hashtags[0]?.label === `#${typed}`) return [...hashtags, search];
+  return [text.startsWith("#") ? lookAlikes : search, ...hashtags];
 }
 
 export function startFinder(form) {
