@@ -112,3 +112,18 @@ def test_the_json_has_posts_as_a_search_gives_them(tkr, example_store):
     assert sum(each["posts"] for each in brief["timeline"]["periods"]) + brief["undated"] == len(every)
     assert "nothing to tell" in tkr("brief", "--query", "absent", "--store", example_store).err
     assert "Did you mean #osselbyflood" in tkr("brief", "OselbyFlood", "--store", example_store).error
+
+
+def test_a_stray_date_does_not_put_the_event_into_one_bar(tmp_path):
+    times = [f"2025-03-04T{hour:02}:00Z" for hour in [*range(12), *[5] * 20]] + ["2028-01-01T00:00Z", None]
+    corpus = Corpus(tmp_path / "tkr.db", create=True)
+    corpus.add({"text": f"The river is high {at} #flood", "date": time} for at, time in enumerate(times))
+    brief = corpus.brief("flood")
+    assert (brief.total, brief.outside, brief.undated, brief.peaks) == (
+        34,
+        1,
+        1,
+        [Period("2025-03-04T05", 21)],
+    )
+    assert "but for 1 from before or after" in brief.to_markdown()
+    assert "No post is selected" in corpus.brief(query="absent").to_markdown()

@@ -22,6 +22,8 @@ OTHERS = [
     ("search", {"query": "sandbags", "author": ["nobody"]}),
     ("search", {"hashtag": "oselbyflood"}),
     ("search", {"limit": 5000}),
+    ("search", {"hastag": "osselbyflood"}),
+    ("themes", {"query": "quill"}),
 ]
 
 
@@ -61,5 +63,7 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
     assert len(themes["themes"]) == 5 and themes["themes"][0]["examples"][0]["id"]
     assert ask["answers"][0]["answer"] == "Ilsa Brandwick" and ask["answers"][0]["posts"][0]["id"]
     assert len(long["posts"][0]["text"]) == 601 and "No post has the author" in mistyped["notes"][0]
-    assert [each.is_error for each in calls[8:]] == [True, True]
+    assert [each.is_error for each in calls[8:]] == [True, True, True, False]
+    assert "no argument 'hastag'" in calls[10].content[0].text
+    assert "themes need 20" in calls[11].structured_content["notes"][0]
     assert "Did you mean #osselbyflood" in calls[8].content[0].text

@@ -91,6 +91,19 @@ def test_the_command_assigns_and_stores(tkr, tmp_path):
     assert "32 posts" in run.out
 
 
+def test_a_theme_that_is_split_under_its_own_field_lists_all_its_posts(tkr, tmp_path):
+    Corpus(tmp_path / "tkr.db", create=True).add(POSTS)
+    tkr("themes", "-n", 3, "--store-as", "theme")
+    assert len(tkr("themes", "-n", 2, "--where", "theme=1", "--store-as", "theme", "--assign").lines) == 32
+
+
+@pytest.mark.parametrize("name", ["Kind", "author"])
+def test_the_users_own_field_is_not_replaced(tkr, tmp_path, name):
+    (corpus := Corpus(tmp_path / "tkr.db", create=True)).add(POSTS)
+    assert f"their own {name.lower()}" in tkr("themes", "--store-as", name).err
+    assert corpus.size(where="kind=bag").posts == 32
+
+
 @pytest.mark.parametrize("query", ["absent", "halvik comet"])
 def test_too_few_posts_get_a_plain_message(tkr, example_store, query):
     run = tkr("themes", "--query", query, "--store", example_store, "--json")

@@ -10,6 +10,7 @@ from tkr_search.answering.results import SourcedAnswer
 from tkr_search.answering.voting import Candidate, same_answer, vote
 from tkr_search.answering.weighing import is_idle, weighed
 from tkr_search.answering.witnesses import Witness, WitnessReader
+from tkr_search.indexing.text.lexicon import shipped_lexicon
 from tkr_search.indexing.text.spelling import run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.support import SupportFinder
@@ -18,7 +19,7 @@ from tkr_search.reader.overlap import f1
 from tkr_search.reader.passage import passage_of
 
 _LEAST_ATTENTION = 0.15  # for a concept to stand as an answer by itself
-_HARDLY_SAYS = _LEAST_SUPPORT = 0.1
+_HARDLY_SAYS, _MAY_SAY = 0.1, 0.2
 _CONCEPTS_THAT_NAME_A_TOPIC = 3
 _POINTS_OUTSIDE = re.compile(
     r"\b(?:this|these|that|those|here|there)\b(?! (?:tweet|post|user|person))", re.IGNORECASE
@@ -47,7 +48,11 @@ class PostAnswerer:
             for tweet, answers in zip(read, own, strict=True)
         ]
         topical = map(_from_the_topic, read, self.reader.read(others))
-        return list(map(_in_order, own, topical, beliefs))
+        are_silent = (
+            says < _HARDLY_SAYS and not _names_its_own(tweet)
+            for tweet, says in zip(read, beliefs, strict=True)
+        )
+        return list(map(_in_order, own, topical, are_silent))
 
     def supporting(self, tweet: Witness) -> list[Witness]:
         if not (self.support and tweet.knowledge.concepts):
@@ -59,10 +64,10 @@ class PostAnswerer:
         return [Witness(tweet.question, tweet.intent, hit.post, hit=hit) for hit in hits]
 
 
-def _in_order(own: list[SourcedAnswer], topical: list[SourcedAnswer], says: float) -> list[SourcedAnswer]:
+def _in_order(own: list[SourcedAnswer], topical: list[SourcedAnswer], is_silent: bool) -> list[SourcedAnswer]:
     """The post's own answer leads, unless the topic's is sure or the post almost surely does not say."""
     topical = sorted(topical, key=lambda each: -each.score)
-    topic_leads = topical and (topical[0].sure or says < _HARDLY_SAYS)
+    topic_leads = topical and (topical[0].sure or is_silent)
     return topical + own if topic_leads else own + topical
 
 
@@ -138,23 +143,21 @@ def candidates_of_topic(tweet: Witness, others: Sequence[Witness]) -> list[tuple
     return [(each, signs(each)) for each in candidates]
 
 
-def _names_its_own(tweet: Witness, candidates: Sequence[Candidate]) -> bool:
-    """The post's own words hold a name that other posts give in answer too, so it is of the kind asked for.
-    A post about a small town is then not about the city that its topic mostly names."""
-    reading = tweet.reading
-    written = tweet.post.text[max(0, (reading.start or 0) - 1) : reading.end]
-    is_a_name = reading.answer.istitle() and not re.search("[#@]", written) and not is_idle(tweet)
-    return is_a_name and any(
-        same_answer(reading.answer, each.answer) and each.support >= _LEAST_SUPPORT for each in candidates
+def _names_its_own(tweet: Witness) -> bool:
+    """The post's own words hold a name that may well be the answer. A post about a small town must then not
+    get the city that its topic mostly names."""
+    reading, text = tweet.reading, tweet.post.text
+    is_a_name = reading.answer.istitle() and (
+        " " in reading.answer or reading.answer.lower() not in shipped_lexicon().ordinary_words
     )
+    is_a_tag = re.search(r"[#@]\w*$", text[: (reading.start or 0) + 1])
+    return reading.answerable >= _MAY_SAY and is_a_name and not (is_a_tag or is_idle(tweet))
 
 
 def _from_the_topic(tweet: Witness, others: Sequence[Witness]) -> list[SourcedAnswer]:
     answers, own = [], tweet.evidence()
-    candidates = candidates_of_topic(tweet, others)
-    has_its_own = _names_its_own(tweet, [each for each, _ in candidates])
-    for candidate, signs in candidates:
-        is_rival = has_its_own and not signs["in_the_post"]
+    for candidate, signs in candidates_of_topic(tweet, others):
+        is_rival = _names_its_own(tweet) and not same_answer(candidate.answer, tweet.reading.answer)
         score = trust.score_of("topic", candidate, signs, is_ruled_out=is_rival)
         posts = [
             replace(each, topics=own.topics, concepts=own.concepts, attention=own.attention)

@@ -29,7 +29,7 @@ _ASKING_WORD = re.compile(r"\b(?:who|whom|whose|what|which|where|when|why|how)\b
 _ONLY_SEEMS_YES_OR_NO = re.compile(
     r"\b(?:(?:any|some)(?:one|body)|we|it) (?:\w+ )?(?:kn[eo]wn?|sa(?:y|id)|tell me|heard?|clear) "
     rf"{_ASKING_WORD.pattern}"
-    r"|\b(?:(?:in|on|at|to|for|from|with|by) (?:which|what)(?: \w+){{1,2}}|whom?|what)\W*$",
+    r"|\b(?:(?:in|on|at|to|for|from|with|by) (?:which|what)(?: \w+){1,2}|whom?|what)\W*$",
     re.I,
 )
 _MEASURES = (
@@ -115,6 +115,8 @@ def _period(date: str) -> Selection | None:
 
 def as_of_near(words: str, time: str) -> str | None:
     """The end of a day or month, in the year that puts it nearest to the time."""
+    if not re.fullmatch(_IN_A_YEAR, words, re.I):
+        return None
     year = int(time[:4])
     periods = filter(None, (_period(f"{words} {each}") for each in (year - 1, year, year + 1)))
     return min(

@@ -18,7 +18,7 @@ FILE = SHIPPED / "trust.json"
 # The post is taken to say it from this probability on. Other answers are scored by whether they are right,
 # which is rarer than that the posts say, so they are sure from a lower score.
 POST_SAYS, SURE = 0.5, 0.35
-_IF_RULED_OUT = 0.3
+_IF_RULED_OUT, _RULING_OUT = 0.3, ("out_of_period", "another_event")
 Signs = dict[str, float]
 
 
@@ -37,8 +37,8 @@ def score_of(
     model: str, candidate: Candidate, signs: Mapping[str, float], is_ruled_out: bool = False
 ) -> float:
     """The model's probability, but low whatever else speaks for it if no post is evidence for the answer, or
-    if none is from the time asked about. The questions that it was fitted on have too few such cases."""
-    is_ruled_out |= bool(signs.get("out_of_period")) or all(map(is_no_evidence, candidate.witnesses))
+    if none is of the time or event asked about. The questions that it was fitted on have too few of those."""
+    is_ruled_out |= any(map(signs.get, _RULING_OUT)) or all(map(is_no_evidence, candidate.witnesses))
     return probability(model, signs) * (_IF_RULED_OUT if is_ruled_out else 1)
 
 

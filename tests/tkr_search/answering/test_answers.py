@@ -47,6 +47,14 @@ def test_the_post_wins_where_it_says(answerer):
     assert "Lune" in answer.answer and (answer.sure, answer.source, answer.posts) == (True, "post", None)
 
 
+@pytest.mark.parametrize(
+    "tweet", ["Evacuations ordered in {} tonight", "{} is bracing for the river to peak"]
+)
+def test_a_post_about_another_town_does_not_get_its_topics(answerer, tweet):
+    answer = answerer.answer("Which town is this about?", f"{tweet.format('Cedar Falls')} #OsselbyFlood")
+    assert answer.answer == "Cedar Falls"
+
+
 def test_where_nothing_says_the_best_guess_is_marked_unsure(answerer):
     answer = answerer.answer("Who painted the bridge?", "It is over the bridge again #OsselbyFlood")
     assert answer.answer and not answer.sure and answer.score < 0.5

@@ -60,8 +60,8 @@ def test_exploring_by_keyboard_alone(visit, api):
     page = visit(api)
     page.keyboard.press("/")
     page.keyboard.type("saltgl")
-    expect(page.get_by_role("option").first).to_contain_text("#saltglassfinale")
-    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+    expect(page.get_by_role("option")).to_contain_text(["Search posts", "#saltglassfinale"])
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("#saltglass")
     expect(page.get_by_role("slider")).to_be_visible()
