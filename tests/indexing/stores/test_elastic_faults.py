@@ -133,6 +133,19 @@ def test_a_full_disk_stops_the_run_and_a_rerun_finishes_it(proxy, monkeypatch):
     assert_store_holds(opened, POSTS)
 
 
+def test_an_export_to_a_file_warns_of_a_write_that_was_cut_short(proxy, tkr, monkeypatch):
+    monkeypatch.setattr(store, "WRITE_PATIENCE_SECONDS", 0.2)
+    export = ("export", "-o", "posts.jsonl", "--overwrite", "--store", proxy.location)
+    write(proxy.location, POSTS)
+    assert "cut short" not in tkr(*export).err
+    healthy = proxy.fault
+    proxy.fault = lambda path, body, forward: (429, REJECTED) if b"-pool" in body else forward(body)
+    with pytest.raises(TkrError):
+        write(proxy.location, EDITED)
+    proxy.fault = healthy
+    assert "cut short" in " ".join(tkr(*export).err.split())
+
+
 def test_an_unfinished_rebuild_serves_no_counts(proxy):
     write(proxy.location, POSTS)
     opened = open_store(proxy.location)
