@@ -36,7 +36,10 @@ def another_topics(records: Sequence[Record]) -> Iterator[None]:
     concepts, posts = KnowledgeFinder.find, SupportFinder.find
     with ExitStack() as patches:
         for kind, find in (
-            (KnowledgeFinder, lambda self, tweets, k: concepts(self, [other[each] for each in tweets], k)),
+            (
+                KnowledgeFinder,
+                lambda self, tweets, *rest: concepts(self, list(map(other.get, tweets)), *rest),
+            ),
             (SupportFinder, lambda self, question, tweet, *rest: posts(self, question, other[tweet], *rest)),
         ):
             patches.enter_context(patch.object(kind, "find", find))
@@ -54,7 +57,7 @@ def systems(answerer: Answerer, records: Sequence[Record]) -> dict[str, Abstract
 
     return {
         "real knowledge": nullcontext(),
-        "none": patch.object(KnowledgeFinder, "find", lambda self, tweets, k: [Knowledge()] * len(tweets)),
+        "none": patch.object(KnowledgeFinder, "find", lambda self, tweets, *_: [Knowledge()] * len(tweets)),
         "another topic's": another_topics(records),
         "concepts alone": patch.object(WitnessReader, "read", only_tweets),
         "supporting posts alone": patch.object(answerer.reader, "read", without_concepts),
