@@ -1,4 +1,4 @@
-"""Most benchmarks and scripts take too long for a test, so nothing else notices when a name they use moves."""
+"""Most benchmarks and scripts take too long for a test, so nothing else notices when an import breaks."""
 
 import importlib
 from pathlib import Path
