@@ -10,8 +10,8 @@ from tkr_search.commands import options
 from tkr_search.commands.output import note
 from tkr_search.commands.selecting import Selecting
 from tkr_search.commands.skips import noting_skips
-from tkr_search.concepts.counting import BUILT_IN
 from tkr_search.indexing.post import Post, field_key
+from tkr_search.results import Tally
 from tkr_search.wording import counted
 
 
@@ -41,7 +41,7 @@ class StoredField:
         self._given = self._stored = 0
         if self._corpus and name:
             key, fields = field_key(name), self._corpus.fields()
-            if key in BUILT_IN or (key in fields) != (key + ending in fields):
+            if key in Tally.BUILT_IN or (key in fields) != (key + ending in fields):
                 taken = key + ending if key + ending in fields else key
                 raise typer.BadParameter(f"the posts have their own {taken}; give --store-as another name.")
 

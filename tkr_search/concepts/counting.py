@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, cast, get_args
+from typing import Any, ClassVar, cast, get_args
 
 from tkr_search.indexing.post import Value, field_key
 from tkr_search.indexing.stores import labels
@@ -18,7 +18,6 @@ _LABELS = {
     "language": labels.LANGUAGE,
 }
 _SEVERAL_IN_A_POST = ("mention", "reposted")
-BUILT_IN = (*get_args(Interval), "hashtag", *_LABELS)
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Count:
 class Tally(Table):
     """Of all the `posts` selected, `missing` have no value. There are so many different `values`, of which
     `counts` may hold only the first. A post counts once for each of its hashtags and mentions."""
+
+    BUILT_IN: ClassVar = (*get_args(Interval), "hashtag", *_LABELS)
 
     by: str
     counts: list[Count]
@@ -51,7 +52,7 @@ def _label_name(store: Store, by: str) -> str:
         require_labels(store)
         return _LABELS[by]
     field = by.removeprefix("fields.")  # the way to a field that has one of the built-in names
-    require_field(store, field, BUILT_IN)
+    require_field(store, field, Tally.BUILT_IN)
     return field
 
 
