@@ -158,6 +158,12 @@ def tkr(tmp_path, monkeypatch, capfd):
     return run
 
 
+@pytest.fixture(scope="session", autouse=True)
+def heeding_ctrl_c():
+    """A shell starts a background job with Ctrl-C ignored, which tests and their children would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.fixture
 def spawn_tkr(tmp_path):
     """Starts the command as a process of its own, which ends with the test."""
@@ -166,8 +172,6 @@ def spawn_tkr(tmp_path):
     def spawn(*arguments, before=(), **options):
         command = [sys.executable, *before, ROOT / "cli.py", *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        # A shell starts a background job with Ctrl-C ignored, and its children would inherit that.
-        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         processes.append(subprocess.Popen(list(map(str, command)), cwd=tmp_path, **pipes | options))
         return processes[-1]
 

@@ -37,16 +37,8 @@ def test_posts_on_an_open_pipe_are_found_and_lock_nobody_out(spawn_tkr, location
     assert corpus.concepts("hall").posts == 3 and "Traceback" not in process.stderr.read()
 
 
-@pytest.fixture
-def heeding_ctrl_c():
-    """A shell starts its background jobs with SIGINT ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @pytest.mark.parametrize("is_live", [False, True])
-def test_ctrl_c_keeps_what_was_read(location, is_live, heeding_ctrl_c):
+def test_ctrl_c_keeps_what_was_read(location, is_live):
     posts = [Post(str(at), f"soup {at} #hall") for at in range(30)]
 
     def interrupted():
