@@ -38,7 +38,7 @@ def another_topics(records: Sequence[Record]) -> Iterator[None]:
         for kind, find in (
             (
                 KnowledgeFinder,
-                lambda self, tweets, *rest: concepts(self, list(map(other.get, tweets)), *rest),
+                lambda self, tweets, *rest: concepts(self, [other[each] for each in tweets], *rest),
             ),
             (SupportFinder, lambda self, question, tweet, *rest: posts(self, question, other[tweet], *rest)),
         ):
