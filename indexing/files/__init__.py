@@ -2,7 +2,7 @@
 
 from tkr_search.indexing.files.items import ReadOptions, Record, Skip
 from tkr_search.indexing.files.paths import total_bytes
-from tkr_search.indexing.files.records import read_lines, read_records
+from tkr_search.indexing.files.records import read_lines, read_numbered_lines, read_records
 from tkr_search.indexing.files.values import as_id, as_text, pick
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "as_text",
     "pick",
     "read_lines",
+    "read_numbered_lines",
     "read_records",
     "total_bytes",
 ]

@@ -22,12 +22,16 @@ def read_records(
 
 def read_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[str]:
     """The lines of a text file, compressed or not, without their ends and without blank ones."""
+    return (line for _, line in read_numbered_lines(path, options))
+
+
+def read_numbered_lines(path: str | Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
     _check(path)
     for input_file in files_at(path):
         for item in containers.read_as_lines(input_file, options.encoding):
             if isinstance(item, Skip):
                 raise TkrError(f"{item.file}, line {item.line}: {item.detail}")
-            yield item.fields["text"]
+            yield item.line, item.fields["text"]
 
 
 def _check(path: str | Path) -> None:

@@ -1,26 +1,35 @@
-"""A Hugging Face sequence classifier over cleaned posts."""
+"""A Hugging Face sequence classifier over cleaned posts, or pairs of them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-import transformers
-
+from tkr_search.classification.pairs import Texts
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.models.batching import Batch, padded
-from tkr_search.models.hub import from_hub, load_config, load_tokenizer, longest_input
+from tkr_search.models.batching import Batch
+from tkr_search.models.heads import load_with_head
+from tkr_search.models.hub import load_tokenizer, longest_input
 from tkr_search.models.on_torch import as_tensors, map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import is_saved_model, open_saved
 
 _LONGEST_POST = 128
 
 
 class ScoredLabel(NamedTuple):
+    """`score` is the label's probability or, from a model of a numeric target, the number predicted."""
+
     label: str
     score: float
+
+
+@dataclass
+class Encoded:
+    tokens: dict[str, list[int]]  # by the name of the model's input
+
+    def __len__(self) -> int:
+        return len(self.tokens["input_ids"])
 
 
 class Classifier:
@@ -33,42 +42,34 @@ class Classifier:
     @classmethod
     def load(cls, name: str | Path, runtime: Runtime = DEFAULT_RUNTIME) -> "Classifier":
         """A folder from `tkr train classifier`, or any sequence classifier."""
-        if is_saved_model(name := str(name)):
-            open_saved(name, "classifier")
-        if not any(
-            each.endswith("ForSequenceClassification") for each in load_config(name).architectures or ()
-        ):
-            raise TkrError(
-                f"{name} is no classifier; train one with `tkr train classifier --encoder {name}`."
-            )
-        model = from_hub(transformers.AutoModelForSequenceClassification, name, dtype=torch.float32)
-        if model.config.num_labels < 2 or model.config.problem_type not in (
+        model = load_with_head(str(name), "classifier")
+        if model.config.num_labels > 1 and model.config.problem_type not in (
             None,
             "single_label_classification",
         ):
-            raise TkrError(f"{name} does not choose one label of several; give a model that does.")
-        return cls(model, load_tokenizer(name), runtime)
+            raise TkrError(f"{name} gives a text several labels; give a model that gives one, or one number.")
+        return cls(model, load_tokenizer(str(name)), runtime)
 
-    def token_ids(self, posts: Sequence[str]) -> list[list[int]]:
-        limit = longest_input(self.model.config, _LONGEST_POST)
-        return (
-            self.tokenizer(list(map(clean, posts)), truncation=True, max_length=limit).input_ids
-            if posts
-            else []
+    def encode(self, texts: Texts) -> Encoded:
+        parts = [texts] if isinstance(texts, str) else texts
+        limit = longest_input(self.model.config, _LONGEST_POST * len(parts))
+        return Encoded(dict(self.tokenizer(*map(clean, parts), truncation=True, max_length=limit)))
+
+    def collate(self, rows: Sequence[Encoded]) -> Batch:
+        return dict(
+            self.tokenizer.pad([row.tokens for row in rows], return_tensors="np", padding_side="right")
         )
 
-    def collate(self, rows: Sequence[list[int]]) -> Batch:
-        mask = padded([[1] * len(row) for row in rows])
-        return {"input_ids": padded(rows, self.tokenizer.pad_token_id), "attention_mask": mask}
+    def classify(self, posts: Sequence[Texts]) -> list[ScoredLabel]:
+        """The likeliest label of each text, or of each pair of texts."""
+        return map_in_batches(self._label, list(map(self.encode, posts)), len, self._accelerator.device)
 
-    def classify(self, posts: Sequence[str]) -> list[ScoredLabel]:
-        return map_in_batches(self._label, self.token_ids(posts), len, self._accelerator.device)
-
-    def _label(self, rows: list[list[int]]) -> list[ScoredLabel]:
+    def _label(self, rows: list[Encoded]) -> list[ScoredLabel]:
         batch = as_tensors(self.collate(rows), self._accelerator.device)
         with self._accelerator.autocast():
-            scores, choices = self.model(**batch).logits.float().softmax(dim=-1).max(dim=-1)
+            logits = self.model(**batch).logits.float()
         names = self.model.config.id2label
+        scores, choices = (logits.softmax(dim=-1) if len(names) > 1 else logits).max(dim=-1)
         return [
             ScoredLabel(names[choice], round(score, 4))
             for choice, score in zip(choices.tolist(), scores.tolist(), strict=True)

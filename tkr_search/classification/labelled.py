@@ -2,35 +2,37 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tkr_search.classification.pairs import ID_NAMES, Texts, pair_columns, text_names
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, as_id, pick, read_records
 from tkr_search.indexing.files.values import plain_name
 from tkr_search.indexing.formats.columns import TEXT_NAMES
 from tkr_search.indexing.formats.posts import PostMaker
 from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores.labels import as_number
 
 MOST_LABELS = 1000
 _LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")
-_ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid")
+_MOST_GRADES = 20  # so few whole numbers, such as stars, are classes
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _log = logging.getLogger("tkr")
 
 
 class Labelled(NamedTuple):
-    text: str
-    label: str
+    text: Texts
+    label: str | float
 
 
-def _label_column(path: Path, records: list[Record], text_names: tuple[str, ...]) -> str:
+def _label_column(path: Path, names: Mapping[str, str], of_texts: Collection[str]) -> str:
     """One named `label`, else the one named like a label, else the one that is neither text nor id."""
-    names = {plain_name(name): name for record in records for name in record.fields}
-    others = [name for name in names if name not in text_names]
+    others = [name for name in names if name not in of_texts]
     named = [name for name in others if name.endswith(_LABEL_ENDINGS)]
-    candidates = ["label"] if "label" in others else named or [n for n in others if n and n not in _ID_NAMES]
+    candidates = ["label"] if "label" in others else named or [n for n in others if n and n not in ID_NAMES]
     if len(candidates) != 1:
         listed = ", ".join(names[name] for name in candidates or names)[:150]
         raise TkrError(
@@ -53,33 +55,64 @@ def _text(maker: PostMaker, record: Record) -> str | None:
     return post.text if isinstance(post, Post) else None
 
 
-def read_labelled(path: Path, options: ReadOptions, label_column: str | None = None) -> list[Labelled]:
-    """Labels that differ only in letter case are one, spelled as the first."""
-    text_names = (plain_name(options.text_column),) if options.text_column else TEXT_NAMES
-    items = list(read_records(path, options, header_names=(*text_names, label_column or "label")))
+def _are_amounts(labels: Collection[str], of_pairs: bool) -> bool:
+    """Codes such as 250.1 look like amounts too, so single texts keep them as classes while they can."""
+    numbers = {as_number(label) for label in labels}
+    if None in numbers or (len(numbers) <= _MOST_GRADES and not any(each and each % 1 for each in numbers)):
+        return False
+    if of_pairs or len(labels) > MOST_LABELS:
+        return True
+    _log.warning(
+        "Each of the %d numbers is taken as a class; to predict a number, add --numeric.", len(labels)
+    )
+    return False
+
+
+def _amount(label: str, record: Record) -> float:
+    if (number := as_number(label)) is None:
+        raise TkrError(f"{record.file}, line {record.line}: {label[:40]!r} is no number such as 3 or 0.25.")
+    return float(number)
+
+
+def read_labelled(
+    path: Path,
+    options: ReadOptions,
+    label_column: str | None = None,
+    pair_column: str | None = None,
+    numeric: bool | None = None,
+) -> list[Labelled]:
+    """Labels that differ only in letter case are one, spelled as the first. If `numeric` is None, the labels
+    tell whether they are classes or amounts."""
+    items = list(
+        read_records(path, options, header_names=(*text_names(options, pair_column), label_column or "label"))
+    )
     records = [item for item in items if isinstance(item, Record)]
     if not records:
         raise TkrError(f"{path} holds no labelled posts; give a row for each, with `text` and `label`.")
-    column = label_column or _label_column(path, records, text_names)
-    spellings: dict[str, str] = {}
-    examples = []
+    names = {plain_name(name): name for record in records for name in record.fields}
+    pair = pair_columns(names, options, pair_column)
+    single = (plain_name(options.text_column),) if options.text_column else TEXT_NAMES
+    column = label_column or _label_column(path, names, pair or single)
     maker = PostMaker(ReadOptions(options.text_column, day_first=True))  # dates play no part here
-    for record in records:
-        text, label = _text(maker, record), _label(record.fields, column)
-        if text and label:
-            examples.append(Labelled(text, spellings.setdefault(label.casefold(), label)))
-    if not examples:
+    texts_of = pair.texts if pair else partial(_text, maker)
+    rows = [
+        (text, label, each)
+        for each in records
+        if (text := texts_of(each)) and (label := _label(each.fields, column))
+    ]
+    if not rows:
         raise TkrError(
             f"No row of {path} has a text and a `{column}`; check --text-column and --label-column."
         )
+    if len(rows) < len(items):
+        _log.warning(
+            "Left out %d of %d rows, which lack a usable text or label.", len(items) - len(rows), len(items)
+        )
+    spellings = {label.casefold(): label for _, label, _ in reversed(rows)}
+    if numeric or (numeric is None and _are_amounts(spellings, bool(pair))):
+        return [Labelled(text, _amount(label, record)) for text, label, record in rows]
     if len(spellings) > MOST_LABELS:
         raise TkrError(
             f"`{column}` has over {MOST_LABELS:,} different values; name another with --label-column."
         )
-    if len(examples) < len(items):
-        _log.warning(
-            "Left out %d of %d rows, which lack a usable text or label.",
-            len(items) - len(examples),
-            len(items),
-        )
-    return examples
+    return [Labelled(text, spellings[label.casefold()]) for text, label, _ in rows]

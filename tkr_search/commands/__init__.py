@@ -29,10 +29,12 @@ from tkr_search.commands import (
     search,
     serve,
     stats,
+    tag,
     themes,
     train_classifier,
     train_extractor,
     train_reader,
+    train_tagger,
 )
 from tkr_search.commands.groups import with_groups_spread
 from tkr_search.commands.output import note
@@ -60,7 +62,8 @@ for panel, commands in {
         serve.serve,
         mcp.mcp,
     ],
-    "Answer": [ask.ask, answer.answer, evaluate.evaluate, classify.classify, download.download],
+    "Answer": [ask.ask, answer.answer, evaluate.evaluate, download.download],
+    "Label": [classify.classify, tag.tag],
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(with_groups_spread(command))  # type: ignore[arg-type]
@@ -69,6 +72,7 @@ app.add_typer(train, name="train", rich_help_panel="Train")
 train.command("reader")(with_groups_spread(train_reader.train_reader))
 train.command("extractor")(with_groups_spread(train_extractor.train_extractor))
 train.command("classifier")(with_groups_spread(train_classifier.train_classifier))
+train.command("tagger")(with_groups_spread(train_tagger.train_tagger))
 
 
 @app.callback(invoke_without_command=True)

@@ -4,22 +4,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.labelling import StoredField, posts_to_label
+from tkr_search.commands.labelling import POSTS_AT_ONCE, FileToLabel, StoredField, opened, posts_to_label
 from tkr_search.commands.output import out, plain, print_csv, print_json
 from tkr_search.commands.selecting import Selecting
+from tkr_search.indexing.batches import batched
 
 if TYPE_CHECKING:
     from tkr_search.classification.classifier import Classifier
+    from tkr_search.classification.pairs import Pair
     from tkr_search.indexing.post import Post
-
-_POSTS_AT_ONCE = 1024
 
 
 def classify(
-    file: Annotated[
-        str | None,
-        typer.Argument(help="A file of posts; - is standard input. Without it, the store's posts."),
-    ] = None,
+    file: FileToLabel = None,
     *,
     model: Annotated[
         str, typer.Option(metavar="DIR|NAME", help="From `tkr train classifier`, or a classifier on the hub.")
@@ -28,6 +25,7 @@ def classify(
         str | None,
         typer.Option(metavar="FIELD", help="Give the store's posts their label, and FIELD_score, as fields."),
     ] = None,
+    pair_column: options.PairColumn = None,
     selecting: Selecting,
     store: options.StoreOption = None,
     device: options.DeviceOption = options.Device.auto,
@@ -35,31 +33,57 @@ def classify(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """Give each post of a file, or of the store, a label."""
+    """Give each post of a file, or of the store, a label or a number."""
     options.one_format(as_json, as_csv)
-    posts = posts_to_label(file, selecting, store, reading)
-    field = StoredField(store, store_as, "_score")
-    from tkr_search.classification.classifier import Classifier
-    from tkr_search.models.runtime import Runtime
+    columns = ["id", "label", "score", "text"]
+    if pair_column or _takes_pairs(model):
+        if file is None or store_as or selecting.conditions():
+            raise typer.BadParameter("pairs come from a file, and take no selection and no --store-as.")
+        from tkr_search.classification.pairs import read_pairs
 
-    lines = _lines(Classifier.load(model, Runtime(device)), posts, field)
+        pairs = opened(read_pairs(file, reading.as_options(), pair_column))
+        lines = _pair_lines(_classifier(model, device), pairs)
+        columns.append("text_pair")
+    else:
+        posts = posts_to_label(file, selecting, store, reading)
+        field = StoredField(store, store_as, "_score")
+        lines = _post_lines(_classifier(model, device), posts, field)
     if as_csv:
-        print_csv(lines, ["id", "label", "score", "text"])
+        print_csv(lines, columns)
         return
     for line in lines:
         if as_json:
             print_json(line)
         else:
-            out.print(
-                plain(line["label"], "bold green"), plain(f"{line['score']:.2f}", "dim"), plain(line["text"])
-            )
+            texts = " | ".join(line[name] for name in columns[3:])
+            out.print(plain(line["label"], "bold green"), plain(f"{line['score']:.2f}", "dim"), plain(texts))
 
 
-def _lines(classifier: "Classifier", posts: Iterator["Post"], field: StoredField) -> Iterator[dict[str, Any]]:
-    from tkr_search.indexing.batches import batched
+def _takes_pairs(model: str) -> bool:
+    from tkr_search.models.saved import is_saved_model, open_saved
 
-    for batch in batched(posts, _POSTS_AT_ONCE):
+    return is_saved_model(model) and open_saved(model, "classifier").settings.get("pairs", False)
+
+
+def _classifier(model: str, device: str) -> "Classifier":
+    from tkr_search.classification.classifier import Classifier
+    from tkr_search.models.runtime import Runtime
+
+    return Classifier.load(model, Runtime(device))
+
+
+def _post_lines(
+    classifier: "Classifier", posts: Iterator["Post"], field: StoredField
+) -> Iterator[dict[str, Any]]:
+    for batch in batched(posts, POSTS_AT_ONCE):
         labelled = list(zip(batch, classifier.classify([post.text for post in batch]), strict=True))
         field.set((post, {"": label.label, "_score": label.score}) for post, label in labelled)
         yield from ({"id": post.id, **label._asdict(), "text": post.text} for post, label in labelled)
     field.report()
+
+
+def _pair_lines(classifier: "Classifier", pairs: Iterator["Pair"]) -> Iterator[dict[str, Any]]:
+    for batch in batched(pairs, POSTS_AT_ONCE):
+        labels = classifier.classify([(pair.text, pair.text_pair) for pair in batch])
+        for pair, label in zip(batch, labels, strict=True):
+            yield {"id": pair.id} | label._asdict() | pair._asdict()

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tkr_search.commands import options
 from tkr_search.commands.output import note
 from tkr_search.commands.selecting import Selecting
-from tkr_search.commands.skips import noting_skips
+from tkr_search.commands.skips import T, noting_skips
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.results import Tally
 from tkr_search.wording import counted
+
+if TYPE_CHECKING:
+    from tkr_search.indexing.files import Skip
+
+POSTS_AT_ONCE = 1024
+FileToLabel = Annotated[
+    str | None, typer.Argument(help="A file of posts; - is standard input. Without it, the store's posts.")
+]
 
 
 def posts_to_label(
@@ -26,7 +34,11 @@ def posts_to_label(
         return options.open_corpus(store).posts(**conditions)
     if conditions:
         raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
-    items = read_posts([file], reading.as_options())
+    return opened(read_posts([file], reading.as_options()))
+
+
+def opened(items: Iterator["T | Skip"]) -> Iterator[T]:
+    """Reads the first item now, and the rest on demand."""
     return noting_skips(chain(list(islice(items, 1)), items))
 
 

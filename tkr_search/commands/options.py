@@ -104,6 +104,7 @@ PostsRead = Annotated[
     int,
     typer.Option("--posts", min=1, max=200, help="How many other posts to read for a question."),
 ]
+PairColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The field with a pair's second text.")]
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,11 @@ def _option(explanation: str, **checks: Any) -> Any:
     return typer.Option(help=explanation, rich_help_panel=_PANEL, show_default=False, **checks)
 
 
+ValidationFile = Annotated[
+    Path | None, _option("Score on this file, and hold out none of the other.", metavar="FILE")
+]
+
+
 def overridden(defaults: T, given: Mapping[str, Any]) -> T:
     """A copy of a dataclass, in which the fields that `given` has a value for are replaced."""
     names = vars(defaults).keys() & given.keys()

@@ -1,8 +1,9 @@
-"""Scores of a classifier, from 0 to 100."""
+"""Scores of a classifier, as percentages."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import StatisticsError, correlation, fmean
 
 
 def accuracy(predicted: Sequence[str], true: Sequence[str]) -> float:
@@ -14,6 +15,23 @@ def macro_f1(predicted: Sequence[str], true: Sequence[str]) -> float:
     right = Counter(said for said, wanted in zip(predicted, true, strict=True) if said == wanted)
     uses = Counter(predicted) + Counter(true)
     return 100 * fmean(2 * right[label] / count for label, count in uses.items())
+
+
+def pearson(predicted: Sequence[float], true: Sequence[float]) -> float | None:
+    """None if either side has one value only."""
+    try:
+        return 100 * correlation(predicted, true)
+    except StatisticsError:
+        return None
+
+
+def _ranks(values: Sequence[float]) -> list[float]:
+    ordered = sorted(values)
+    return [(bisect_left(ordered, value) + bisect_right(ordered, value)) / 2 for value in values]
+
+
+def spearman(predicted: Sequence[float], true: Sequence[float]) -> float | None:
+    return pearson(_ranks(predicted), _ranks(true))
 
 
 def marginal_performance(ours: float, baseline: float) -> float | None:

@@ -79,9 +79,11 @@ def save_model(
     write_manifest(folder, kind, base, settings, training)
 
 
-def save_transformers_model(folder: Path, kind: str, model: Any, tokenizer: Any, training: Any) -> None:
+def save_transformers_model(
+    folder: Path, kind: str, model: Any, tokenizer: Any, training: Any, settings: dict[str, Any] | None = None
+) -> None:
     """An ordinary Hugging Face folder, with tkr.json beside its files."""
     (folder / MANIFEST).unlink(missing_ok=True)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    write_manifest(folder, kind, None, {}, training)
+    write_manifest(folder, kind, None, settings or {}, training)

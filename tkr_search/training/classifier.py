@@ -1,24 +1,26 @@
-"""Fine-tuning an encoder on labelled posts."""
+"""Fine-tuning an encoder on posts, or pairs of them, with a label or a number each."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean, pstdev
 from typing import Any
 
 import numpy
 import torch
-import transformers
-from torch import Tensor, nn
+from torch import nn
 
-from tkr_search.classification.classifier import Classifier
+from tkr_search.classification.classifier import Classifier, Encoded, ScoredLabel
 from tkr_search.classification.labelled import Labelled
-from tkr_search.evaluation.classification import accuracy, macro_f1
+from tkr_search.evaluation.classification import accuracy, macro_f1, pearson, spearman
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.models.hub import from_hub, load_config, load_tokenizer
+from tkr_search.models.batching import Batch
+from tkr_search.models.heads import NewHead
+from tkr_search.models.hub import load_tokenizer
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
-from tkr_search.training.loop import Batch, fit, fold_adapter, training_run
+from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
 from tkr_search.training.schedule import Recipe, Schedule, split_by_text
 
 RECIPE = Recipe(
@@ -29,79 +31,104 @@ RECIPE = Recipe(
 
 
 @dataclass
-class _Input:
-    token_ids: list[int]
-    label: int
-
-    def __len__(self) -> int:
-        return len(self.token_ids)
+class _Input(Encoded):
+    target: int | numpy.float32
 
 
-class _Network(nn.Module):
-    def __init__(self, encoder_name: str, labels: Sequence[str]) -> None:
-        super().__init__()
-        config = load_config(encoder_name)
-        config.id2label, config.label2id = (
-            dict(enumerate(labels)),
-            {each: at for at, each in enumerate(labels)},
-        )
-        config.problem_type = "single_label_classification"
-        options = {"config": config, "dtype": torch.float32, "ignore_mismatched_sizes": True}
-        self.model = from_hub(transformers.AutoModelForSequenceClassification, encoder_name, **options)
+class _Classes:
+    def __init__(self, labels: Sequence[Any]) -> None:
+        self.names = sorted(set(labels))
+        self._numbers = {name: at for at, name in enumerate(self.names)}
 
-    @property
-    def encoder(self) -> Any:
-        return self.model.base_model
+    def target(self, label: Any) -> int:
+        return self._numbers[label]
 
-    def forward(self, batch: Batch) -> Tensor:
-        return self.model(**batch).loss
+    def finish(self, model: nn.Module) -> None:
+        pass
+
+    def scores(self, said: Sequence[ScoredLabel], true: Sequence[Any]) -> dict[str, float | None]:
+        chosen, wanted = [each.label.casefold() for each in said], [label.casefold() for label in true]
+        return {each.__name__: each(chosen, wanted) if true else None for each in (accuracy, macro_f1)}
+
+
+class _Amounts:
+    """Learned with a mean of 0 and a deviation of 1, so that one learning rate suits any unit."""
+
+    def __init__(self, labels: Sequence[Any]) -> None:
+        self.names = ["value"]
+        self._mean, self._deviation = fmean(labels), pstdev(labels)
+
+    def target(self, label: Any) -> numpy.float32:
+        return numpy.float32((label - self._mean) / self._deviation)
+
+    @torch.no_grad()
+    def finish(self, model: nn.Module) -> None:
+        """Puts the unit into the last layer, so that any program that loads the model gets it."""
+        last = [each for each in model.modules() if isinstance(each, nn.Linear) and each.out_features == 1][
+            -1
+        ]
+        if last.bias is None:
+            raise TkrError("This encoder's head cannot predict a number; choose a BERT-like model.")
+        last.weight.mul_(self._deviation)
+        last.bias.mul_(self._deviation).add_(self._mean)
+
+    def scores(self, said: Sequence[ScoredLabel], true: Sequence[Any]) -> dict[str, float | None]:
+        return {each.__name__: each([one.score for one in said], true) for each in (pearson, spearman)}
+
+
+def _as_compared(example: Labelled) -> str:
+    """The copies of a text, or of a pair in either order, stay on one side of the split."""
+    texts = [example.text] if isinstance(example.text, str) else example.text
+    return "\n".join(sorted(clean(text).casefold() for text in texts))
 
 
 def split(examples: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:
-    """The copies of a text stay on one side."""
-    return split_by_text(examples, lambda example: clean(example.text).casefold(), share)
+    return split_by_text(examples, _as_compared, share)
 
 
 def train_classifier(
-    examples: Sequence[Labelled], folder: Path, recipe: Recipe, runtime: Runtime = DEFAULT_RUNTIME
+    examples: Sequence[Labelled],
+    folder: Path,
+    recipe: Recipe,
+    runtime: Runtime = DEFAULT_RUNTIME,
+    validation: Sequence[Labelled] | None = None,
 ) -> dict[str, Any]:
-    encoder, schedule = recipe.encoder, recipe.schedule
-    labels = {label: at for at, label in enumerate(sorted({example.label for example in examples}))}
-    if len(labels) < 2:
+    """Without `validation`, a share of `examples` is held out."""
+    encoder, schedule, labels = recipe.encoder, recipe.schedule, [example.label for example in examples]
+    if len(set(labels)) < 2:
         raise TkrError("All posts have the same label; a classifier needs two or more. Check --label-column.")
-    training, validation = split(examples, recipe.validation_share)
+    targets = _Classes(labels) if isinstance(labels[0], str) else _Amounts(labels)
+    of_pairs = not isinstance(examples[0].text, str)
+    if validation is None:
+        examples, validation = split(examples, recipe.validation_share)
+    elif isinstance(validation[0].text, str) == of_pairs:
+        raise TkrError(
+            "One of the two files has pairs of texts and the other does not; give both the same columns."
+        )
     with training_run(folder, schedule, runtime) as accelerator:
-        network = _Network(encoder, list(labels))
+        network = NewHead(encoder, "classifier", targets.names)
         classifier = Classifier(network.model, load_tokenizer(encoder), runtime)
-        rows = classifier.token_ids([example.text for example in training])
-        inputs = [_Input(row, labels[example.label]) for row, example in zip(rows, training, strict=True)]
+        inputs = [_Input(classifier.encode(text).tokens, targets.target(label)) for text, label in examples]
 
-        def collate(some: list[_Input]) -> dict[str, numpy.ndarray]:
-            wanted = numpy.array([each.label for each in some])
-            return classifier.collate([each.token_ids for each in some]) | {"labels": wanted}
+        def collate(some: list[_Input]) -> Batch:
+            return classifier.collate(some) | {"labels": numpy.array([each.target for each in some])}
 
         steps = fit(
-            network,
-            inputs,
-            collate,
-            lambda net, batch: net(batch),
-            schedule,
-            folder,
-            accelerator,
-            (encoder, labels),
+            network, inputs, collate, own_loss, schedule, folder, accelerator, (encoder, targets.names)
         )
         fold_adapter(network)
-        said = [each.label for each in classifier.classify([example.text for example in validation])]
-        true = [example.label for example in validation]
+        targets.finish(network.model)
+        said = classifier.classify([example.text for example in validation])
         report = {
             "examples": len(inputs),
-            "labels": list(labels),
+            "labels": targets.names,
             "steps": steps,
-            "validation_examples": len(true),
-            "accuracy": accuracy(said, true) if true else None,
-            "macro_f1": macro_f1(said, true) if true else None,
+            "validation_examples": len(validation),
+            **targets.scores(said, [example.label for example in validation]),
         }
         if accelerator.is_main_process:
             record = {"encoder": encoder, "schedule": asdict(schedule)} | report
-            save_transformers_model(folder, "classifier", network.model, classifier.tokenizer, record)
+            save_transformers_model(
+                folder, "classifier", network.model, classifier.tokenizer, record, {"pairs": of_pairs}
+            )
     return report

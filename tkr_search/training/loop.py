@@ -63,6 +63,11 @@ def _rate_share(step: int, steps: int) -> float:
     return min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up), 1.0)
 
 
+def own_loss(network: nn.Module, batch: Batch) -> Tensor:
+    """For a network that computes its loss itself."""
+    return network(batch)
+
+
 def fit(
     model: nn.Module,
     examples: Sequence[Example],

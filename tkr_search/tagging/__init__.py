@@ -1,0 +1,1 @@
+"""Marking entities in posts: files of tagged texts, and the tagger."""
