@@ -1,14 +1,12 @@
 """Running a command as a user would, and measuring it."""
 
-import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psutil
 
@@ -49,14 +47,3 @@ def measure(*command: object) -> Measured:
 
 def tkr(*arguments: object) -> Measured:
     return measure(sys.executable, "-m", "tkr_search", *arguments)
-
-
-def trained(folder: Path, steps: int, *command: object) -> dict[str, Any]:
-    """The record of the model in `folder`, which the training command makes or resumes if need be."""
-    manifest = folder / "tkr.json"
-    if not manifest.exists():
-        tkr(*command, "--max-steps", steps, "-o", folder, "--checkpoint-every", 100, "--overwrite")
-    record = json.loads(manifest.read_bytes())["training"]
-    if record["steps"] != steps:
-        sys.exit(f"{folder} was trained for {record['steps']} steps, not {steps}; give another folder.")
-    return record

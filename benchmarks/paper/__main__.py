@@ -53,7 +53,7 @@ def main() -> None:
         rows = {name: answer for name, answer in rows_of[experiment].items() if name in wanted}
         if not rows:
             continue
-        answers = {"TKR": experiments.tkr()} | {name: answer() for name, answer in rows.items() if answer}
+        answers = {"TKR": experiments.tkr()} | {name: answer() for name, answer in rows.items()}
         scores = scores_of(answers, runs.dev)
         print(f"\n{experiment}, on {len(runs.dev):,} questions\n\n{table(list(rows), scores)}", flush=True)
         if experiment == "figure-4" and not given.rows:

@@ -1,4 +1,4 @@
-"""The rows of each experiment: a name, and what gives its answers. Rows without any are only quoted."""
+"""The rows of each experiment: a name, and what gives its answers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,11 @@ from benchmarks.baselines.untrained import extractive_upper_bound, query_matchin
 from benchmarks.paper.runs import Runs
 from tkr_search.training.reader_recipes import ReaderRecipe
 
-Rows = dict[str, Callable[[], list[str]] | None]
+Rows = dict[str, Callable[[], list[str]]]
+_WITHOUT_PRETRAINING = {
+    "epochs": 5.0,
+    "learning_rate": 2e-3,
+}  # for the systems whose layers all start at random
 
 
 @dataclass
@@ -25,16 +29,17 @@ class Experiments:
 
     def table_3(self, generative: str, pretraining_steps: int) -> Rows:
         adapted = partial(self.runs.tweetbert, self.recipe.encoder, pretraining_steps)
+        from_nothing = replace(self.recipe, schedule=replace(self.recipe.schedule, **_WITHOUT_PRETRAINING))
         return {
             "Extractive upper bound": lambda: list(map(extractive_upper_bound, self.runs.dev)),
             "Query Matching": lambda: list(map(query_matching, self.runs.dev)),
-            "BiDAF": None,
-            "Generative QA": None,
-            "BERT Generation": None,
+            "BiDAF": partial(self.runs.answers_of_system, "BiDAF", from_nothing),
+            "Generative QA": partial(self.runs.answers_of_system, "Generative QA", from_nothing),
+            "BERT Generation": partial(self.runs.answers_of_system, "BERT Generation", self.recipe),
             "Generative reader": partial(self.runs.answers_of, generative),
             "BERT Extraction": partial(self.tkr, knowledge="none"),
             "Knowledge Concat": partial(self.tkr, knowledge="concat"),
-            "KAR": None,
+            "KAR": partial(self.runs.answers_of_system, "KAR", self.recipe),
             "TKR": self.tkr,
             "TKR on TweetBERT": lambda: self._answers(encoder=adapted()),
         }

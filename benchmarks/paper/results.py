@@ -29,7 +29,7 @@ def _our_cells(own: Scores, tkr: Scores) -> list[str]:
 def table(names: Sequence[str], scores: Mapping[str, Scores]) -> str:
     rows = [_COLUMNS, ["---"] * len(_COLUMNS)]
     for name in names:
-        ours = _our_cells(scores[name], scores["TKR"]) if name in scores else [""] * 4
+        ours = _our_cells(scores[name], scores["TKR"])
         theirs = " / ".join(f"{figure or '–'}" for figure in PUBLISHED.get(name, ()))
         rows.append([name, *ours, theirs])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

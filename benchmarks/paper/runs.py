@@ -1,14 +1,12 @@
 """Training and answering. Whatever is finished stays in a folder, and a killed training run resumes."""
 
-import pickle
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
-from benchmarks.processes import trained
+from benchmarks.paper.systems import SYSTEMS
 from benchmarks.reporting import load_questions
+from benchmarks.resuming import kept, trained
 from tkr_search import Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.indexing.post import digest
@@ -18,16 +16,7 @@ from tkr_search.training.reader import train_reader
 from tkr_search.training.reader_examples import gather_examples
 from tkr_search.training.reader_recipes import PRESETS, ReaderExample, ReaderRecipe
 
-T = TypeVar("T")
 MOST_CONCEPTS = 18
-
-
-def _kept(path: Path, make: Callable[[], T]) -> T:
-    if not path.exists():
-        unfinished = path.with_suffix(".part")
-        unfinished.write_bytes(pickle.dumps(make()))
-        unfinished.replace(path)
-    return pickle.loads(path.read_bytes())
 
 
 class Runs:
@@ -48,7 +37,7 @@ class Runs:
     def _examples(self, part: str) -> list[ReaderExample]:
         """Knowledge is looked up once; each reader takes its first k concepts."""
         recipe = replace(PRESETS["paper"], settings=replace(PRESETS["paper"].settings, k=MOST_CONCEPTS))
-        return _kept(
+        return kept(
             self._folder / f"{part}.pickle",
             lambda: gather_examples(self._questions(part), Corpus(self._store), recipe),
         )
@@ -62,7 +51,7 @@ class Runs:
         return [each.answer for each in readings]
 
     def answers_of(self, model: str) -> list[str]:
-        return _kept(self._place("answers", model).with_suffix(".pickle"), lambda: self._read(model))
+        return kept(self._place("answers", model).with_suffix(".pickle"), lambda: self._read(model))
 
     def answers_after(self, recipe: ReaderRecipe) -> list[str]:
         """Once its answers are kept, a reader's folder may be deleted."""
@@ -74,7 +63,14 @@ class Runs:
                 train_reader(self._examples("train"), folder, recipe)
             return self._read(str(folder))
 
-        return _kept(folder.with_suffix(".pickle"), train_and_read)
+        return kept(folder.with_suffix(".pickle"), train_and_read)
+
+    def answers_of_system(self, name: str, recipe: ReaderRecipe) -> list[str]:
+        folder, asked = self._place("system", name, recipe), [each.query for each in self._examples("dev")]
+        return kept(
+            folder.with_suffix(".pickle"),
+            lambda: SYSTEMS[name](self._examples("train"), asked, recipe, folder),
+        )
 
     def tweetbert(self, encoder: str, steps: int) -> str:
         folder = self._place("encoder", encoder, steps)

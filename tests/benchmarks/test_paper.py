@@ -36,10 +36,10 @@ def test_experiments_share_their_runs_and_only_other_settings_train_anew(paper, 
     assert sorted(json.loads(path.read_text())["settings"]["k"] for path in trained) == [2, 8]
     assert (tmp_path / "runs/figure-4.png").read_bytes().startswith(b"\x89PNG")
 
-    second = paper("--only", "table-3", "--rows", "Extractive upper bound", "KAR")
+    second = paper("--only", "table-3", "--rows", "Extractive upper bound", "BiDAF")
     assert readers() == trained
     assert second["TKR"] == first["k = 8"]
-    assert second["KAR"] == ["", "", "", "", "66.9 / 63.2 / 68.9"]
+    assert " to " in second["BiDAF"][0] and second["BiDAF"][-1] == "– / 31.6 / 38.9"
     assert second["Extractive upper bound"][1].startswith("+")
 
     paper("--only", "table-7", "--thresholds", 0.6, "--epochs", 1)

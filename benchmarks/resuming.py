@@ -1,0 +1,31 @@
+"""Work that stays in a folder, so that a long benchmark can be killed and given again."""
+
+import json
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from benchmarks.processes import tkr
+
+T = TypeVar("T")
+
+
+def kept(path: Path, make: Callable[[], T]) -> T:
+    if not path.exists():
+        unfinished = path.with_suffix(".part")
+        unfinished.write_bytes(pickle.dumps(make()))
+        unfinished.replace(path)
+    return pickle.loads(path.read_bytes())
+
+
+def trained(folder: Path, steps: int, *command: object) -> dict[str, Any]:
+    """The record of the model in `folder`, which the training command makes or resumes if need be."""
+    manifest = folder / "tkr.json"
+    if not manifest.exists():
+        tkr(*command, "--max-steps", steps, "-o", folder, "--checkpoint-every", 100, "--overwrite")
+    record = json.loads(manifest.read_bytes())["training"]
+    if record["steps"] != steps:
+        sys.exit(f"{folder} was trained for {record['steps']} steps, not {steps}; give another folder.")
+    return record

@@ -1,0 +1,1 @@
+"""The TweetBERT paper's comparison of encoders."""
