@@ -16,7 +16,7 @@ from tkr_search.models.search_models import SearchModels
 
 def main(path: str, location: str) -> None:
     posts = [question.tweet or "" for question in load_questions(path)]
-    found = KnowledgeFinder(Corpus(location).store, SearchModels(Runtime())).find(posts, 8)
+    found = KnowledgeFinder(Corpus(location).store, SearchModels(Runtime(int8=True))).find(posts, 8)
     informed = [(post, known) for post, known in zip(posts, found, strict=True) if known.concepts]
     for number, (post, known) in enumerate(
         random.Random(0).sample(informed, min(100, len(informed))), start=1

@@ -17,6 +17,7 @@ class Measured(NamedTuple):
     megabytes: float
     memory: list[float]  # in megabytes, five times a second
     serial_share: float  # of the CPU time, what the first process used itself
+    largest_child: float  # the peak of any one of them, in megabytes
 
 
 def _cpu_of_children() -> float:
@@ -27,12 +28,13 @@ def measure(*command: object) -> Measured:
     """`megabytes` is the peak of the resident memory of the process and all its children together."""
     with TemporaryFile("w+") as output:
         started, memory = time.perf_counter(), [0.0]
-        cpu_before, own_cpu = _cpu_of_children(), 0.0
+        cpu_before, own_cpu, largest_child = _cpu_of_children(), 0.0, 0.0
         process = psutil.Popen(list(map(str, command)), stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                memory.append(sum(member.memory_info().rss for member in family) / 1e6)
+                children = [child.memory_info().rss / 1e6 for child in process.children(recursive=True)]
+                memory.append(process.memory_info().rss / 1e6 + sum(children))
+                largest_child = max([largest_child, *children])
                 own_cpu = sum(process.cpu_times()[:2])
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.2)
@@ -40,9 +42,8 @@ def measure(*command: object) -> Measured:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, str(command))
         output.seek(0)
-        return Measured(
-            output.read(), seconds, max(memory), memory, own_cpu / (_cpu_of_children() - cpu_before)
-        )
+        serial_share = own_cpu / (_cpu_of_children() - cpu_before)
+        return Measured(output.read(), seconds, max(memory), memory, serial_share, largest_child)
 
 
 def tkr(*arguments: object) -> Measured:

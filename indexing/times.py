@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -111,9 +111,14 @@ def _from_words(spelling: str, day_first: bool | None) -> datetime:
 
     plain = _DAY_AND_MONTH.sub(lambda match: _year_first(match, day_first), spelling)
     plain = _NAMED_OFFSET.sub(r"\1", plain)  # dateutil reads GMT+2 as two hours behind
-    moment = parser.parse(plain.replace("·", " "), default=datetime(4, 1, 1), tzinfos=_zone_offset)
+    parse = partial(parser.parse, plain.replace("·", " "), tzinfos=_zone_offset)
+    moment = parse(default=datetime(4, 1, 1))
     if moment.year < 1900:  # no year was given
         raise ValueError(spelling)
+    if moment.month == 1 or moment.day <= 7:  # dateutil may have made these up, as for "Wednesday 2025"
+        other = parse(default=datetime(4, 3, 9))
+        if other.month != moment.month or (other.day != moment.day and (moment.day, other.day) != (1, 9)):
+            raise ValueError(spelling)
     return moment
 
 

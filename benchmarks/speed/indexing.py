@@ -48,7 +48,8 @@ def indexed(
     """Posts read a second by the whole process, and that in words with its other figures."""
     run = command("index", corpus, "--store", store, "--json")
     rate = orjson.loads(run.output)["read"] / run.seconds
-    return rate, f"{rate:,.0f} posts/s, {run.megabytes:,.0f} MB, {run.serial_share:.0%} in the first process"
+    memory = f"{run.megabytes:,.0f} MB, {run.largest_child:,.0f} of them in a worker"
+    return rate, f"{rate:,.0f} posts/s, {memory}, {run.serial_share:.0%} in the first process"
 
 
 def into_sqlite(corpus: str, store: Path, scratch: Path) -> None:

@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument(
         "--encoders", nargs="+", choices=encoders, help="default: all for Table XII, else two"
     )
-    parser.add_argument("--pretraining-steps", type=int, default=300)
+    parser.add_argument("--pretraining-steps", type=int, default=700)
     given = parser.parse_args()
     print(_COLUMNS, "|---" * 9 + "|", sep="\n")
     for name in given.tasks:

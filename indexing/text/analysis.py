@@ -29,8 +29,9 @@ class _Chunk(NamedTuple):
 
 @cache
 def _remembering(work: Callable[[str, str], T], language: str) -> Callable[[str], T]:
-    """A cache whose key is one string is much the quickest. English gets most of the memory."""
-    return lru_cache(maxsize=1 << (17 if language == ENGLISH else 13))(lambda text: work(text, language))
+    """A cache whose key is one string is much the quickest. The sizes keep a worker under 300 MB."""
+    size = (115_000 if work is _read_chunk else 40_000) if language == ENGLISH else 4_000
+    return lru_cache(size)(lambda text: work(text, language))
 
 
 def _read_chunk(chunk: str, language: str) -> _Chunk:

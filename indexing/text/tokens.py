@@ -16,6 +16,7 @@ from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60
+_MOST_REMEMBERED = 15_000
 HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
 _TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
@@ -77,6 +78,13 @@ def _tokenizer() -> Any:
     return english.tokenizer
 
 
+def _split(text: str) -> Any:
+    """spaCy remembers every word that it sees, so its tokenizer is replaced now and then."""
+    if len(_tokenizer().vocab) > _MOST_REMEMBERED:
+        _tokenizer.cache_clear()
+    return _tokenizer()(text)
+
+
 def tag_words(tag: str) -> str:
     return fold(" ".join(segment(tag)))
 
@@ -128,7 +136,7 @@ def _prose_tokens(text: str, language: str) -> list[Token]:
         elif part.isalpha() or (part and not any(map(str.isalpha, part))):
             tokens.append(_word_token(part, language))
         elif part:
-            tokens.extend(_word_token(token.text, language) for token in _tokenizer()(part))
+            tokens.extend(_word_token(token.text, language) for token in _split(part))
     return tokens
 
 

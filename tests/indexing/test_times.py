@@ -76,3 +76,10 @@ def test_day_and_month_are_never_guessed():
     assert parse_time("01/02/2024", day_first=True) == "2024-02-01T00:00:00Z"
     assert parse_time("01/02/2024", day_first=False) == "2024-01-02T00:00:00Z"
     assert parse_time("2024/01/02", day_first=True) == "2024-01-02T00:00:00Z"
+
+
+@pytest.mark.parametrize("spelling", ["Wednesday 2025", "Wed March 2025", "Sat March 2025", "10:30 2025"])
+def test_no_month_or_day_is_made_up(spelling):
+    with pytest.raises(ValueError, match="cannot read"):
+        parse_time(spelling)
+    assert parse_time("March 2025") == parse_time("Sat 1 March 2025") == "2025-03-01T00:00:00Z"

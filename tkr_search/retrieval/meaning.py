@@ -1,6 +1,7 @@
 """The stages that reorder the best hits by a model's reading of them."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -20,45 +21,46 @@ _POWER_OF_NEARNESS = 8.0
 
 
 @dataclass(frozen=True)
-class ByRelevance:
-    """The cross-encoder reads the search's text beside each of the first `depth` hits.
+class _Rescoring(ABC):
+    """Gives new scores to the first `depth` hits."""
+
+    inner: Retriever
+    models: "SearchModels"
+    depth: int = 100
+
+    @abstractmethod
+    def scores(self, search: Search, texts: list[str], so_far: list[float]) -> list[float]: ...
+
+    def retrieve(self, search: Search, limit: int) -> Ranking:
+        ranking = self.inner.retrieve(search, max(limit, self.depth))
+        if not (hits := ranking.hits[: self.depth]):
+            return ranking
+        scores = self.scores(search, [clean(hit.post.text) for hit in hits], [hit.score for hit in hits])
+        return ranking.rescored(scores).first(limit)
+
+
+class ByRelevance(_Rescoring):
+    """The cross-encoder reads the search's text beside each hit.
 
     score = sigmoid(its logit / 4 + 3 × the hit's score so far - 3.5)
     """
 
-    inner: Retriever
-    models: "SearchModels"
-    depth: int = 100
-
-    def retrieve(self, search: Search, limit: int) -> Ranking:
-        ranking = self.inner.retrieve(search, max(limit, self.depth))
-        if not (hits := ranking.hits[: self.depth]):
-            return ranking
-        logits = self.models.cross_encoder.logits(search.text, [clean(hit.post.text) for hit in hits])
-        scores = [
-            1 / (1 + math.exp(-(_PER_LOGIT * logit + _PER_SCORE * hit.score + _INTERCEPT)))
-            for hit, logit in zip(hits, logits, strict=True)
+    def scores(self, search: Search, texts: list[str], so_far: list[float]) -> list[float]:
+        logits = self.models.cross_encoder.logits(search.text, texts)
+        return [
+            1 / (1 + math.exp(-(_PER_LOGIT * logit + _PER_SCORE * score + _INTERCEPT)))
+            for score, logit in zip(so_far, logits, strict=True)
         ]
-        return ranking.rescored(scores).first(limit)
 
 
-@dataclass(frozen=True)
-class ByMeaning:
-    """The best few hits show what the topic is. Of the first `depth`, those that mean the same move up.
+class ByMeaning(_Rescoring):
+    """The best few hits show what the topic is. Those that mean the same move up.
 
     score = the hit's score so far × exp(8 × (its nearness to their mean - the greatest nearness))
     """
 
-    inner: Retriever
-    models: "SearchModels"
-    depth: int = 100
-
-    def retrieve(self, search: Search, limit: int) -> Ranking:
-        ranking = self.inner.retrieve(search, max(limit, self.depth))
-        if not (hits := ranking.hits[: self.depth]):
-            return ranking
-        vectors = numpy.stack(self.models.embedder.embed([clean(hit.post.text) for hit in hits]))
+    def scores(self, search: Search, texts: list[str], so_far: list[float]) -> list[float]:
+        vectors = numpy.stack(self.models.embedder.embed(texts))
         nearness = vectors @ vectors[:_TYPICAL_HITS].mean(axis=0)
         factors = numpy.exp(_POWER_OF_NEARNESS * (nearness - nearness.max())).tolist()
-        scores = [hit.score * factor for hit, factor in zip(hits, factors, strict=True)]
-        return ranking.rescored(scores).first(limit)
+        return [score * factor for score, factor in zip(so_far, factors, strict=True)]

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import stat
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -79,6 +80,16 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     if format_of(db) == 1:
         db.execute("CREATE TEMP VIEW posts AS SELECT rowid AS number, *, NULL AS details FROM main.posts")
     return db
+
+
+class Reader:
+    """A thread's connection, closed when the thread ends. Left to the garbage collector, those of
+    short-lived threads pile up with their caches."""
+
+    def __init__(self, path: Path) -> None:
+        self.db = connect_to_read(path)
+        self.db.create_function("from_hex", 1, bytes.fromhex, deterministic=True)
+        weakref.finalize(self, self.db.close).atexit = False  # type: ignore[misc, unused-ignore]
 
 
 def mend_modes(path: Path) -> None:

@@ -1,18 +1,23 @@
-"""Selections and searches, in SQL and in FTS5's query syntax."""
+"""Selections and their counts, in SQL and in FTS5's query syntax."""
 
 import re
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tkr_search.indexing.stores.labels import Match, Span
-from tkr_search.indexing.stores.protocol import EITHER, Interval, Order, Selection
-from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
+from tkr_search.indexing.stores.protocol import EITHER, Interval, Selection
+from tkr_search.indexing.stores.sqlite.rows import as_json
 from tkr_search.indexing.text.terms import hashtag_term
 
 Sql = tuple[str, dict[str, Any]]  # with its parameters
-_BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
 _TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 _MOST_SPANS_TESTED = 50
+# It steps from period to period in the index of times. Grouping would sort every post.
+_WHOLE_TIMELINE = """WITH RECURSIVE periods (period) AS (
+    SELECT substr(min(created_at), 1, :prefix) FROM posts
+    UNION ALL SELECT (SELECT substr(min(created_at), 1, :prefix) FROM posts WHERE created_at > period || '~')
+    FROM periods WHERE period NOT NULL
+) SELECT period, (SELECT count(*) FROM posts WHERE created_at BETWEEN period AND period || '~')
+FROM periods WHERE period NOT NULL ORDER BY period"""
 
 
 def _hashtag_term(hashtag: str) -> str:
@@ -20,7 +25,7 @@ def _hashtag_term(hashtag: str) -> str:
     return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
 
 
-def _match_of(selection: Selection, *more_terms: str) -> str:
+def match_of(selection: Selection, *more_terms: str) -> str:
     hashtags = [_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
     return " AND ".join(
         "("
@@ -61,12 +66,12 @@ def _likely_narrowest(selection: Selection) -> Match | None:
     return None if selection.since or selection.until else next(iter(wanted), None)
 
 
-def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
+def conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
     """All but the terms and the hashtag. With `few_posts` to test, SQLite must not start from the labels."""
     conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
         selection.until
     )
-    parameters = {"since": selection.since, "until": selection.until, "match": _match_of(selection)}
+    parameters = {"since": selection.since, "until": selection.until, "match": match_of(selection)}
     leader = None if few_posts else _likely_narrowest(selection)
     for at, match in enumerate(selection.labels):
         condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
@@ -83,7 +88,7 @@ def _conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
 
 def clauses_of(selection: Selection, *, with_texts: bool = True) -> Sql:
     """The FROM and WHERE clauses that give a selection's posts. Without texts, an index may be enough."""
-    conditions, parameters = _conditions_of(selection, few_posts=bool(_match_of(selection)))
+    conditions, parameters = conditions_of(selection, few_posts=bool(match_of(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
     texts = "JOIN texts ON texts.id = text_id" if with_texts else ""
     return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
@@ -100,6 +105,8 @@ def size(selection: Selection, has_totals: bool) -> Sql:
 
 
 def timeline(selection: Selection, interval: Interval) -> Sql:
+    if selection == Selection():
+        return _WHOLE_TIMELINE, {"prefix": _TIME_PREFIX[interval]}
     clauses, parameters = clauses_of(selection, with_texts=False)
     query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
         GROUP BY period HAVING period NOT NULL ORDER BY period"""
@@ -112,66 +119,3 @@ def count_labels(selection: Selection, span: Span) -> Sql:
     query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection == Selection() else selected}
         label >= :low AND label < :high GROUP BY label"""
     return query, parameters | {"low": span[0], "high": span[1]}
-
-
-def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
-    """Its rows are as `to_hit` takes them."""
-    # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
-    earliest = "" if copies else ", min(coalesce(created_at, '') || ' ' || key)"
-    return f"""SELECT {POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms, {score} {earliest}
-        {clauses} {"" if copies else "GROUP BY text_id"} ORDER BY {order} LIMIT :limit"""
-
-
-def _best_hits(scoring: str, selection: Selection, copies: bool) -> Sql:
-    """`scoring` gives each matching text's row as `hit`, and its `score`."""
-    conditions, parameters = _conditions_of(selection, few_posts=True)
-    selected = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
-    # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
-    clauses = f"""FROM (
-        WITH scored AS MATERIALIZED (
-            SELECT hit, score FROM ({scoring}) {selected if conditions != "1" else ""}
-        ) SELECT hit, score FROM scored
-        WHERE score >= (SELECT min(score) FROM (SELECT score FROM scored ORDER BY score DESC LIMIT :limit))
-        ORDER BY score DESC, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
-    ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {conditions}"""
-    return _hits(clauses, "score", "score DESC, fingerprint, created_at, key", copies), parameters
-
-
-def search(selection: Selection, limit: int, offset: int, copies: bool, order: Order) -> Sql:
-    if selection.terms and order == "best":
-        scoring = "SELECT rowid AS hit, -bm25(search) AS score FROM search(:match)"
-        query, parameters = _best_hits(scoring, selection, copies)
-    else:
-        clauses, parameters = clauses_of(selection)
-        query = _hits(clauses, "0.0", f"{_BY_TIME[order]}, fingerprint, key", copies)
-    # The query ends in "LIMIT :limit", which within it counts the skipped posts too.
-    return f"{query} - :offset OFFSET :offset", parameters | {"limit": offset + limit, "offset": offset}
-
-
-def rank(selection: Selection, weights: Mapping[str, int], limit: int) -> Sql:
-    matches = [(_match_of(selection, term), weight) for term, weight in weights.items()]
-    scoring = """SELECT search.rowid AS hit, total(weight) AS score FROM (
-        SELECT json_extract(value, '$[0]') AS query, json_extract(value, '$[1]') AS weight
-        FROM json_each(:matches)
-    ) CROSS JOIN search(query) GROUP BY hit"""
-    query, parameters = _best_hits(scoring, selection, copies=False)
-    return query, parameters | {"matches": as_json(matches), "limit": limit}
-
-
-def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql:
-    conditions, parameters = _conditions_of(selection, few_posts=True)
-    matching = (
-        "AND EXISTS (SELECT 1 FROM search(:match) WHERE rowid = text_id)" if parameters["match"] else ""
-    )
-    clauses = f"""FROM (SELECT key AS place, from_hex(value) AS wanted FROM json_each(:fingerprints))
-        CROSS JOIN texts ON fingerprint = wanted CROSS JOIN posts ON text_id = texts.id
-        WHERE {conditions} {matching}"""
-    query = _hits(clauses, "0.0", "place, created_at, key", copies=True)
-    return query, parameters | {"fingerprints": as_json(fingerprints), "limit": limit}
-
-
-def by_text(selection: Selection) -> Sql:
-    clauses, parameters = clauses_of(selection)
-    if selection == Selection():  # walks the index, so that a sample needs no sorting
-        clauses = "FROM texts CROSS JOIN posts ON text_id = texts.id"
-    return _hits(clauses, "0.0", "fingerprint, created_at, key", copies=True), parameters | {"limit": -1}

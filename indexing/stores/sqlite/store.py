@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import threading
-import weakref
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -15,22 +14,12 @@ from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
 from tkr_search.indexing.stores.labels import Match, Span, name_of, span_of
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
-from tkr_search.indexing.stores.sqlite import database, queries
+from tkr_search.indexing.stores.sqlite import database, hits, queries
 from tkr_search.indexing.stores.sqlite.database import connect, connect_to_read, explained, format_of
 from tkr_search.indexing.stores.sqlite.queries import clauses_of
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_hit, to_post
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
-
-
-class _Reader:
-    """A thread's connection, closed when the thread ends. Left to the garbage collector, those of
-    short-lived threads pile up with their caches."""
-
-    def __init__(self, path: Path) -> None:
-        self.db = connect_to_read(path)
-        self.db.create_function("from_hex", 1, bytes.fromhex, deterministic=True)
-        weakref.finalize(self, self.db.close).atexit = False  # type: ignore[misc, unused-ignore]
 
 
 class SqliteStore:
@@ -47,7 +36,7 @@ class SqliteStore:
     @property
     def _db(self) -> sqlite3.Connection:
         if not hasattr(self._of_thread, "reader"):
-            self._of_thread.reader = _Reader(self._path)
+            self._of_thread.reader = database.Reader(self._path)
         return self._of_thread.reader.db
 
     def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
@@ -187,24 +176,23 @@ class SqliteStore:
         order: Order = "best",
         offset: int = 0,
     ) -> list[Hit]:
-        return self._hits(*queries.search(selection, limit, offset, copies, order))
+        return self._hits(*hits.search(selection, limit, offset, copies, order))
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
-        return self._hits(*queries.rank(selection, weights, limit))
+        light = hits.light_terms(weights)
+        found = self._hits(*hits.rank(selection, weights, limit, light))
+        none_is_missed = sum(hit.score > sum(light.values()) for hit in found) == limit
+        return found if none_is_missed or not light else self._hits(*hits.rank(selection, weights, limit, {}))
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
-        return [
-            (hit.post, hit.analysis) for hit in self._hits(*queries.copies(selection, fingerprints, limit))
-        ]
+        return [(hit.post, hit.analysis) for hit in self._hits(*hits.copies(selection, fingerprints, limit))]
 
     def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
         return list(map(to_hit, self._rows(query, parameters)))
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
         with explained(self._path), closing(connect_to_read(self._path)) as db:
-            yield from (
-                (hit.post, hit.analysis) for hit in map(to_hit, db.execute(*queries.by_text(selection)))
-            )
+            yield from ((hit.post, hit.analysis) for hit in map(to_hit, db.execute(*hits.by_text(selection))))
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post

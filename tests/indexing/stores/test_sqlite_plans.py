@@ -1,10 +1,16 @@
 """A few posts are selected without reading the others. SQLite's own count of its steps shows it."""
 
+import random
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tkr_search import Corpus
+from tkr_search.indexing.stores.protocol import Selection
 
 OTHERS = 5000
+WORDS = "rain rainbow river road school soup town water".split()
 DAY = {"since": "2025-03-04", "until": "2025-03-04"}
 LOOK_UPS = {
     "a field": lambda corpus: corpus.search(where="town=Osselby").total,
@@ -30,9 +36,41 @@ def corpus(tmp_path_factory):
         yield corpus
 
 
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    dice = random.Random(0)
+    texts = (" ".join(dice.sample(WORDS, dice.randint(1, 4))) for _ in range(100))
+    with Corpus(tmp_path_factory.mktemp("mixed") / "tkr.db", create=True) as corpus:
+        corpus.add({"id": at, "text": text, "lang": "en", "town": at % 3} for at, text in enumerate(texts))
+        yield corpus
+
+
 @pytest.mark.parametrize("name", LOOK_UPS)
 def test_a_small_selection_takes_fewer_steps_than_the_store_has_posts(corpus, name):
     steps = []
     corpus.store._db.set_progress_handler(lambda: steps.append(1), 1)
     assert LOOK_UPS[name](corpus) == 3
     assert len(steps) < OTHERS
+
+
+def test_a_ranking_does_not_list_the_posts_of_a_common_word(corpus):
+    steps = []
+    corpus.store._db.set_progress_handler(lambda: steps.append(1), 1)
+    hits = corpus.store.rank(Selection(), {"river": 90, "goal": 6, "up": 4}, 3)
+    assert [hit.score for hit in hits] == [94] * 3
+    assert len(steps) < OTHERS
+
+
+@given(
+    weights=st.dictionaries(st.sampled_from(WORDS), st.integers(1, 60), min_size=1),
+    limit=st.integers(1, 80),
+    town=st.sampled_from([None, "0"]),
+)
+def test_passing_over_light_words_changes_no_ranking(mixed, weights, limit, town):
+    selection = mixed._selected({"where": town and f"town={town}"})
+    texts = [analysis for _, analysis in mixed.store.by_text(selection)]
+    scores = {each.fingerprint: sum(weights.get(term, 0) for term in each.terms.split()) for each in texts}
+    best = sorted(((-score, text) for text, score in scores.items() if score))[:limit]
+    assert [
+        (-hit.score, hit.analysis.fingerprint) for hit in mixed.store.rank(selection, weights, limit)
+    ] == best
