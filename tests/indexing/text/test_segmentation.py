@@ -93,7 +93,7 @@ def test_probability_knows_the_web_and_tweets():
 def test_import_loads_no_tables_and_no_heavy_library():
     program = (
         "import sys; from tkr_search.indexing.text import segmentation as s; w = s.word_counts;"
-        "print(s._model.cache_info().currsize, w._probabilities.cache_info().currsize,"
+        "print(s._model.cache_info().currsize, w._table.cache_info().currsize,"
         " {'torch', 'spacy', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "0 0 set()"
