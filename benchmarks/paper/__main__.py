@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.paper.experiments import Experiments
 from benchmarks.paper.results import plot, scores_of, table
 from benchmarks.paper.runs import MOST_CONCEPTS, Runs
+from benchmarks.paper.systems.wordnet import WordNet
 from tkr_search.training.reader_recipes import PRESETS
 
 PAPER = PRESETS["paper"]
@@ -48,6 +49,8 @@ def main() -> None:
     }
     if unknown := set(given.rows or ()).difference(*(rows_of[each] for each in given.only)):
         parser().error(f"no row is named {', '.join(sorted(unknown))}")
+    if "table-3" in given.only and "KAR" in (given.rows or ["KAR"]):
+        WordNet()  # so that it fails now, and not hours on
     for experiment in given.only:
         wanted = ("TKR", *(given.rows or rows_of[experiment]))
         rows = {name: answer for name, answer in rows_of[experiment].items() if name in wanted}

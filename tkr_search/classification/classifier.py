@@ -71,6 +71,6 @@ class Classifier:
         names = self.model.config.id2label
         scores, choices = (logits.softmax(dim=-1) if len(names) > 1 else logits).max(dim=-1)
         return [
-            ScoredLabel(names[choice], round(score, 4))
+            ScoredLabel(names[choice], round(score, 4) if len(names) > 1 else float(f"{score:.6g}"))
             for choice, score in zip(choices.tolist(), scores.tolist(), strict=True)
         ]

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tkr_search.classification.pairs import ID_NAMES, Texts, pair_columns, text_names
+from tkr_search.classification.pairs import ID_NAMES, ROW_NUMBERS, Texts, pair_columns, text_names
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, as_id, pick, read_records
 from tkr_search.indexing.files.values import plain_name
@@ -20,6 +20,8 @@ MOST_LABELS = 1000
 _LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")
 _MOST_GRADES = 20  # so few whole numbers, such as stars, are classes
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+_LIKE_A_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:e[-+]?\d+| ?%)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?!\d{3}$)\d+)")  # 1,200 could be either
 _log = logging.getLogger("tkr")
 
 
@@ -32,7 +34,10 @@ def _label_column(path: Path, names: Mapping[str, str], of_texts: Collection[str
     """One named `label`, else the one named like a label, else the one that is neither text nor id."""
     others = [name for name in names if name not in of_texts]
     named = [name for name in others if name.endswith(_LABEL_ENDINGS)]
-    candidates = ["label"] if "label" in others else named or [n for n in others if n and n not in ID_NAMES]
+    unnamed = [name for name in others if name and name not in ID_NAMES]
+    candidates = (
+        ["label"] if "label" in others else named or [n for n in unnamed if n not in ROW_NUMBERS] or unnamed
+    )
     if len(candidates) != 1:
         listed = ", ".join(names[name] for name in candidates or names)[:150]
         raise TkrError(
@@ -55,23 +60,32 @@ def _text(maker: PostMaker, record: Record) -> str | None:
     return post.text if isinstance(post, Post) else None
 
 
+def _number(label: str) -> float | None:
+    return as_number(label.replace(",", ".") if _DECIMAL_COMMA.fullmatch(label) else label)
+
+
 def _are_amounts(labels: Collection[str], of_pairs: bool) -> bool:
-    """Codes such as 250.1 look like amounts too, so single texts keep them as classes while they can."""
-    numbers = {as_number(label) for label in labels}
-    if None in numbers or (len(numbers) <= _MOST_GRADES and not any(each and each % 1 for each in numbers)):
+    """Whether most of these distinct labels look like amounts. Codes such as 250.1 do too, so single texts
+    keep them as classes while they can."""
+    numbers = [label for label in labels if _LIKE_A_NUMBER.fullmatch(label)]
+    are_grades = len(numbers) <= _MOST_GRADES and all(label.lstrip("+-").isdigit() for label in numbers)
+    if are_grades or 2 * len(numbers) <= len(labels):
         return False
     if of_pairs or len(labels) > MOST_LABELS:
         return True
     _log.warning(
-        "Each of the %d numbers is taken as a class; to predict a number, add --numeric.", len(labels)
+        "Each of the %d labels is taken as a class; to predict a number, add --numeric.", len(labels)
     )
     return False
 
 
 def _amount(label: str, record: Record) -> float:
-    if (number := as_number(label)) is None:
-        raise TkrError(f"{record.file}, line {record.line}: {label[:40]!r} is no number such as 3 or 0.25.")
-    return float(number)
+    if (number := _number(label)) is None:
+        advice = "empty that cell, or give --no-numeric if the labels are classes"
+        raise TkrError(
+            f"{record.file}, line {record.line}: {label[:40]!r} is no number such as 0.25; {advice}."
+        )
+    return number
 
 
 def read_labelled(

@@ -1,6 +1,7 @@
 """Records with two texts each, such as a claim and a reply."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +9,12 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, Skip, as_id, as_text, pick, read_records
 from tkr_search.indexing.files.values import plain_name
 from tkr_search.indexing.formats.columns import TEXT_NAMES
+from tkr_search.indexing.formats.escapes import unescaped
 
 Texts = str | tuple[str, str]  # what a classifier labels: one text, or a pair
-ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid", "pairid", "index", "idx")
+ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid", "pairid")
+ROW_NUMBERS = ("index", "idx")
+_RECORDS_SAMPLED = 100
 _KNOWN = {  # by the name of the second column, that of the first
     "sentence2": "sentence1",
     "sentenceb": "sentencea",
@@ -18,7 +22,6 @@ _KNOWN = {  # by the name of the second column, that of the first
     "textb": "texta",
     "question2": "question1",
     "hypothesis": "premise",
-    "textpair": "text",
 }
 
 
@@ -34,7 +37,7 @@ class PairColumns(NamedTuple):
 
     def texts(self, record: Record) -> tuple[str, str] | None:
         first, second = (as_text(pick(record.fields, name)) for name in self)
-        return (first, second) if first and second else None
+        return (unescaped(first), unescaped(second)) if first and second else None
 
 
 def text_names(options: ReadOptions, pair_column: str | None) -> tuple[str, ...]:
@@ -52,7 +55,7 @@ def pair_columns(names: Collection[str], options: ReadOptions, pair_column: str 
         known = (
             PairColumns(first, second) for second, first in _KNOWN.items() if {first, second} <= {*names}
         )
-        return next((each for each in known if own in ([], [each.first])), None)
+        return None if own else next(known, None)
     second = plain_name(pair_column)
     firsts = own if options.text_column else [_KNOWN.get(second), *own]
     first = next((name for name in firsts if name in names and name != second), None)
@@ -65,20 +68,20 @@ def pair_columns(names: Collection[str], options: ReadOptions, pair_column: str 
 
 def read_pairs(path: str | Path, options: ReadOptions, pair_column: str | None) -> Iterator[Pair | Skip]:
     """A pair without an id has its number in the file."""
-    columns = None
-    id_names = (options.id_column,) if options.id_column else ID_NAMES
-    for number, item in enumerate(
-        read_records(path, options, header_names=text_names(options, pair_column)), 1
-    ):
+    items = read_records(path, options, header_names=text_names(options, pair_column))
+    opening = list(islice(items, _RECORDS_SAMPLED))
+    names = {plain_name(name): None for item in opening if isinstance(item, Record) for name in item.fields}
+    if not names:
+        raise TkrError(f"{path} holds no pairs of texts.")
+    if not (columns := pair_columns(names, options, pair_column)):
+        raise TkrError("This model labels pairs; name their columns with --text-column and --pair-column.")
+    if options.id_column and plain_name(options.id_column) not in names:
+        raise TkrError(f"{path} has no column {options.id_column!r}; check --id-column.")
+    id_names = (options.id_column,) if options.id_column else ID_NAMES + ROW_NUMBERS
+    for number, item in enumerate(chain(opening, items), 1):
         if isinstance(item, Skip):
             yield item
-            continue
-        columns = columns or pair_columns(list(map(plain_name, item.fields)), options, pair_column)
-        if not columns:
-            raise TkrError(
-                "This model labels pairs; name their columns with --text-column and --pair-column."
-            )
-        if texts := columns.texts(item):
+        elif texts := columns.texts(item):
             yield Pair(as_id(pick(item.fields, *id_names)) or str(number), *texts)
         else:
             yield Skip("no_text", item.file, item.line)

@@ -56,7 +56,8 @@ def classify(
             print_json(line)
         else:
             texts = " | ".join(line[name] for name in columns[3:])
-            out.print(plain(line["label"], "bold green"), plain(f"{line['score']:.2f}", "dim"), plain(texts))
+            score = f"{line['score']:.2f}" if abs(line["score"]) >= 0.1 else f"{line['score']:.2g}"
+            out.print(plain(line["label"], "bold green"), plain(score, "dim"), plain(texts))
 
 
 def _takes_pairs(model: str) -> bool:

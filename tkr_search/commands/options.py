@@ -49,7 +49,8 @@ TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)
 ]
 IdColumn = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The one with its id.", rich_help_panel=_INPUT)
+    str | None,
+    typer.Option(metavar="NAME", help="The column or key with the post's id.", rich_help_panel=_INPUT),
 ]
 AuthorColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The one with its author.", rich_help_panel=_INPUT)

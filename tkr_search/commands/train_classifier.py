@@ -8,7 +8,9 @@ from tkr_search.commands.training_options import AdapterTraining, ValidationFile
 
 
 def train_classifier(
-    file: Annotated[Path, typer.Argument(help="A table or JSON with each post's text, or two, and label.")],
+    file: Annotated[
+        Path, typer.Argument(help="A table or JSON with a text, or a pair of texts, and a label in each row.")
+    ],
     *,
     label_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The field with the label.")

@@ -27,11 +27,13 @@ class ReaderOptions:
     ] = None
     k: Annotated[int | None, _option("Concepts to read.", "-k", min=1, max=64)] = None
     span_threshold: Annotated[float | None, _option("The least F1 of a span to learn.", min=0, max=1)] = None
-    score_scaling: Annotated[bool | None, _option("Eq. 9.")] = None
-    self_attention: Annotated[bool | None, _option("Eq. 8.")] = None
-    word_aggregation: Annotated[bool | None, _option("Eq. 7.")] = None
-    lstm: Annotated[bool | None, _option("Eq. 11, or a dense layer.")] = None
-    contextual_concepts: Annotated[bool | None, _option("Eq. 6, or word embeddings alone.")] = None
+    score_scaling: Annotated[bool | None, _option("Weigh each concept by its score (Eq. 9).")] = None
+    self_attention: Annotated[bool | None, _option("Let concepts attend to each other (Eq. 8).")] = None
+    word_aggregation: Annotated[bool | None, _option("Average a concept's words (Eq. 7).")] = None
+    lstm: Annotated[bool | None, _option("Mix by an LSTM (Eq. 11), or a dense layer.")] = None
+    contextual_concepts: Annotated[
+        bool | None, _option("Encode concepts (Eq. 6), or only embed their words.")
+    ] = None
     wording: Annotated[bool | None, _option("Read and say hashtags and handles as words.")] = None
     concept_answers: Annotated[bool | None, _option("Learn which concept answers.")] = None
     hidden_share: Annotated[

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -88,6 +89,8 @@ class Training:
                     name.replace("_", " "), f"{value:,.1f}" if isinstance(value, float) else f"{value:,}"
                 )
         out.print(rows)
+        if labels := report.get("labels"):
+            out.print(plain(f"Labels: {shorten(', '.join(labels), 200, placeholder=' …')}"))
         out.print(plain(f"Saved in {self.output}."))
 
 

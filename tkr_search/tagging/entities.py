@@ -1,11 +1,15 @@
 """Entities as offsets into a text, and as a tag for each word."""
 
-import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+import regex
+
 OUTSIDE = "O"
-PREFIXED_TAG = re.compile(r"([BIESLU])[-_](.+)", re.IGNORECASE)
+_PREFIXED_TAG = regex.compile(r"(?i)([BIESLU])[-_](.+)|([BI])")
+# Tokenizers disagree on what a word is: for SentencePiece, "Osselby," is one.
+WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\W\p{Han}\p{Hiragana}\p{Katakana}]+|\X")
 Word = tuple[int, int]  # its start and end
 
 
@@ -23,16 +27,20 @@ class Tagged(NamedTuple):
     entities: Sequence[Entity]
 
 
+def is_tag(cell: str) -> bool:
+    return cell.upper() == OUTSIDE or bool(_PREFIXED_TAG.fullmatch(cell))
+
+
 def parts_of(tag: str) -> tuple[str, str] | None:
     """The word's place in its entity and the entity's label, such as B and person. None outside any."""
-    if parts := PREFIXED_TAG.fullmatch(tag):
-        return parts[1].upper(), parts[2]
+    if parts := _PREFIXED_TAG.fullmatch(tag):
+        return (parts[1] or parts[3]).upper(), parts[2] or "entity"
     return None if tag.upper() == OUTSIDE else ("I", tag)
 
 
 def entities_from(text: str, words: Sequence[Word], tags: Sequence[str]) -> list[Entity]:
     """Reads the schemes IO, IOB1, IOB2, BIOES and BILOU. As in CoNLL's scorer, an I- that continues nothing
-    begins an entity."""
+    begins an entity. So does one after words that were not tagged, such as a link."""
     found: list[Entity] = []
     open_label = None
     for (start, end), tag in zip(words, tags, strict=True):
@@ -40,11 +48,20 @@ def entities_from(text: str, words: Sequence[Word], tags: Sequence[str]) -> list
             open_label = None
             continue
         place, label = parts
-        if place in "IEL" and label == open_label:
-            start = found.pop().start
+        continues = place in "IEL" and label.casefold() == open_label
+        if continues and not any(map(str.isalnum, text[found[-1].end : start])):
+            _, label, start, _ = found.pop()
         found.append(Entity(text[start:end], label, start, end))
-        open_label = label if place in "BI" else None
+        open_label = label.casefold() if place in "BI" else None
     return found
+
+
+def tagged_words(pairs: Sequence[tuple[str, str]]) -> Tagged:
+    """From words with their tags. The text has a space between them."""
+    text = " ".join(word for word, _ in pairs)
+    starts = accumulate((len(word) + 1 for word, _ in pairs), initial=0)
+    places = [(start, start + len(word)) for start, (word, _) in zip(starts, pairs, strict=False)]
+    return Tagged(text, entities_from(text, places, [tag for _, tag in pairs]))
 
 
 def tags_from(words: Sequence[Word], entities: Sequence[Entity]) -> list[str]:

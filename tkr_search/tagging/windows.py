@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import regex
 from tokenizers import Encoding
 
-from tkr_search.indexing.text.cleaning import content_places
+from tkr_search.indexing.text.cleaning import content_places, decode_entities
 from tkr_search.models.tokenizer import TokenFacts, Tokenizer
-from tkr_search.tagging.entities import Word
+from tkr_search.tagging.entities import WORD, Word
 
-# Tokenizers disagree on what a word is: for SentencePiece, "Osselby," is one.
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\W\p{Han}\p{Hiragana}\p{Katakana}]+|\X")
+_RESPELLED = regex.compile(r"(?P<escape>&(?:amp;)*#?\w{1,32};)|(?=[\p{Extended_Pictographic}\p{So}])\X")
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Layout:
 
 def _words(text: str, pieces: Encoding) -> dict[int, Word]:
     """By the token that opens each."""
-    ends = {word.start(): word.end() for word in _WORD.finditer(text)}
+    ends = {word.start(): word.end() for word in WORD.finditer(text)}
     words: dict[int, Word] = {}
     opening, covered = 0, 0
     for token, (start, end) in enumerate(pieces.offsets):
@@ -60,12 +59,22 @@ def _windows(ids: list[int], openings: dict[int, Word], facts: TokenFacts) -> It
             yield Window([facts.cls_id, *ids[start : last + margin], facts.sep_id], own)
 
 
+def _as_read(post: str) -> tuple[str, list[Word]]:
+    """The text to tokenize, and where each of its characters stands in the post. Links go, "&amp;" is "&",
+    and an emoji stands apart, since BERT's tokenizer would give up on the word that it touches."""
+    shown = {at: (post[at], at + 1) for at in content_places(post, keep_markers=True)}
+    for found in _RESPELLED.finditer(post):
+        spelling = decode_entities(found[0]) if found["escape"] else f" {found[0]} "
+        if found.start() in shown and spelling != found[0]:
+            shown |= dict.fromkeys(range(*found.span()), ("", 0)) | {found.start(): (spelling, found.end())}
+    places = [(start, end) for start, (spelling, end) in sorted(shown.items()) for _ in spelling]
+    return "".join(shown[at][0] for at in sorted(shown)), places
+
+
 def lay_out(posts: Sequence[str], tokenizer: Tokenizer) -> list[Layout]:
-    places = [content_places(post, keep_markers=True) for post in posts]
-    texts = ["".join(post[at] for at in kept) for post, kept in zip(posts, places, strict=True)]
-    layouts = []
-    for text, kept, pieces in zip(texts, places, tokenizer.pieces(texts), strict=True):
+    read, layouts = list(map(_as_read, posts)), []
+    for (text, places), pieces in zip(read, tokenizer.pieces([text for text, _ in read]), strict=True):
         words = _words(text, pieces)
-        in_post = [(kept[start], kept[end - 1] + 1) for start, end in words.values()]
+        in_post = [(places[start][0], places[end - 1][1]) for start, end in words.values()]
         layouts.append(Layout(in_post, list(_windows(pieces.ids, words, tokenizer.facts))))
     return layouts

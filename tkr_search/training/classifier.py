@@ -1,6 +1,7 @@
 """Fine-tuning an encoder on posts, or pairs of them, with a label or a number each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, pstdev
@@ -21,7 +22,7 @@ from tkr_search.models.hub import load_tokenizer
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
 from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
-from tkr_search.training.schedule import Recipe, Schedule, split_by_text
+from tkr_search.training.schedule import Recipe, Schedule, split_by_text, warn_of_unlearned
 
 RECIPE = Recipe(
     "google-bert/bert-base-uncased",
@@ -43,10 +44,11 @@ class _Classes:
     def target(self, label: Any) -> int:
         return self._numbers[label]
 
-    def finish(self, model: nn.Module) -> None:
-        pass
+    def fitting(self, model: nn.Module) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def scores(self, said: Sequence[ScoredLabel], true: Sequence[Any]) -> dict[str, float | None]:
+        warn_of_unlearned(true, self.names)
         chosen, wanted = [each.label.casefold() for each in said], [label.casefold() for label in true]
         return {each.__name__: each(chosen, wanted) if true else None for each in (accuracy, macro_f1)}
 
@@ -61,16 +63,20 @@ class _Amounts:
     def target(self, label: Any) -> numpy.float32:
         return numpy.float32((label - self._mean) / self._deviation)
 
-    @torch.no_grad()
-    def finish(self, model: nn.Module) -> None:
-        """Puts the unit into the last layer, so that any program that loads the model gets it."""
-        last = [each for each in model.modules() if isinstance(each, nn.Linear) and each.out_features == 1][
-            -1
-        ]
+    @contextmanager
+    def fitting(self, model: nn.Module) -> Iterator[None]:
+        """The last layer starts anew, since it may hold another unit. It ends up with this one, so that any
+        program that loads the model gets it."""
+        *_, last = (
+            each for each in model.modules() if isinstance(each, nn.Linear) and each.out_features == 1
+        )
         if last.bias is None:
             raise TkrError("This encoder's head cannot predict a number; choose a BERT-like model.")
-        last.weight.mul_(self._deviation)
-        last.bias.mul_(self._deviation).add_(self._mean)
+        last.reset_parameters()
+        yield
+        with torch.no_grad():
+            last.weight.mul_(self._deviation)
+            last.bias.mul_(self._deviation).add_(self._mean)
 
     def scores(self, said: Sequence[ScoredLabel], true: Sequence[Any]) -> dict[str, float | None]:
         return {each.__name__: each([one.score for one in said], true) for each in (pearson, spearman)}
@@ -113,11 +119,10 @@ def train_classifier(
         def collate(some: list[_Input]) -> Batch:
             return classifier.collate(some) | {"labels": numpy.array([each.target for each in some])}
 
-        steps = fit(
-            network, inputs, collate, own_loss, schedule, folder, accelerator, (encoder, targets.names)
-        )
+        with targets.fitting(network.model):
+            settings = (encoder, targets.names)
+            steps = fit(network, inputs, collate, own_loss, schedule, folder, accelerator, settings)
         fold_adapter(network)
-        targets.finish(network.model)
         said = classifier.classify([example.text for example in validation])
         report = {
             "examples": len(inputs),

@@ -1,12 +1,14 @@
 """The settings that every training run has."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from tkr_search.indexing.post import digest
 
 T = TypeVar("T")
+_log = logging.getLogger("tkr")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class Recipe:
     encoder: str
     schedule: Schedule
     validation_share: float = 0.1
+
+
+def warn_of_unlearned(held_out: Iterable[str], learned: Iterable[str]) -> None:
+    known = {label.casefold() for label in learned}
+    if unknown := sorted({label for label in held_out if label.casefold() not in known}):
+        _log.warning("No training text has these labels, so they count as errors: %.200s", ", ".join(unknown))
 
 
 def split_by_text(items: Sequence[T], text: Callable[[T], str], share: float) -> tuple[list[T], list[T]]:

@@ -15,7 +15,7 @@ from tkr_search.tagging.entities import OUTSIDE, Tagged, tags_from
 from tkr_search.tagging.tagger import Tagger
 from tkr_search.tagging.windows import Window
 from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
-from tkr_search.training.schedule import Recipe, Schedule, split_by_text
+from tkr_search.training.schedule import Recipe, Schedule, split_by_text, warn_of_unlearned
 
 RECIPE = Recipe("google-bert/bert-base-uncased", Schedule(epochs=2, batch_size=16, learning_rate=1e-4))
 _NO_TAG = -100  # which transformers' loss passes over
@@ -41,7 +41,9 @@ def _scores(tagger: Tagger, validation: Sequence[Tagged]) -> dict[str, Any]:
     counts = {"validation_examples": len(true), "validation_entities": sum(map(len, true))}
     if not any(true):
         return counts | dict.fromkeys(EntityScores._fields)
-    return counts | entity_scores(tagger.tag([each.text for each in validation]), true)._asdict()
+    said = tagger.tag([each.text for each in validation])
+    folded = ([[(e.label.casefold(), e.start, e.end) for e in own] for own in side] for side in (said, true))
+    return counts | entity_scores(*folded)._asdict()
 
 
 def train_tagger(
@@ -57,6 +59,7 @@ def train_tagger(
     tags = [OUTSIDE, *(f"{place}-{label}" for label in labels for place in "BI")]
     if validation is None:
         examples, validation = split_by_text(examples, lambda each: each.text, recipe.validation_share)
+    warn_of_unlearned((entity.label for each in validation for entity in each.entities), labels)
     with training_run(folder, schedule, runtime) as accelerator:
         network = NewHead(encoder, "tagger", tags)
         tagger = Tagger(network.model, load_tokenizer(encoder), runtime)

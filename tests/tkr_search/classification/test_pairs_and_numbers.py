@@ -30,6 +30,7 @@ def test_a_classifier_of_pairs_knows_which_text_has_the_word(tkr, tiny_encoder, 
     ]
     assert "line 3" in run.err
     assert "labels pairs" in tkr("classify", "new.csv", "--model", "c").error
+    assert "--id-column" in tkr("classify", "f.csv", "--model", "c", "--id-column", "number").error
     assert "Name two" in tkr("classify", "new.csv", "--model", "c", "--pair-column", "answer").error
     assert tkr("classify", "f.csv", "--model", "c", "--csv").out.splitlines()[1].startswith("1,first,")
 
@@ -39,8 +40,13 @@ def test_a_numeric_target_is_predicted_in_its_own_unit(tkr, tiny_encoder, tmp_pa
     (tmp_path / "f.csv").write_text("\n".join(["text,likes", *rows]))
     report = train(tkr, tiny_encoder, "--numeric", "--validation", "f.csv")
     assert report["pearson"] > 95 and report["spearman"] > 95 and "accuracy" not in report
-    said = [line["score"] for line in tkr("classify", "f.csv", "--model", "c", "--json").lines]
+    tkr("train", "classifier", "f.csv", "--numeric", "--encoder", "c", "-o", "further", "--max-steps", 1)
+    said, again = (
+        [line["score"] for line in tkr("classify", "f.csv", "--model", name, "--json").lines]
+        for name in ("c", "further")
+    )
     assert (said[0], said[-1]) == pytest.approx((5000, 5900), abs=100)
+    assert all(4000 < each < 7000 for each in again)  # the unit is not applied twice
 
 
 def test_when_numbers_are_amounts_and_when_classes(tmp_path, caplog):
@@ -51,6 +57,11 @@ def test_when_numbers_are_amounts_and_when_classes(tmp_path, caplog):
     assert labels("index\tsentence1\tsentence2\tscore\n1\ta\tb\t5.000\n2\ta\tc\t0.8\n") == [5, 0.8]
     assert labels("sentence1\tsentence2\tlabel\na\tb\t1\na\tc\t0\n") == ["1", "0"]
     assert labels("text\tlabel\na\t250.1\nb\t250.2\n") == ["250.1", "250.2"] and "--numeric" in caplog.text
+    assert labels("text1\ttext2\tscore\na\tb\t0,125\na\tc\t3,5\n") == [0.125, 3.5]
+    assert labels("text\ttext_pair\tlabel\na\t\tx\n") == labels("text\tindex\na\tx\n") == ["x"]
+    for doubtful in ("1,200", "50%", "NULL"):
+        with pytest.raises(TkrError, match=f"line 4: '{doubtful}' is no number"):
+            labels(f"text1\ttext2\tscore\na\tb\t0.5\na\tc\t1\na\td\t{doubtful}\n")
     with pytest.raises(TkrError, match="line 3: 'high' is no number"):
         labels("text\tlabel\na\t1\nb\thigh\n", numeric=True)
 

@@ -12,7 +12,7 @@ SENTENCES = [
     for b in THINGS
     for words in (
         "river B-place\ntarrow I-place\n",
-        "ilsa B-person\n",
+        "river B-place\ntarrow I-place\nilsa B-person\n",
         "ilsa B-person\nosselby B-place\n",
         "",
     )
@@ -63,7 +63,9 @@ def test_a_trained_tagger_marks_new_posts_at_their_offsets(tkr, tiny_encoder, tm
 def test_a_tagger_from_the_hub_reads_all_of_a_long_post():
     filler = "it rained all day and then it rained some more . " * 30
     post = f"🌧 Angela Merkel's in New York, they say. {filler}She flew on to (Berlin)."
-    entities, none = Tagger.load("dslim/bert-base-NER").tag([post, ""])
+    as_exported = "I ❤️Paris and Johnson &amp; Johnson. Flooding in Oslo https://t.co/a Bergen is dry"
+    entities, none, names = Tagger.load("dslim/bert-base-NER").tag([post, "", as_exported])
+    assert [each.text for each in names] == ["Paris", "Johnson &amp; Johnson", "Oslo", "Bergen"]
     assert [(each.label, post[each.start : each.end]) for each in entities] == [
         ("PER", "Angela Merkel"),
         ("LOC", "New York"),
