@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from benchmarks.processes import tkr
+from tkr_search.models.saved import MANIFEST
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ def kept(path: Path, make: Callable[[], T]) -> T:
 
 def trained(folder: Path, steps: int, *command: object) -> dict[str, Any]:
     """The record of the model in `folder`, which the training command makes or resumes if need be."""
-    manifest = folder / "tkr.json"
+    manifest = folder / MANIFEST
     if not manifest.exists():
         tkr(*command, "--max-steps", steps, "-o", folder, "--checkpoint-every", 100, "--overwrite")
     record = json.loads(manifest.read_bytes())["training"]

@@ -10,10 +10,8 @@ from benchmarks.paper.runs import Runs
 from tkr_search.training.reader_recipes import ReaderRecipe
 
 Rows = dict[str, Callable[[], list[str]]]
-_WITHOUT_PRETRAINING = {
-    "epochs": 5.0,
-    "learning_rate": 2e-3,
-}  # for the systems whose layers all start at random
+# For the systems whose layers all start at random.
+_WITHOUT_PRETRAINING = {"epochs": 5.0, "learning_rate": 2e-3}
 
 
 @dataclass

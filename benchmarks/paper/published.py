@@ -2,6 +2,7 @@
 
 Figures = tuple[float | None, float, float]
 
+_TKR = (68.7, 64.7, 70.6)
 PUBLISHED: dict[str, Figures] = {
     "Extractive upper bound": (None, 68.8, 74.3),
     "Query Matching": (None, 12.0, 17.0),
@@ -11,15 +12,15 @@ PUBLISHED: dict[str, Figures] = {
     "BERT Extraction": (61.0, 58.4, 64.2),
     "Knowledge Concat": (65.5, 61.6, 67.9),
     "KAR": (66.9, 63.2, 68.9),
-    "TKR": (68.7, 64.7, 70.6),
+    "TKR": _TKR,
     "No score scaling": (68.0, 64.3, 70.0),
     "No self-attention": (67.9, 64.0, 69.7),
     "No word aggregation": (68.1, 64.1, 70.1),
     "No LSTM": (68.4, 64.5, 70.3),
-    "k = 8": (68.7, 64.7, 70.6),  # the others are only drawn
+    "k = 8": _TKR,  # the others are only drawn
     "F1 ≥ 1": (67.0, 63.5, 69.1),
     "F1 ≥ 0.8": (67.9, 64.3, 69.2),
-    "F1 ≥ 0.6": (68.7, 64.7, 70.6),
+    "F1 ≥ 0.6": _TKR,
     "F1 ≥ 0.4": (68.2, 64.2, 70.3),
     "F1 ≥ 0.2": (67.3, 63.3, 69.3),
     "F1 > 0": (67.1, 63.0, 69.2),
