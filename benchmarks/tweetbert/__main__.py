@@ -14,6 +14,7 @@ from tkr_search.evaluation.classification import marginal_performance
 from tkr_search.training.pretraining_recipes import PRESETS
 
 STARTS = {"v1": "bert", "v2": "albert"}
+_LEARNING_RATE = 1e-4  # above the classifier's default, since these runs are short
 _COLUMNS = (
     "| task | table | metric | encoder | ours | against its start | marginal | the paper's | its marginal |"
 )
@@ -31,9 +32,8 @@ def run(name: str, encoder: str, given: argparse.Namespace) -> numpy.ndarray:
     task, folder = TASKS[name], given.folder / f"{name}-{encoder}"
     command = ["train", "tagger" if task.metric == "entity F1" else "classifier", given.data / task.file]
     share = task.scored_on if isinstance(task.scored_on, float) else 0
-    trained(
-        folder, task.steps, *command, "--validation-share", share, "--encoder", encoder_of(encoder, given)
-    )
+    options = ["--validation-share", share, "--learning-rate", _LEARNING_RATE]
+    trained(folder, task.steps, *command, *options, "--encoder", encoder_of(encoder, given))
     return figures(kept(folder / "outcomes.pickle", partial(outcomes, folder, task, given.data)), task)
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument(
         "--encoders", nargs="+", choices=encoders, help="default: all for Table XII, else two"
     )
-    parser.add_argument("--pretraining-steps", type=int, default=700)
+    parser.add_argument("--pretraining-steps", type=int, default=300)
     given = parser.parse_args()
     print(_COLUMNS, "|---" * 9 + "|", sep="\n")
     for name in given.tasks:

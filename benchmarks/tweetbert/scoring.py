@@ -1,6 +1,7 @@
 """A model's figure on a task, and on resamples of the texts that it is scored on."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,22 @@ from tkr_search.training.classifier import split
 Outcomes = list[tuple[Any, Any]]  # for each text, what was said and what is true
 _METRICS = {"entity F1": lambda *both: entity_scores(*both).f1, "accuracy": accuracy, "Pearson": pearson}
 _RESAMPLES = 1000
+_MOST_SCORED = 1500
+
+
+def _sampled(examples: Sequence[Any]) -> Sequence[Any]:
+    return examples if len(examples) <= _MOST_SCORED else random.Random(0).sample(examples, _MOST_SCORED)
 
 
 def outcomes(model: Path, task: Task, data: Path) -> Outcomes:
     file = data / (task.scored_on if isinstance(task.scored_on, str) else task.file)
     if task.metric == "entity F1":
-        texts, true = zip(*read_tagged(file, ReadOptions()), strict=True)
+        texts, true = zip(*_sampled(read_tagged(file, ReadOptions())), strict=True)
         return list(zip(Tagger.load(model).tag(texts), true, strict=True))
     examples = read_labelled(file, ReadOptions())
     if isinstance(task.scored_on, float):
         examples = split(examples, task.scored_on)[1]
-    texts, true = zip(*examples, strict=True)
+    texts, true = zip(*_sampled(examples), strict=True)
     labels = Classifier.load(model).classify(texts)
     return list(
         zip((each.score if task.metric == "Pearson" else each.label for each in labels), true, strict=True)

@@ -25,15 +25,15 @@ def _twitter(name: str, share: float, steps: int, *published: float) -> Task:
 
 
 TASKS = {
-    "stsb": _public("III", "Pearson", "stsb_{}.tsv", "dev", 80, 86.51, 90.2),
-    "rte": _public("III", "accuracy", "rte_{}.tsv", "dev", 80, 70.11, 75.23),
+    "stsb": _public("III", "Pearson", "stsb_{}.tsv", "dev", 60, 86.51, 90.2),
+    "rte": _public("III", "accuracy", "rte_{}.tsv", "dev", 60, 70.11, 75.23),
     "ncbi": _public("VI", "entity F1", "ncbi_disease_{}.conll", "test", 340, 88.6, 89.7),
-    "bc5cdr": _public("VI", "entity F1", "bc5cdr_{}.conll", "test", 80),
-    "chemprot": _public("VI", "accuracy", "chemprot_{}.jsonl", "test", 80, 73.74, 85.63),
-    "scicite": _public("IX", "accuracy", "scicite_{}.jsonl", "test", 80, 84.33, 88.5),
-    "scierc": _public("IX", "accuracy", "scierc_relations_{}.jsonl", "test", 80, 63.55, 68.85),
+    "bc5cdr": _public("VI", "entity F1", "bc5cdr_{}.conll", "test", 60),
+    "chemprot": _public("VI", "accuracy", "chemprot_{}.jsonl", "test", 60, 73.74, 85.63),
+    "scicite": _public("IX", "accuracy", "scicite_{}.jsonl", "test", 60, 84.33, 88.5),
+    "scierc": _public("IX", "accuracy", "scierc_relations_{}.jsonl", "test", 60, 63.55, 68.85),
     "wnut17": _public("none", "entity F1", "wnut17_{}.conll", "test", 340),
-    "airline": _twitter("airline_sentiment", 0.1, 600, 85.2, 89.0, 87.08, 92.99),
+    "airline": _twitter("airline_sentiment", 0.1, 150, 85.2, 89.0, 87.08, 92.99),
     "sentiment140": _twitter("sentiment140_train_30k", 0.04, 150, 85.63, 92.74, 90.59, 95.18),
     "political": _twitter("political_social_media", 0.2, 150, 69.99, 75.13, 69.57, 78.79),
     "gender": _twitter("gender_partial", 0.2, 150, 80.65, 85.02, 82.22, 89.75),
