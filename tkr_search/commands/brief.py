@@ -20,7 +20,7 @@ _WRITERS = {
 
 def brief(
     topic: Annotated[
-        str | None, typer.Argument(metavar="[HASHTAG]", help="With or without #.", show_default=False)
+        str | None, typer.Argument(metavar="HASHTAG", help="With or without #.", show_default=False)
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=200, help="How many posts.")] = 12,
     *,
