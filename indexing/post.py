@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 Value = str | int | float | bool
+LARGEST_EXACT_FLOAT = 2**53
 _NO_FIELDS: Mapping[str, Value] = MappingProxyType({})
 _BETWEEN_WORDS = re.compile(r"[\s\x00-\x1f_-]+")
 

@@ -7,9 +7,10 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
+from tkr_search.indexing.post import LARGEST_EXACT_FLOAT
+
 _SEPARATORS = re.compile(r"[\s_\ufeff-]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_LARGEST_EXACT_FLOAT = 2**53
 
 
 @lru_cache(maxsize=1024)
@@ -60,7 +61,7 @@ def as_text(value: object) -> str | None:
         return None
     if isinstance(value, float):
         # A larger float keeps its exponent, so that it never passes for the id that it was rounded from.
-        return str(int(value)) if value.is_integer() and abs(value) < _LARGEST_EXACT_FLOAT else str(value)
+        return str(int(value)) if value.is_integer() and abs(value) < LARGEST_EXACT_FLOAT else str(value)
     return str(value) if isinstance(value, Integral | Decimal) else None
 
 

@@ -11,9 +11,8 @@ from typing import Any
 
 from tkr_search.indexing.files.limits import MAX_FIELD_CHARS, MAX_FIELD_NAME_CHARS, MAX_FIELDS
 from tkr_search.indexing.files.values import as_id, as_text
-from tkr_search.indexing.post import Value, field_key
+from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Value, field_key
 
-_LARGEST_EXACT = 2**53
 _TRUTHS = {"true": True, "false": False}
 _LONGEST_NUMBER = 24
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d\d0")
@@ -24,7 +23,7 @@ def _typed(cell: str) -> Value:
     """A table has only text. A cell is a number if it would be written the same again, so 007 stays text."""
     for kind in (int, float):
         try:
-            if str(number := kind(cell)) == cell and abs(number) < _LARGEST_EXACT:
+            if str(number := kind(cell)) == cell and abs(number) < LARGEST_EXACT_FLOAT:
                 return number
         except ValueError:
             continue
@@ -37,7 +36,7 @@ def simple_value(value: object, is_cell: bool) -> Value | None:
         text = as_id(value)
         return _typed(text) if text and is_cell and len(text) <= _LONGEST_NUMBER else text
     if isinstance(value, int):
-        return value if abs(value) < _LARGEST_EXACT else str(value)
+        return value if abs(value) < LARGEST_EXACT_FLOAT else str(value)
     if isinstance(value, date):
         return value.isoformat() if value == value else None  # NaT differs from itself
     if isinstance(value, timedelta) or hasattr(value, "freqstr"):  # or one of pandas' periods

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import regex
 
-from tkr_search.indexing.post import Post, Value, digest, field_key
+from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Post, Value, digest, field_key
 from tkr_search.indexing.text.cleaning import fold
 from tkr_search.indexing.times import parse_time
 
@@ -28,7 +28,6 @@ KINDS = TEXT, NUMBER, TIME, TRUTH = ("t", "n", "d", "b")
 _GAP, _PAST_GAP = "\x1f", "\x20"
 _LONGEST_KEY = 200
 _MOST_MENTIONS = 1000
-_LARGEST_EXACT = 2**53
 _INVISIBLE = regex.compile(r"[\p{Cf}\x00-\x08\x0e-\x1b]")
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
 _TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w ,:+]*\d{4}|\d\d? \w+ \d{4}")
@@ -79,7 +78,9 @@ def number_key(number: float) -> str:
 def as_number(text: str) -> float | None:
     """None for a code such as 007, and for an id too long to be exact as a number."""
     number = float(text) if _NUMBER.fullmatch(text) else None
-    return None if number is None or (abs(number) >= _LARGEST_EXACT and "e" not in text.lower()) else number
+    return (
+        None if number is None or (abs(number) >= LARGEST_EXACT_FLOAT and "e" not in text.lower()) else number
+    )
 
 
 def key_of(value: Value) -> str:
@@ -178,7 +179,7 @@ def _value(key: str, spelling: str) -> Value:
     if key[0] == NUMBER:
         return (
             int(number)
-            if (number := float(spelling)).is_integer() and abs(number) < _LARGEST_EXACT
+            if (number := float(spelling)).is_integer() and abs(number) < LARGEST_EXACT_FLOAT
             else number
         )
     return key[1:] == "true" if key[0] == TRUTH else spelling

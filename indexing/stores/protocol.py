@@ -15,6 +15,7 @@ from tkr_search.indexing.text.spelling import best_spelling, concept_key, readab
 
 Outcome = Literal["indexed", "duplicates", "replaced"]
 Interval = Literal["month", "day", "hour"]
+PERIOD_LENGTHS = {"month": 7, "day": 10, "hour": 13}  # of the start of an ISO time
 Order = Literal["best", "newest", "oldest"]
 Notes = Mapping[str, list[str]]
 FORMAT_VERSION = 2

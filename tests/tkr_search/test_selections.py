@@ -151,7 +151,7 @@ def test_mistakes_get_near_matches(ferries, tkr):
     assert "use = or !=" in tkr("search", "--where", "line>3").error
     assert "Did you mean Petrel?" in tkr("search", "--where", "line=Petril").err
     assert "Did you mean Ada?" in tkr("search", "--author", "adda").err
-    assert "leaves out 1 " in tkr("search", "--where", "likes>0").err
+    assert "leaves out 1 post whose" in tkr("search", "--where", "likes>0").err
     warned = tkr("search", "--", 'lost -soup from:bo "bags"').err
     assert all(each in warned for each in ("-word", "--author", "quotes"))
 

@@ -1,5 +1,6 @@
 """Questions in, answers out."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,6 +35,7 @@ _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
 _MOST_REMEMBERED_POSTS = 5000
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
+_log = logging.getLogger("tkr")
 
 
 class Answerer:
@@ -202,4 +204,6 @@ def _valid(question: str, tweet: str | None, within: Conditions) -> Question:
     if asked.error:
         raise TkrError(f"Cannot answer: {asked.error}.")
     select(**within)
+    if asked.tweet and any(within.values()):
+        _log.warning("A selection narrows a question to the store; beside a tweet it is ignored.")
     return asked._replace(within=within)

@@ -54,6 +54,8 @@ def print_results(results: Sequence[Summary | Side]) -> None:
         _print_heading(result)
         if result.concepts:
             _print_concepts(result)
+        elif isinstance(result, Side):
+            out.print(plain("Nothing sets these posts apart.", "dim"))
         if isinstance(result, Summary):
             _print_evidence(result)
         out.print()

@@ -19,7 +19,9 @@ def concepts(
     hashtags: Annotated[
         list[str] | None, typer.Argument(help="With or without #, in any letter case.", show_default=False)
     ] = None,
-    k: Annotated[int, typer.Option("-k", "--top", min=1, max=10_000, help="How many concepts.")] = 8,
+    k: Annotated[
+        int, typer.Option("-k", "--top", "--limit", min=1, max=10_000, help="How many concepts.")
+    ] = 8,
     *,
     selecting: Selecting,
     examples: Annotated[

@@ -9,14 +9,13 @@ from itertools import accumulate
 from typing import Any, get_args
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.protocol import Interval, Selection, Store
+from tkr_search.indexing.stores.protocol import PERIOD_LENGTHS, Interval, Selection, Store
 from tkr_search.tables import Table
 
 _MOST_DAYS_BY_HOUR = 7
 _MOST_DAYS_BY_DAY = 200
 _NEARLY_ALL = 0.95
 _FEWEST_AT_A_PEAK, _PEAK_OVER_MEAN = 5, 1.5
-_LENGTHS = {"month": 7, "day": 10, "hour": 13}
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def filled(periods: Iterable[Period], names: Iterable[str]) -> list[Period]:
 
 
 def period_of(time: str, interval: Interval) -> str:
-    return time[: _LENGTHS[interval]]
+    return time[: PERIOD_LENGTHS[interval]]
 
 
 def _interval_for(first_day: str, last_day: str) -> Interval:

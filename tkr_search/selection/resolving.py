@@ -12,6 +12,7 @@ from tkr_search.indexing.stores.protocol import EITHER, Selection, Store, unwrit
 from tkr_search.indexing.text.terms import other_terms, query_terms_of_analysis_1
 from tkr_search.selection.conditions import Conditions, languages, listed, select
 from tkr_search.selection.where import BadSelection, Comparison, comparisons
+from tkr_search.wording import counted
 
 _OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
 _OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
@@ -75,8 +76,8 @@ def _check(store: Store, condition: Comparison) -> None:
                 f"No value of {condition.field} can be compared with {condition.value}; use = or !=."
             )
         if store.has_label(_other_kinds(condition)):
-            count = store.size(unordered).posts
-            _log.warning("%s leaves out %s posts whose value is of another kind.", condition, f"{count:,}")
+            others = counted(store.size(unordered).posts, "post")
+            _log.warning("%s leaves out %s whose value is of another kind.", condition, others)
     elif condition.value and not store.has_label(condition.match()._replace(wanted=True)):
         _warn_of_absent(store, condition.field, condition.field, condition.value)
 

@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from tkr_search.indexing.stores.labels import Match, Span
-from tkr_search.indexing.stores.protocol import EITHER, Interval, Selection
+from tkr_search.indexing.stores.protocol import EITHER, PERIOD_LENGTHS, Interval, Selection
 from tkr_search.indexing.stores.sqlite.rows import as_json
 from tkr_search.indexing.text.terms import hashtag_term
 
 Sql = tuple[str, dict[str, Any]]  # with its parameters
-_TIME_PREFIX = {"month": 7, "day": 10, "hour": 13}
 _MOST_SPANS_TESTED = 50
 # It steps from period to period in the index of times. Grouping would sort every post.
 _WHOLE_TIMELINE = """WITH RECURSIVE periods (period) AS (
@@ -106,9 +105,9 @@ def size(selection: Selection, has_totals: bool) -> Sql:
 
 def timeline(selection: Selection, interval: Interval) -> Sql:
     if selection == Selection():
-        return _WHOLE_TIMELINE, {"prefix": _TIME_PREFIX[interval]}
+        return _WHOLE_TIMELINE, {"prefix": PERIOD_LENGTHS[interval]}
     clauses, parameters = clauses_of(selection, with_texts=False)
-    query = f"""SELECT substr(created_at, 1, {_TIME_PREFIX[interval]}) AS period, count(*) {clauses}
+    query = f"""SELECT substr(created_at, 1, {PERIOD_LENGTHS[interval]}) AS period, count(*) {clauses}
         GROUP BY period HAVING period NOT NULL ORDER BY period"""
     return query, parameters
 

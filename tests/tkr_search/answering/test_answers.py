@@ -176,3 +176,10 @@ def test_ask_says_plainly_where_an_answer_is_from_or_that_there_is_none(tkr, ans
     assert tkr("ask", "Who painted the bridge?", *tweet).out.startswith("The posts probably do not say.")
     assert "The figure changed" in tkr("ask", "How many people died in the mill explosion?").out
     assert "The posts do not say" in tkr("ask", "Who painted the bridge?").err
+
+
+def test_a_selection_beside_a_tweet_is_not_ignored_in_silence(answerer, caplog):
+    answerer.ask("Who is the mayor?", "Mayor Ilsa Brandwick spoke today")
+    assert "ignored" not in caplog.text
+    answerer.ask("Who is the mayor?", "Mayor Ilsa Brandwick spoke today", since="2025-03-20")
+    assert "beside a tweet it is ignored" in caplog.text

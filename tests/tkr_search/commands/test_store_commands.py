@@ -76,7 +76,12 @@ def test_a_comparison_says_what_it_compares(tkr, example_store, monkeypatch):
     narrowed = tkr("concepts", "--query", "river", "--compare", "osselbyflood")
     assert 'Comparing "river" with #osselbyflood and "river".' in narrowed.out
     assert "--compare-query" in narrowed.err
+    assert "Nothing sets" in tkr("concepts", "--query", "shelter", "--compare", "osselbyflood").out
     arguments = ("concepts", "--query", "river", "--compare-query", "comet")
+    assert [len(side["concepts"]) for side in tkr(*arguments, "--limit", 2, "--json").json["compared"]] == [
+        2,
+        2,
+    ]
     assert 'Comparing "river" with "comet".' in tkr(*arguments).out
     assert [(side["query"], side["posts"]) for side in tkr(*arguments, "--json").json["compared"]] == [
         (word, len(tkr("search", word, "-n", 100, "--json").lines)) for word in ("river", "comet")
