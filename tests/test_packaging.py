@@ -46,11 +46,11 @@ def test_the_wheel_runs_the_main_job(run, tmp_path):
     ] == []
 
     shutil.copytree(EXAMPLES, tmp_path / "examples")
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
     where = "import tkr_search.indexing; print(tkr_search.indexing.__file__, tkr_search.__file__)"
     printed = run("-c", f"{example}\n{where}", PYTHONPATH=str(site))
     assert printed.count(str(site)) == 2
-    assert "river tarrow" in printed and printed.count("Ilsa Brandwick") == 2
+    assert "ferrydesk" in printed and "Ilsa Brandwick True" in printed and "\nRiver Tarrow\n" in printed
     assert "river tarrow" in run(site / "bin" / "tkr", "concepts", "osselbyflood", PYTHONPATH=str(site))
 
 

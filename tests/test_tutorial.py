@@ -12,10 +12,6 @@ from tkr_search import Answerer, Corpus
 INTERNAL = {"select", "consider"}
 
 
-def blocks(page, language):
-    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text())
-
-
 @pytest.fixture(autouse=True)
 def in_a_clone(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(EXAMPLES)
@@ -24,7 +20,7 @@ def in_a_clone(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_each_command_prints_what_the_page_shows(page, tkr):
-    steps = "".join(blocks(page, "console")).split("$ tkr ")[1:]
+    steps = "".join(re.findall(r"(?s)```console\n(.*?)```", (ROOT / page).read_text())).split("$ tkr ")[1:]
     assert steps
     for command, *shown in map(str.splitlines, steps):
         run = tkr(*shlex.split(command, comments=True))
@@ -32,13 +28,6 @@ def test_each_command_prints_what_the_page_shows(page, tkr):
         assert run.status == 0, printed
         for part in (part for line in shown for part in line.split("...")):
             assert " ".join(part.split()) in printed, command
-
-
-def test_the_python_example_runs(capsys):
-    [example] = blocks("docs/python.md", "python")
-    exec(example, {})
-    printed = capsys.readouterr().out
-    assert "ferrydesk" in printed and "Ilsa Brandwick True" in printed and printed.endswith("River Tarrow\n")
 
 
 @pytest.mark.parametrize("owner", [Corpus, Answerer])
