@@ -1,7 +1,9 @@
-"""Writes the files in d0e287f/ that come from that release. It runs on that commit's code, not on this one:
+"""Writes the files in 4a51c0e/ that come from that release. It runs on that commit's code, not on this one:
 
-git worktree add ../released d0e287f
+git worktree add ../released 4a51c0e
 PYTHONPATH=../released python tests/release/write_fixtures.py http://127.0.0.1:9200
+
+That commit's own copy of this script wrote d0e287f/. All the posts are invented.
 """
 
 import gzip
@@ -18,11 +20,11 @@ import torch
 import typer.main
 from transformers import BertConfig, BertForQuestionAnswering, BertTokenizer
 
-from indexing.stores.elastic.server import Server
 from tkr_search import Corpus
 from tkr_search.commands import app
+from tkr_search.indexing.stores.elastic.server import Server
 
-HERE = Path(__file__).parent.resolve() / "d0e287f"
+HERE = Path(__file__).parent.resolve() / "4a51c0e"
 LEARN_BY_HEART = ("--max-steps", "80", "--learning-rate", "0.005", "--validation-share", "0")
 
 
@@ -42,8 +44,16 @@ def write_flags():
     (HERE / "flags.txt").write_text("\n".join(flags(typer.main.get_command(app), "")) + "\n")
 
 
+def fill(location):
+    with Corpus(location, create=True) as corpus:
+        corpus.index(HERE / "posts.csv", all_languages=True)
+        corpus.forget("7", authors="eve", for_good=True)
+        theme = {"theme": 1, "theme_name": "quillfeather, sandbags"}  # as `tkr themes --store-as` stores it
+        corpus.set_fields([(post, theme) for post in corpus.posts(hashtag="riverwatch")])
+
+
 def write_sqlite_store():
-    tkr("index", HERE / "posts.jsonl", "--store", "store.db")
+    fill("store.db")
     (HERE / "store.db.gz").write_bytes(gzip.compress(Path("store.db").read_bytes(), mtime=0))
 
 
@@ -61,12 +71,12 @@ def write_server_store(url):
         bulk(server, actions)
 
     Server.request, Server.bulk = recorded_request, recorded_bulk
-    Corpus(f"{url}/released", create=True).index(HERE / "posts.jsonl")
+    fill(f"{url}/released")
     (HERE / "server_writes.jsonl").write_text("\n".join(writes) + "\n")
 
 
 def write_models():
-    words = re.findall("[a-z]+", (HERE / "questions.jsonl").read_text().lower())
+    words = re.findall("[a-z]+", (HERE / "questions.jsonl").read_text().lower() + " library")
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(words))]
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     torch.manual_seed(0)
@@ -76,9 +86,11 @@ def write_models():
     Path("phrases.tsv").write_text("the bridge is open today\tbridge\nthe library is dry today\tlibrary\n")
     Path("labels.csv").write_text("text,label\nthe bridge opened,news\nmore sandbags needed,request\n")
     whole = ("--encoder", "tiny", "--lora-rank", 0, *LEARN_BY_HEART)
-    tkr("train", "reader", HERE / "questions.jsonl", "-o", "m/reader", "--preset=paper", *whole)
-    tkr("train", "extractor", "phrases.tsv", "-o", "m/extractor", "--lora-rank", 1, *LEARN_BY_HEART)
+    tkr("train", "reader", HERE / "questions.jsonl", "-o", "m/reader", *whole)
+    tkr("train", "extractor", "phrases.tsv", "-o", "m/extractor", *whole)
     tkr("train", "classifier", "labels.csv", "-o", "m/classifier", *whole)
+    Path("tags.conll").write_text("ilsa B-person\nbrandwick I-person\nopened O\nthe O\nbridge B-place\n")
+    tkr("train", "tagger", "tags.conll", "-o", "m/tagger", *whole)
     shutil.make_archive(str(HERE / "models"), "zip", "m")
 
 
