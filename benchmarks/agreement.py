@@ -52,9 +52,7 @@ def main(path: str, *stores: str) -> None:
     for hashtag in sample:
         merged, total = merge_spellings(counts[hashtag].items()), counts[hashtag].total()
         scored = []
-        for _, concept, n, spellings in joined(
-            Counts(concepts=merged), joins_among(merged, corpora[0].stats())
-        ).concepts:
+        for _, concept, n, spellings in joined(Counts(concepts=merged), joins_among(merged)).concepts:
             p = max(pool[concept_key(spelling)] for spelling in spellings)
             scored.append((concept, n / total * math.log(len(counts) / (p + 1)), n, p))
         expected = sorted(scored, key=lambda entry: -entry[1])[:K]

@@ -5,26 +5,38 @@ from typing import Any
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.formats.fields import kept_fields
-from tkr_search.indexing.post import Analysis, Post
-from tkr_search.indexing.stores.protocol import Store
+from tkr_search.indexing.formats.fields import FieldReader
+from tkr_search.indexing.post import Post, field_key, with_fields
+from tkr_search.indexing.stores.labels import COMPUTED, Match, by_account, span_of
+from tkr_search.indexing.stores.protocol import Selection, Store
 
 _POSTS_PER_TURN = 20_000
-_KNOWN = Analysis("", (), (), "")  # a store keeps its own analysis of a post whose text stays the same
 
 
 def _refuse(why: str) -> None:
     raise TkrError(f"Cannot store that: {why}.")
 
 
-def set_fields(store: Store, changes: Iterable[tuple[Post, Mapping[str, Any]]]) -> int:
+def is_users_field(store: Store, name: str) -> bool:
+    """Whether any post has a value of that field which no `--store-as` wrote."""
+    having, computed = Match((span_of(field_key(name)),)), by_account([COMPUTED], [field_key(name)])
+    return store.has_label(having) and bool(
+        store.size(Selection(labels=(having, computed._replace(wanted=False)))).posts
+    )
+
+
+def set_fields(store: Store, changes: Iterable[tuple[Post, Mapping[str, Any]]], are_computed: bool) -> int:
     """Returns how many of the posts the store has. No lock is held while `changes` are made."""
-    found = 0
+    found, reader = 0, FieldReader(None, _refuse)
     for some in batched(changes, _POSTS_PER_TURN):
-        by_key = {post.key: kept_fields(fields, False, None, _refuse) for post, fields in some}
+        by_key = {post.key: reader.read(fields) for post, fields in some}
         with store.writer() as writer:
-            stored = store.find(keys=by_key)
-            writer.add([(post._replace(fields=by_key[post.key]), _KNOWN) for post in stored])
-        keys = {post.key for post in stored}
-        found += sum(post.key in keys for post, _ in some)
+            stored = {post.key: post for post in store.find(keys=by_key)}
+            writer.rewrite(
+                [
+                    with_fields(post, by_key[key], list(map(field_key, by_key[key])) if are_computed else ())
+                    for key, post in stored.items()
+                ]
+            )
+        found += sum(post.key in stored for post, _ in some)
     return found

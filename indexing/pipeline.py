@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 
-from tkr_search.indexing import forgetting
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
+from tkr_search.indexing.files.items import DELETION
+from tkr_search.indexing.forgetting import Screen
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.report import BadInput, IndexReport, Interrupted
 from tkr_search.indexing.stores.protocol import Store, Writer
@@ -48,33 +50,21 @@ class _Turns(ExitStack):
 
 
 def _with_analyses(posts: list[Post], found: list[Found | None]) -> list[AnalyzedPost]:
-    analyzed = []
-    for post, own in zip(posts, found, strict=True):
-        if own:
-            post.language = own[0]
-            analyzed.append((post, own[1]))
-    return analyzed
+    return [(replace(post, language=own[0]), own[1]) for post, own in zip(posts, found, strict=True) if own]
 
 
-def _add(writer: Writer, posts: list[Post], found: list[Found | None], report: IndexReport) -> None:
-    for _ in range(found.count(None)):
-        report.skip("not_english")
-    analyzed, kept = _with_analyses(posts, found), []
-    for (post, analysis), is_forgotten in zip(
-        analyzed, forgetting.are_forgotten(writer, analyzed), strict=True
+def _add(writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: IndexReport) -> None:
+    kept = []
+    for post, (_, analysis) in zip(
+        screen.screened(writer, [post for post, _ in analyzed]), analyzed, strict=True
     ):
-        if is_forgotten:
-            report.skip("forgotten")
+        if isinstance(post, str):
+            report.skip(post)
         elif (tags := len(analysis.hashtags)) > MOST_HASHTAGS or tags * len(analysis.concepts) > MOST_PAIRS:
             report.skip("too_many_hashtags")
         else:
             kept.append((post, analysis))
-            report.undated += post.created_at is None
-    outcomes = writer.add(kept)
-    report.read += len(kept)
-    report.indexed += outcomes["indexed"]
-    report.duplicates += outcomes["duplicates"]
-    report.replaced += outcomes["replaced"]
+    report.note_kept([post for post, _ in kept], writer.add(kept))
 
 
 def index_posts(
@@ -82,14 +72,15 @@ def index_posts(
     items: Iterable[Post | Skip],
     report: IndexReport | None = None,
     *,
-    all_languages: bool = False,
+    all_languages: bool = True,
+    apply_deletions: bool = True,
     is_live: bool = False,
     workers: int = 0,
     progress: Callable[[int], None] | None = None,
 ) -> IndexReport:
     """Pulls posts from `items` in batches, has them analysed, and writes them: if the input `is_live`, within
     seconds. What was read is kept if reading fails, with BadInput, or is interrupted, with Interrupted."""
-    report = report or IndexReport()
+    report, screen = report or IndexReport(), Screen(store, apply_deletions)
     faults: list[TkrError] = []
 
     def until_a_fault() -> Iterator[Post | Skip]:
@@ -103,16 +94,21 @@ def index_posts(
         for batch, found in analyze_batches(batches, all_languages, workers):
             for skip in batch.skips:
                 report.skip_at(skip)
+            for _ in range(found.count(None)):
+                report.skip("not_english")
             if batch.posts:
-                _add(turns.writer(), batch.posts, found, report)
-            if batch.deleted or not batch.is_full or turns.is_overdue(is_live):
+                _add(turns.writer(), screen, _with_analyses(batch.posts, found), report)
+            screen.note_deletions(skip.detail for skip in batch.skips if skip.reason == DELETION)
+            if screen.is_full or not batch.is_full or turns.is_overdue(is_live):
                 turns.end()
-            if batch.deleted:
-                report.deleted += forgetting.apply_deletions(store, batch.deleted)
+                report.deleted += screen.remove_waiting()
+                if is_live:
+                    screen.wipe(only_if_due=True)
             if progress:
                 progress(report.read)
-    if report.deleted:
-        forgetting.scrub(store)
+    report.deleted += screen.remove_waiting()
+    screen.wipe()
+    report.warn_of_differences()
     if stop.is_set():
         raise Interrupted(report)
     if faults:
@@ -120,11 +116,13 @@ def index_posts(
     return report
 
 
-def reindex(store: Store, *, workers: int = 0, progress: Callable[[int], None] | None = None) -> int:
-    """Analyses the store's own posts again. All stay, whatever their language."""
+def rebuild(
+    store: Store, posts: Iterable[Post], *, workers: int = 0, progress: Callable[[int], None] | None = None
+) -> int:
+    """Fills the store anew with `posts`, which must include all its own. Returns their number."""
     done = 0
     with store.writer(rebuild=True) as writer:
-        for batch, found in analyze_batches(batches_of(store.scan()), True, workers):
+        for batch, found in analyze_batches(batches_of(posts), True, workers):
             writer.add(_with_analyses(batch.posts, found))
             done += len(batch.posts)
             if progress:

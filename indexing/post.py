@@ -1,16 +1,22 @@
 """A post, and what makes two posts the same one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import blake2b
-from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 Value = str | int | float | bool
 LARGEST_EXACT_FLOAT = 2**53
-_NO_FIELDS: Mapping[str, Value] = MappingProxyType({})
+# A store keeps a column for each of the parts, and the details together.
+PARTS = ("id", "text", "author", "created_at", "lang", "platform_id")
+DETAILS = ("language", "fields", "aliases", "repost_of", "computed")
 _BETWEEN_WORDS = re.compile(r"[\s\x00-\x1f_-]+")
+# As a spreadsheet leaves a long number: 1.23457E+18, that written out, or only its first 15 digits.
+ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|(?:\d{6,}0{6}|\d{15}00+)(?:[.,]0+)?")
+_parts, _values = attrgetter(*PARTS), attrgetter(*PARTS, *DETAILS)
 
 
 def digest(*parts: str | None) -> str:
@@ -23,60 +29,67 @@ def field_key(name: str) -> str:
     return _BETWEEN_WORDS.sub("_", name.strip().lower())
 
 
-class _Parts(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Post:
+    """One post. Two are equal if all of these are.
+
+    `created_at` is UTC, spelled 2013-06-21T04:05:00Z, so that times sort as text. `lang` is as the file gave
+    it, and `language` the code found at indexing. `platform_id` is set only when a platform vouches for the
+    id: "twitter:123", or a post's URI.
+
+    `fields` are the record's other values, and `computed` names those that a `--store-as` wrote. `aliases`
+    are the author's other names. `repost_of` is the `platform_id` of the post that this one passes on.
+    """
+
     id: str
     text: str
     author: str | None = None
     created_at: str | None = None
     lang: str | None = None
     platform_id: str | None = None
-
-
-class Post(_Parts):
-    """A tuple of id, text, author, created_at, lang and platform_id, with details that go by name only.
-
-    `created_at` is UTC, spelled 2013-06-21T04:05:00Z, so that times sort as text. `lang` is as the file gave
-    it. `platform_id` is set only when a platform vouches for the id: "twitter:123", or a post's URI.
-
-    The details are `fields`, the record's other values; `language`, the code found at indexing; `aliases`,
-    the author's other names; and `repost_of`, the `platform_id` of the post that this one passes on.
-    """
-
-    fields: Mapping[str, Value] = _NO_FIELDS
     language: str | None = None
+    fields: Mapping[str, Value] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
     repost_of: str | None = None
+    computed: tuple[str, ...] = ()
 
-    def __new__(cls, *parts: Any, **named: Any) -> Self:
-        if not named:
-            return super().__new__(cls, *parts)
-        details = {name: named.pop(name) for name in DETAILS if name in named}
-        return super().__new__(cls, *parts, **named)._with(details)
+    def __eq__(self, other: object) -> bool:
+        """A post that a search found equals the same post from anywhere else."""
+        return _values(self) == _values(other) if isinstance(other, Post) else NotImplemented
 
-    def _with(self, details: Mapping[str, Any]) -> Self:
-        for name, value in details.items():
-            if value:
-                setattr(self, name, tuple(value) if name == "aliases" else value)
-        return self
+    def __hash__(self) -> int:
+        return hash(self.parts)
 
-    def _replace(self, /, **changes: Any) -> Self:
-        return type(self)(**self._asdict() | self.details | changes)
+    @classmethod
+    def from_stored(cls, parts: Any, details: dict[str, Any]) -> "Post":
+        """The reverse of `parts` and `details`, after they have been through JSON."""
+        lists: dict[str, Any] = {
+            name: tuple(details[name]) for name in ("aliases", "computed") if name in details
+        }
+        return cls(*parts, **details | lists)
+
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        return _parts(self)
 
     @property
     def details(self) -> dict[str, Any]:
         """Those that are set."""
-        return {name: value for name, value in vars(self).items() if value and name in DETAILS}
+        return {name: value for name in DETAILS if (value := getattr(self, name))}
 
     @property
     def key(self) -> str:
-        """Row numbers recur between files, so only a platform's id identifies a post alone."""
-        return self.platform_id or digest(self.id, self.text)
+        """What tells it from every other post. Row numbers recur between files, and many posts share a
+        rounded id, so only a platform's id will do alone."""
+        if self.platform_id:
+            return self.platform_id
+        if ROUNDED_ID.fullmatch(self.id):
+            return digest(self.id, self.text, self.author, self.created_at)
+        return digest(self.id, self.text)
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"language": None} | self.details | {"fields": dict(self.fields)}
-
-
-DETAILS = ("language", "fields", "aliases", "repost_of")
+        parts = dict(zip(PARTS, self.parts, strict=True))
+        return parts | {"language": None, "fields": {}} | self.details
 
 
 def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
@@ -92,19 +105,33 @@ def reconciled(stored: Post, new: Post) -> Post:
     """
     if _is_earlier_version(new, stored) or (new.text != stored.text and is_cut_from(new.text, stored.text)):
         return stored
-    renewed = set(map(field_key, new.fields))
-    fields = {name: value for name, value in stored.fields.items() if field_key(name) not in renewed}
-    details = {
-        "fields": fields | dict(new.fields),
-        "aliases": sorted({*stored.aliases, *new.aliases}),
-        "repost_of": new.repost_of or stored.repost_of,
-    }
+    new = replace(
+        with_fields(stored, new.fields, new.computed),
+        aliases=tuple(sorted({*stored.aliases, *new.aliases})),
+        repost_of=new.repost_of or stored.repost_of,
+        **_newer_parts(stored, new),
+    )
+    return stored if new == stored else new
+
+
+def with_fields(post: Post, fields: Mapping[str, Value], computed: Collection[str] = ()) -> Post:
+    """The post with those fields beside its others. Those whose keys are in `computed` are not the user's."""
+    renewed = set(map(field_key, fields))
+    others = {name: value for name, value in post.fields.items() if field_key(name) not in renewed}
+    return replace(
+        post, fields=others | dict(fields), computed=tuple(sorted({*post.computed} - renewed | {*computed}))
+    )
+
+
+def _newer_parts(stored: Post, new: Post) -> dict[str, Any]:
     if new.text != stored.text or _is_earlier_version(stored, new):
-        return new._replace(**details)
-    parts = (min(filter(None, values), default=values[0]) for values in zip(stored, new, strict=True))
-    kept = Post(*parts, **details)
-    kept.language = stored.language if kept.lang == stored.lang else new.language
-    return stored if kept == stored and kept.details == stored.details else kept
+        return dict(zip(PARTS, new.parts, strict=True), language=new.language)
+    pairs = zip(PARTS, stored.parts, new.parts, strict=True)
+    parts = {name: min(filter(None, values), default=None) for name, *values in pairs}
+    return parts | {
+        "id": parts["id"] or "",
+        "language": (stored if parts["lang"] == stored.lang else new).language,
+    }
 
 
 def _is_earlier_version(post: Post, other: Post) -> bool:

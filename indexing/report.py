@@ -1,11 +1,31 @@
 """The account of a run of indexing."""
 
+import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
+from tkr_search.indexing.post import Post, field_key, reconciled
+from tkr_search.indexing.stores.labels import author_key, key_of
+from tkr_search.indexing.stores.protocol import Repeat
 
 _PLACES_PER_REASON = 5
+_MOST_NAMED = 6
+_log = logging.getLogger("tkr")
+
+
+def _differences(stored: Post, new: Post) -> Iterator[str]:
+    """The parts and fields in which both have a value, and not the same one."""
+    if stored.author and new.author and author_key(stored.author) != author_key(new.author):
+        yield "author"
+    if stored.created_at and new.created_at and stored.created_at != new.created_at:
+        yield "created_at"
+    if stored.fields != new.fields:
+        before = {field_key(name): value for name, value in stored.fields.items()}
+        for name, value in new.fields.items():
+            if (old := before.get(field_key(name), value)) != value and key_of(old) != key_of(value):
+                yield field_key(name)
 
 
 @dataclass
@@ -14,7 +34,8 @@ class IndexReport:
     few places of each reason.
 
     `undated` counts the posts kept without a time, and `deleted` those that deletion notices removed.
-    `columns` names, for each part of a post, the columns that served for it.
+    `conflicting` counts the duplicates that disagree with the stored post, and `conflicts` counts them by the
+    part or field in which they do. `columns` names, for each part of a post, the columns that served for it.
     """
 
     read: int = 0
@@ -25,11 +46,37 @@ class IndexReport:
     skipped_at: list[dict[str, str | int | None]] = field(default_factory=list)
     undated: int = 0
     deleted: int = 0
+    conflicting: int = 0
+    conflicts: dict[str, int] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def kept(self) -> int:
         return self.indexed + self.duplicates + self.replaced
+
+    def note_kept(self, posts: Sequence[Post], repeats: Sequence[Repeat]) -> None:
+        """`repeats` are those of the posts that the store had already."""
+        self.read += len(posts)
+        self.indexed += len(posts) - len(repeats)
+        self.undated += sum(post.created_at is None for post in posts)
+        for stored, new in repeats:
+            if new.text != stored.text and reconciled(stored, new).text != stored.text:
+                self.replaced += 1
+                continue
+            self.duplicates += 1
+            names = list(_differences(stored, new))
+            self.conflicting += bool(names)
+            for name in names:
+                self.conflicts[name] = self.conflicts.get(name, 0) + 1
+
+    def warn_of_differences(self) -> None:
+        if commonest := sorted(self.conflicts.items(), key=lambda entry: -entry[1])[:_MOST_NAMED]:
+            _log.warning(
+                "%s of the duplicates differ from the post that they repeat, in %s. Each post is stored "
+                "once, with its last row's fields. If they are different posts, pass --id-column.",
+                f"{self.conflicting:,}",
+                ", ".join(f"{name} ({rows:,})" for name, rows in commonest),
+            )
 
     def skip(self, reason: str) -> None:
         self.read += 1

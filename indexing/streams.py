@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.files import Skip
-from tkr_search.indexing.files.items import DELETION
 from tkr_search.indexing.post import Post
 
 POSTS_PER_BATCH = 4000
@@ -27,19 +26,11 @@ class Batch(NamedTuple):
     posts: list[Post]
     skips: list[Skip]
     is_full: bool
-    deleted: list[str]  # the keys in deletion notices, but for those that a later post brings back
 
     @classmethod
     def of(cls, items: list[Post | Skip]) -> "Batch":
         posts = [item for item in items if isinstance(item, Post)]
-        skips = [item for item in items if isinstance(item, Skip)]
-        deleted: dict[str | None, str] = {}
-        for item in items if any(skip.reason == DELETION for skip in skips) else ():
-            if isinstance(item, Post):
-                deleted.pop(item.platform_id, None)
-            elif item.reason == DELETION:
-                deleted[item.detail] = item.detail
-        return cls(posts, skips, len(items) >= POSTS_PER_BATCH, list(deleted.values()))
+        return cls(posts, [item for item in items if isinstance(item, Skip)], len(items) >= POSTS_PER_BATCH)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Dates as people and platforms spell them, turned into the one spelling that sorts as text."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache, partial
@@ -11,6 +12,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _OWN_SPELLING = re.compile(r"\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\dZ")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_ISO_WEEK = re.compile(r"\d{4}-?W\d\d")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
 _OFFSET = re.compile(r"(?:GMT|UTC)? ?(?P<sign>[+-]?)(?P<hours>\d\d?(?:\.\d+)?)(?::?(?P<minutes>[0-5]\d))?")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9}
@@ -44,6 +46,33 @@ def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None
             f"cannot read {shown!r} as a date; write it as 2024-01-31 or 2024-01-31T09:30"
         ) from None
     return moment.isoformat()[:19] + "Z"
+
+
+def parse_end(value: object) -> str | None:
+    """The last second of the year, month, week or day that `value` names, or else the time itself."""
+    if not (time := parse_time(value)):
+        return None
+    spelling, day = str(value).strip(), date.fromisoformat(time[:10])
+    if isinstance(value, datetime) or _names_a_time_of_day(spelling):
+        return time
+    if len(spelling) == 4:
+        day = date(day.year, 12, 31)
+    elif _ISO_WEEK.fullmatch(spelling):
+        day += timedelta(days=6)
+    elif not _NUMBER.fullmatch(spelling) and "W" not in spelling[4:6] and day.day == 1:
+        day = _parser(spelling, None)(default=datetime(4, 12, 31)).date()
+    return f"{day.isoformat()}T23:59:59Z"
+
+
+def _names_a_time_of_day(spelling: str) -> bool:
+    if _NUMBER.fullmatch(spelling):
+        return len(spelling) > 8 or "." in spelling
+    with suppress(ValueError):
+        return not date.fromisoformat(spelling)
+    with suppress(ValueError):
+        return bool(datetime.fromisoformat(spelling))
+    early, late = (_parser(spelling, None)(default=datetime(4, 1, 1, hour)) for hour in (0, 23))
+    return early.hour == late.hour
 
 
 @lru_cache(maxsize=256)
@@ -101,17 +130,21 @@ def _from_number(digits: str) -> datetime:
     raise ValueError(digits)
 
 
+def _parser(spelling: str, day_first: bool | None) -> Callable[..., datetime]:
+    """Takes a `default` for the parts that the spelling lacks."""
+    from dateutil import parser
+
+    plain = _DAY_AND_MONTH.sub(lambda match: _year_first(match, day_first), spelling)
+    plain = _NAMED_OFFSET.sub(r"\1", plain)  # dateutil reads GMT+2 as two hours behind
+    return partial(parser.parse, plain.replace("·", " "), tzinfos=_zone_offset)
+
+
 def _from_words(spelling: str, day_first: bool | None) -> datetime:
     if len(spelling) > _LONGEST_SPELLING:
         raise ValueError(spelling)
     with suppress(ValueError):  # Twitter's spelling is common enough to be spared the slow parser
         return datetime.strptime(spelling, "%a %b %d %H:%M:%S %z %Y")
-
-    from dateutil import parser
-
-    plain = _DAY_AND_MONTH.sub(lambda match: _year_first(match, day_first), spelling)
-    plain = _NAMED_OFFSET.sub(r"\1", plain)  # dateutil reads GMT+2 as two hours behind
-    parse = partial(parser.parse, plain.replace("·", " "), tzinfos=_zone_offset)
+    parse = _parser(spelling, day_first)
     moment = parse(default=datetime(4, 1, 1))
     if moment.year < 1900:  # no year was given
         raise ValueError(spelling)

@@ -63,6 +63,8 @@ def opensearch_url(start_cluster):
 def new_location(request, tmp_path, monkeypatch):
     """Gives the location of a store of the given kind that does not exist yet."""
     monkeypatch.setenv("TKR_ES_SHARDS", "3")
+    # Only the test of a server's disk waits for the server to give removed posts up.
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.ElasticStore.history_seconds", 0.0)
     on_servers = []
 
     def location(kind):

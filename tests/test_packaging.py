@@ -56,4 +56,4 @@ def test_the_wheel_runs_the_main_job(run, tmp_path):
 
 @pytest.mark.parametrize("entry", [["-m", "tkr_search"], [ROOT / "cli.py"]], ids=["installed", "cli.py"])
 def test_a_checkout_runs_beside_a_users_own_indexing_module(run, entry):
-    assert "holds 159 posts" in run(*entry, "index", EXAMPLES / "posts.jsonl", "--workers", "1")
+    assert "holds 161 posts" in run(*entry, "index", EXAMPLES / "posts.jsonl", "--workers", "1")

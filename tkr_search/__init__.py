@@ -1,5 +1,6 @@
 """Index social media posts, see what a hashtag is about, and answer questions with that knowledge."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,11 @@ if TYPE_CHECKING:
     from tkr_search.indexing.post import Post
 
 __all__ = ["Answerer", "Corpus", "Post", "TkrError", "analyze"]
+
+# Each of these libraries would tell its makers of its use, and reads its variable when it is imported. The
+# last keeps transformers from asking a service to convert a model.
+for _name in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
+    os.environ.setdefault(_name, "1")
 
 _HOMES = {
     "Answerer": "tkr_search.answering.answerer",

@@ -1,6 +1,7 @@
 """Posts as a look-up gives them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Self
 
 from tkr_search.indexing.post import Analysis, Post
@@ -9,6 +10,7 @@ from tkr_search.indexing.text.spelling import concept_key, key_of_words
 from tkr_search.tables import Listing
 
 
+@dataclass(frozen=True, eq=False)
 class FoundPost(Post):
     """A `Post`, with its `hashtags` and, from a broad search, a `score` between 0 and 1."""
 
@@ -17,9 +19,7 @@ class FoundPost(Post):
 
     @classmethod
     def of(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
-        found = cls(*post, **post.details)
-        found.hashtags, found.score = analysis.hashtags, score and float(f"{score:.4g}")
-        return found
+        return cls(**vars(post), hashtags=analysis.hashtags, score=score and float(f"{score:.4g}"))
 
     def as_json(self) -> dict[str, Any]:
         scored = {} if self.score is None else {"score": self.score}

@@ -46,8 +46,14 @@ class CorpusStats(Stats):
         return {**self._asdict(), "ranking": self.ranking}
 
 
+def _plain(result: Any) -> dict[str, Any]:
+    if hasattr(result, "as_json"):
+        return result.as_json()
+    if isinstance(result, tuple):
+        return result._asdict()  # type: ignore[attr-defined]
+    return {name: value for name, value in vars(result).items() if not name.startswith("_")}
+
+
 def to_json(result: object) -> bytes:
     """As commands print it and routes return it."""
-    return orjson.dumps(
-        result, default=lambda each: each.as_json() if hasattr(each, "as_json") else each._asdict()
-    )
+    return orjson.dumps(result, default=_plain, option=orjson.OPT_PASSTHROUGH_DATACLASS)

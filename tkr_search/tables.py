@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _ROWS_SHOWN = 60
+_NO_COLUMNS = ("fields", "aliases", "repost_of", "computed")
 
 
 def row_of(item: Any) -> dict[str, Any]:
@@ -19,8 +20,8 @@ def row_of(item: Any) -> dict[str, Any]:
     if not isinstance(item, Post):
         return dict(vars(item))
     row = item.as_json()
-    fields, _, _ = row.pop("fields"), row.pop("aliases", None), row.pop("repost_of", None)
-    return row | {f"fields.{name}" if name in row else name: value for name, value in fields.items()}
+    row = {name: value for name, value in row.items() if name not in _NO_COLUMNS}
+    return row | {f"fields.{name}" if name in row else name: value for name, value in item.fields.items()}
 
 
 def _cell(value: object) -> object:

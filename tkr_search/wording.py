@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HEIGHTS = "·▁▂▃▄▅▆▇█"
 
 
 def without_controls(text: object) -> str:
-    """Each control character becomes one space, so offsets into the text still hold."""
+    """Each control character, and each that XML forbids, becomes one space, so offsets still hold."""
     return _CONTROLS.sub(" ", str(text))
 
 

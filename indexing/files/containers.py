@@ -7,7 +7,15 @@ from contextlib import contextmanager
 from typing import IO
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.files import delimited, json_document, json_lines, parquet, unpacking, workbook
+from tkr_search.indexing.files import (
+    chat_log,
+    delimited,
+    json_document,
+    json_lines,
+    parquet,
+    unpacking,
+    workbook,
+)
 from tkr_search.indexing.files.byte_streams import pipe_under
 from tkr_search.indexing.files.header import Wanted
 from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
@@ -107,10 +115,12 @@ def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
     lines = delimited.first_lines(text)
     if not text.head(0).strip() and len(lines) <= MAX_TITLE_ROWS:
         return iter(())
+    is_plain_text = suffix in TEXT_SUFFIXES or not suffix
+    if wanted.takes_plain_text and is_plain_text and chat_log.is_chat_log(lines):
+        return chat_log.read(text)
     layout = delimited.find_layout(lines, wanted)
     if layout and (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
         return delimited.read(text, layout, wanted)
-    is_plain_text = suffix in TEXT_SUFFIXES or not suffix
     if wanted.takes_plain_text and is_plain_text and not _is_unknown_table(lines):
         return _plain_lines(text)
     if is_plain_text or suffix in TABLE_SUFFIXES:

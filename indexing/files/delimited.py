@@ -66,7 +66,7 @@ class _Feed:
 
 def read(text: Text, layout: Layout, wanted: Wanted) -> Iterator[Record | Skip]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
-    header = Header(layout.names, wanted, text.file)
+    header = Header(layout.names, wanted, text.file, layout.delimiter)
     delimiter, width = layout.delimiter, len(header.names)
     padded = f"{delimiter} " in first_lines(text)[layout.title_lines]
     feed = _Feed(islice(text.lines(), layout.title_lines + 1, None))

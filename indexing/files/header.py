@@ -1,11 +1,15 @@
 """Finding a table's header under its title rows, and naming cells by it."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
 from tkr_search.indexing.files.values import plain_name
+
+_log = logging.getLogger("tkr")
 
 
 class Wanted(NamedTuple):
@@ -37,8 +41,8 @@ def best_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
 
 
 class Header:
-    def __init__(self, cells: Sequence[str], wanted: Wanted, file: str) -> None:
-        self._file = file
+    def __init__(self, cells: Sequence[str], wanted: Wanted, file: str, separator: str = "") -> None:
+        self._file, self._separator = file, separator
         self.names = [cell.strip().lstrip("\ufeff") for cell in cells]
         while not self.names[-1]:
             self.names.pop()
@@ -47,6 +51,16 @@ class Header:
         self._twins = [
             (plain.index(name), at) for at, name in enumerate(plain) if name in read & {*plain[:at]}
         ]
+        # Any other repeated name gets a number, so that each column keeps its cells.
+        self._keys: list[str] = []
+        for name in self.names:
+            numbered = (new for at in count(2) if (new := f"{name}_{at}") not in (*self.names, *self._keys))
+            is_repeated = name and name in self._keys and plain_name(name) not in read
+            self._keys.append(next(numbered) if is_repeated else name)
+            if is_repeated:
+                _log.warning(
+                    "%s: two columns are named %r, so one is the field %r.", file, name, self._keys[-1]
+                )
 
     def record(self, cells: list[str], line: int) -> Record | Skip | None:
         """The row as a record, or a skip if its width is wrong. None for an empty row, and for a repeat of
@@ -65,7 +79,7 @@ class Header:
                     "rename or remove one"
                 )
             cells[first] = cells[second] = cells[first] or cells[second]
-        return Record(dict(zip(self.names, cells, strict=False)), self._file, line, is_row=True)
+        return Record(dict(zip(self._keys, cells, strict=False)), self._file, line, self._separator)
 
     def _is_repeated(self, cells: list[str]) -> bool:
         return [cell.strip() for cell in cells[1 : len(self.names)]] == self.names[1:]

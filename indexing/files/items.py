@@ -16,7 +16,7 @@ class ReadOptions:
     id_column: str | None = None
     author_column: str | None = None
     time_column: str | None = None
-    apply_deletions: bool = False
+    apply_deletions: bool = True
     fields: Collection[str] | None = None  # None keeps all
 
     def __post_init__(self) -> None:
@@ -32,12 +32,15 @@ DELETION = "deletion"  # the reason of a deletion notice, whose detail is the ke
 
 
 class Record(NamedTuple):
-    """A JSON object or a table row, and the line or row on which it starts. A row's cells are all text."""
+    """A JSON object or a table row, and the line or row on which it starts.
+
+    A row's cells are all text. It has a `separator`, which in a workbook is empty.
+    """
 
     fields: dict[str, Any]
     file: str
     line: int
-    is_row: bool = False
+    separator: str | None = None
 
 
 class Skip(NamedTuple):

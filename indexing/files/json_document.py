@@ -5,7 +5,7 @@ after a broken one.
 """
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from tkr_search.indexing.files.items import Record, Skip
@@ -14,14 +14,18 @@ from tkr_search.indexing.files.limits import MAX_LINE_CHARS
 from tkr_search.indexing.files.text import Text
 
 LIST_NAMES = tuple("orderedItems data posts tweets statuses feed items results records messages".split())
-_NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*(?=\[)')
+_NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*\[')
+_KEY = re.compile(r'"([^"\\]*)"\s*:')
+_CHATS, _LIST_OF_CHATS = ("chats", "left_chats"), "list"  # Telegram's export of an account
 _ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")
 _VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")
 _UNINDENTED_OBJECT = re.compile(r"\n\{")
-_PREAMBLE_CHARS = 10_000
 _LEAST_GROWTH = 1 << 14
 _LOOK_BACK = 200
 _LONGEST_TOKEN = 12
+
+Wrap = Callable[[Any], Any]  # puts a value back into what stood around it
+Items = Generator[Record | Skip, None, bool]  # returns whether the end of its value was reached
 
 
 class _Window:
@@ -59,8 +63,8 @@ class _Window:
         self.move_to(match.start())
         return match[0]
 
-    def decode(self) -> tuple[Record | Skip, bool]:
-        """The next entry, and whether its end was found and passed."""
+    def decode(self, wrap: Wrap) -> tuple[Record | Skip, bool]:
+        """The next value as an entry, and whether its end was found and passed."""
         while True:
             try:
                 value, end = parse_at(self.text, self.at)
@@ -75,7 +79,7 @@ class _Window:
                     return self._broken("cut_short", "the file ends inside this entry")
             else:
                 if end < len(self.text) or isinstance(value, dict) or not self.grow():
-                    item = entry(value, self.text[self.at : end], self.file, self.line)
+                    item = entry(wrap(value), self.text[self.at : end], self.file, self.line)
                     self.move_to(end)
                     return item, True
 
@@ -102,19 +106,26 @@ def read(text: Text) -> Iterator[Record | Skip]:
         if assignment := _ASSIGNMENT.match(window.text, window.at):  # a Twitter archive is JavaScript
             window.move_to(assignment.end())
             continue
-        ended_well = yield from (_array(window) if window.text[window.at] == "[" else _outermost(window))
+        ended_well = yield from (_array if window.text[window.at] == "[" else _outermost)(window, _as_it_is)
         if not ended_well and not window.find(_UNINDENTED_OBJECT):
             return
 
 
-def _array(window: _Window) -> Generator[Record | Skip, None, bool]:
-    """Returns whether its end was reached."""
+def _as_it_is(value: Any) -> Any:
+    return value
+
+
+def _array(window: _Window, wrap: Wrap, *, of_chats: bool = False) -> Items:
     window.move_to(window.at + 1)
     while start := window.find(_VALUE_START):
         if start == "]":
             window.move_to(window.at + 1)
             return True
-        item, whole = window.decode()
+        if of_chats and start == "{":
+            if not (yield from _members(window, wrap)):
+                return False
+            continue
+        item, whole = window.decode(wrap)
         if isinstance(item, Skip) and not whole and not window.pass_broken_entry():
             lost = "" if item.reason == "cut_short" else "; the rest of the array cannot be read"
             yield item._replace(detail=item.detail + lost)
@@ -124,14 +135,46 @@ def _array(window: _Window) -> Generator[Record | Skip, None, bool]:
     return False
 
 
-def _outermost(window: _Window) -> Generator[Record | Skip, None, bool]:
-    """An object that cannot be read whole, such as a large outbox, still gives the entries of its list."""
-    item, whole = window.decode()
-    named_list = None if whole else _NAMED_LIST.search(window.text, window.at, window.at + _PREAMBLE_CHARS)
-    if not named_list or "\n{" in window.text[window.at : named_list.start()]:
-        yield item
-        return whole
-    window.move_to(named_list.end())
-    if (yield from _array(window)) and isinstance(item, Skip) and item.reason != "too_long":
-        yield item  # the fault lies after the list
-    return False
+def _members(window: _Window, wrap: Wrap) -> Items:
+    """An object, a member at a time. Each entry of its lists comes with the members before that list, which
+    say such things as whose chat it is."""
+    before: dict[str, Any] = {}
+    window.move_to(window.at + 1)
+    while (start := window.find(_VALUE_START)) != "}":
+        if len(window.text) - window.at < _LOOK_BACK:
+            window.grow()
+        if not (key := _KEY.match(window.text, window.at)):
+            reason = "broken_line" if "}" in window.text[window.at :] else "cut_short"
+            yield Skip(reason, window.file, window.line, "the rest of the object cannot be read")
+            return False
+        window.move_to(key.end())
+        name, start = key[1], window.find(_VALUE_START)
+
+        def beside(value: Any, name: str = name) -> Any:
+            return wrap(before | {name: value})
+
+        if start == "[" and name in (*LIST_NAMES, _LIST_OF_CHATS):
+            whole = yield from _array(window, lambda each: beside([each]), of_chats=name == _LIST_OF_CHATS)
+        elif start == "{" and name in _CHATS:
+            whole = yield from _members(window, beside)
+        else:
+            item, whole = window.decode(lambda value: {"value": value})
+            if isinstance(item, Skip):
+                yield item
+            else:
+                before[name] = item.fields["value"]
+        if not whole:
+            return False
+    window.move_to(window.at + 1)
+    return True
+
+
+def _outermost(window: _Window, wrap: Wrap) -> Items:
+    """An object that cannot be read whole, such as a large outbox, still gives the entries of its lists."""
+    item, whole = window.decode(wrap)
+    if not whole and window.text[window.at] == "{":
+        following = _UNINDENTED_OBJECT.search(window.text, window.at)
+        if _NAMED_LIST.search(window.text, window.at, following.start() if following else len(window.text)):
+            return (yield from _members(window, wrap))
+    yield item
+    return whole

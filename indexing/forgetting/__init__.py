@@ -1,6 +1,7 @@
-"""Removing posts, with the retweets that carry their text, and keeping them out for good."""
+"""Removing posts with every trace of their words, and keeping them out."""
 
-from tkr_search.indexing.forgetting.marks import are_forgotten
-from tkr_search.indexing.forgetting.removal import Forgotten, allow_again, apply_deletions, forget, scrub
+from tkr_search.indexing.forgetting.removal import Forgotten, allow_again, forget
+from tkr_search.indexing.forgetting.screen import Screen
+from tkr_search.indexing.forgetting.traces import wipe
 
-__all__ = ["Forgotten", "allow_again", "apply_deletions", "are_forgotten", "forget", "scrub"]
+__all__ = ["Forgotten", "Screen", "allow_again", "forget", "wipe"]

@@ -5,15 +5,16 @@ text, the whole text with a comment after it, or an opening that a cut left.
 """
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 from operator import eq
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores.accounts import OWN_NAMES
 from tkr_search.indexing.stores.labels import (
-    AUTHOR,
     REPOST_OF,
     REPOSTED,
     RETWEET_MARKER,
@@ -22,7 +23,7 @@ from tkr_search.indexing.stores.labels import (
     span_of,
 )
 from tkr_search.indexing.stores.protocol import Selection, Store
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleaning import HANDLE, clean
 
 Sign = tuple[str, str, str]  # its kind, the author's handle or `_ANYONE`, and a text
 _ANYONE = ""
@@ -33,9 +34,10 @@ _LONGEST_OPENING = 560
 _FULL_TWEET = 135  # characters; a retweet this long may have been cut without an ellipsis
 
 
-def _handle(post: Post) -> str:
-    name = (post.author or "").lstrip("@").casefold()
-    return name if re.fullmatch(r"\w*[^\W\d]\w*", name) else _ANYONE
+def _handles(post: Post) -> list[str]:
+    """The names that could follow "RT @" in a retweet of it."""
+    names = (name.lstrip("@").casefold() for name in (post.author or "", *post.aliases))
+    return [name for name in names if re.fullmatch(HANDLE, name) and not name.isdecimal()] or [_ANYONE]
 
 
 def _words_or_link(text: str) -> str:
@@ -58,14 +60,17 @@ def keys_of(post: Post) -> set[str]:
     return {post.key, f"twitter:{post.id}"} if post.key.startswith("twitter:") else {post.key}
 
 
+def is_retweet(post: Post) -> bool:
+    return bool(post.repost_of or RETWEET_MARKER.match(post.text))
+
+
 def signs_of_original(post: Post) -> Iterator[Sign]:
-    if post.repost_of or RETWEET_MARKER.match(post.text):
-        return
-    author, text = _handle(post), _words_or_link(post.text)
-    yield "whole", author, text
-    if _openings(f"{text} ", _FEWEST_WORDS if author else _FEWEST_WORDS_OF_ANYONE):
-        yield "commented", author, text
-    yield from (("opening", author, each) for each in _openings(text, _FEWEST_WORDS))
+    text = _words_or_link(post.text)
+    for author in () if is_retweet(post) else _handles(post):
+        yield "whole", author, text
+        if _openings(f"{text} ", _FEWEST_WORDS if author else _FEWEST_WORDS_OF_ANYONE):
+            yield "commented", author, text
+        yield from (("opening", author, each) for each in _openings(text, _FEWEST_WORDS))
 
 
 def signs_of_retweet(post: Post) -> Iterator[Sign]:
@@ -85,19 +90,24 @@ def labelled(store: Store, names: Iterable[str], accounts: Iterable[str]) -> Ite
         yield from store.scan(Selection().with_labels(by_account(names, some)))
 
 
-def _by_sign(originals: Iterable[Post]) -> dict[Sign, list[Post]]:
-    found = defaultdict(list)
+def _by_sign(originals: Iterable[Post]) -> dict[Sign, list[str]]:
+    """The distinct texts that have each sign, sorted."""
+    found = defaultdict(set)
     for post in originals:
         for sign in signs_of_original(post):
-            found[sign].append(post)
-    return found
+            found[sign].add(post.text)
+    return {sign: sorted(texts) for sign, texts in found.items()}
 
 
-def _closeness(retweet: Post, originals: dict[Sign, list[Post]]) -> int:
+def _closeness(retweet: Post, originals: dict[Sign, list[str]]) -> int:
     """The most characters that it has of an original that it carries, links included; -1 if there is none."""
-    carried = {post.text for sign in signs_of_retweet(retweet) for post in originals.get(sign, ())}
-    shared = (takewhile(bool, map(eq, own, text)) for text in carried for _, own in _passed_on(retweet))
-    return max(map(sum, shared), default=-1)
+    carried = [originals[sign] for sign in signs_of_retweet(retweet) if sign in originals]
+    closest = -1
+    for (_, passed), texts in product(_passed_on(retweet), carried):
+        at = bisect(texts, passed)  # of sorted texts, a neighbour shares the longest opening
+        shared = (takewhile(bool, map(eq, passed, text)) for text in texts[max(0, at - 1) : at + 1])
+        closest = max(closest, *map(sum, shared))
+    return closest
 
 
 def retweets_of(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
@@ -113,5 +123,5 @@ def retweets_of(store: Store, originals: Collection[Post], keys: Collection[str]
     candidates = store.scan(everyone) if _ANYONE in authors else labelled(store, [REPOSTED], authors)
     found = [(post, near) for post in candidates if (near := _closeness(post, signs)) >= 0]
     retweeted = {name for post, _ in found for name, _ in _passed_on(post)}
-    staying = _by_sign(post for post in labelled(store, [AUTHOR], retweeted) if post.key not in going)
+    staying = _by_sign(post for post in labelled(store, OWN_NAMES, retweeted) if post.key not in going)
     yield from (post for post, near in found if near >= _closeness(post, staying))

@@ -66,7 +66,6 @@ _ORIGINAL = _words("retweet retweeted rt sourcetweet")
 _OTHERS_POST = _ORIGINAL | _words("quote quoted")
 _ABOUT_AN_ORIGINAL = _OTHERS_POST | _FILLING | _words("full extended referenced tweets")
 _REPLIED_TEXT = _names("in_reply_to_text in_reply_to_status_text in_reply_to_tweet_text")
-_PRIVACY = _names("visibility author.protected user.protected user_protected dm_conversation_id")
 
 
 class Columns(NamedTuple):
@@ -82,7 +81,6 @@ class Columns(NamedTuple):
     time_of_day: tuple[str, ...]
     zone: tuple[str, ...]
     lang: tuple[str, ...]
-    privacy: tuple[str, ...]
     original: tuple[str, ...]  # a retweeted post, or its text
     original_id: tuple[str, ...]
     original_author: tuple[str, ...]
@@ -172,7 +170,6 @@ def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns
         time_of_day=tuple(times),
         zone=named(*_ZONE),
         lang=named("lang") if is_export else named(*_LANG),
-        privacy=named(*_PRIVACY, *["protected"] * bool(named("screenname"))),
         original=(
             *of_another_post(_ORIGINAL, "text"),
             *named("retweet", "retweetedtweet", "retweetedstatus"),

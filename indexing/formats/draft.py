@@ -20,6 +20,7 @@ class Draft(NamedTuple):
     fields: Mapping[str, Any] = MappingProxyType({})
     aliases: Sequence[Any] = ()
     repost_of: str | None = None
+    computed: Sequence[Any] = ()
     is_deletion: bool = False
     zone: str | None = None
     columns: tuple[tuple[str, str], ...] = ()

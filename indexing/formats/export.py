@@ -11,7 +11,10 @@ MARKS = ("fields",)
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     if not (isinstance(fields.get("fields"), dict) and fields.keys() >= {"text", "platform_id"}):
         return None
-    aliases = fields.get("aliases")
+    aliases, computed = (
+        listed if isinstance(listed := fields.get(name), list | tuple) else ()
+        for name in ("aliases", "computed")
+    )
     return [
         Draft(
             fields.get("id"),
@@ -21,7 +24,8 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             fields.get("lang"),
             platform_id=as_id(fields["platform_id"]),
             fields=fields["fields"],
-            aliases=aliases if isinstance(aliases, list | tuple) else (),
+            aliases=aliases,
+            computed=computed,
             repost_of=as_id(fields.get("repost_of")),
         )
     ]

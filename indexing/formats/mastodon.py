@@ -5,6 +5,7 @@ from typing import Any
 from tkr_search.indexing.files.values import as_id, dig, objects
 from tkr_search.indexing.formats.draft import Draft, fields_of
 from tkr_search.indexing.formats.html_text import typed_text
+from tkr_search.indexing.formats.privacy import is_private
 from tkr_search.indexing.formats.tags import with_tags
 
 MARKS = ("account", "spoiler_text")
@@ -31,9 +32,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             status.get("created_at"),
             status.get("language"),
             uri if uri and ":" in uri else None,
-            private=any(
-                str(each.get("visibility")).lower() in ("private", "direct") for each in (fields, status)
-            ),
+            private=is_private(status),
             fields=fields_of(
                 status,
                 _LEFT_OUT,

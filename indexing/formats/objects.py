@@ -5,7 +5,7 @@ from typing import Any
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Record, Skip
-from tkr_search.indexing.files.items import DEFAULT_OPTIONS
+from tkr_search.indexing.files.items import DEFAULT_OPTIONS, DELETION
 from tkr_search.indexing.files.limits import MAX_FIELDS
 from tkr_search.indexing.files.values import is_empty
 from tkr_search.indexing.formats.columns import columns_of
@@ -73,7 +73,7 @@ def posts_from(
         for each in made:
             if isinstance(each, Skip):
                 first_skip = first_skip or each
-            has_post |= isinstance(each, Post)
+            has_post |= isinstance(each, Post) or each.reason in (DELETION, "private")
             yield each
     if fault:
         raise fault

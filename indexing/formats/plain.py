@@ -59,7 +59,8 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
     post_id = unguarded(fields[id_key]) if id_key else None
     is_ours, platform_id = _given_platform_id(fields)
     if not is_ours:
-        platform_id = post_id if post_id and post_id.startswith("at://") else ids.platform_id(post_id, text)
+        is_uri = post_id and post_id.startswith("at://")
+        platform_id = post_id if is_uri else ids.platform_id(post_id, (text, time.value))
     served, others = _uses(
         tuple(fields), columns.text, (text_key, id_key, author_key, lang_key), time.keys, is_ours
     )
@@ -72,8 +73,6 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
         time.value,
         fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
         platform_id,
-        private=(isinstance(author, dict) and author.get("protected") is True)
-        or (bool(columns.privacy) and any(_is_private(key, fields[key]) for key in columns.privacy)),
         fields={key: fields[key] for key in others},
         aliases=_author_number(fields, columns) if is_tweet and columns.author_id else (),
         zone=time.zone,
@@ -102,13 +101,6 @@ def _name_of(value: object) -> object:
     if isinstance(value, dict):
         return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
     return value
-
-
-def _is_private(key: str, value: object) -> bool:
-    spelling = str(value).strip().lower()
-    if plain_name(key) == "visibility":
-        return spelling in ("private", "direct", "protected") or spelling.startswith("followers")
-    return spelling in ("true", "1") if "protected" in key.lower() else not is_empty(value)
 
 
 def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) -> None:

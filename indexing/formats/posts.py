@@ -1,8 +1,7 @@
 """From records to checked posts."""
 
 import logging
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from difflib import get_close_matches
 
@@ -12,14 +11,13 @@ from tkr_search.indexing.files.limits import MAX_POST_CHARS
 from tkr_search.indexing.files.values import as_id, as_text
 from tkr_search.indexing.formats import plain
 from tkr_search.indexing.formats.draft import Draft
-from tkr_search.indexing.formats.fields import kept_fields
+from tkr_search.indexing.formats.fields import FieldReader
 from tkr_search.indexing.formats.recognition import Formats
-from tkr_search.indexing.post import Post, field_key, stand_in_id
+from tkr_search.indexing.post import ROUNDED_ID, Post, field_key, stand_in_id
 from tkr_search.indexing.times import AmbiguousTime, parse_time, parse_zone, shows_day_first
 
 OnColumn = Callable[[str, str], None]  # is told a part of a post, and a column that served for it
 _MOST_WARNINGS = 10
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 _log = logging.getLogger("tkr")
 
 
@@ -33,6 +31,7 @@ class PostMaker:
         named = [options.fields] if isinstance(options.fields, str) else options.fields
         self._wanted = None if named is None else set(map(field_key, named))
         self._unseen_fields = set(self._wanted or ())
+        self._fields = FieldReader(self._wanted, lambda why: self._warn(self._record, why))
         self._warned: set[str] = set()
         self._columns_told: set[object] = set()
         self._is_first = True
@@ -42,10 +41,10 @@ class PostMaker:
         if self._is_first and self._options.text_column is None:
             for key in plain.unread_texts(record.fields):
                 self._warn(record, f"{key!r} is not read; if it is the text, pass --text-column")
-        self._is_first = False
+        self._is_first, self._record = False, record
         try:
             drafts = self._formats.drafts(record.fields)
-            if record.is_row:  # every row has every column
+            if record.separator is not None:  # every row has every column
                 self.require_chosen_columns(record)
         except TkrError as error:
             raise TkrError(f"{_place(record)}{error}") from None
@@ -82,9 +81,14 @@ class PostMaker:
         if draft.is_deletion and self._options.apply_deletions:
             return Skip(DELETION, record.file, record.line, draft.platform_id or "")
         if draft.is_deletion:
-            return Skip("not_a_post", record.file, record.line, "a deletion notice; see --apply-deletions")
+            return Skip("not_a_post", record.file, record.line, "a deletion notice, which is not applied")
         if draft.private and not self._options.include_private:
-            return Skip("private", record.file, record.line, "--include-private keeps such posts")
+            return Skip(
+                "private",
+                record.file,
+                record.line,
+                "not known to be public; --include-private keeps such posts",
+            )
         text = as_text(draft.text)
         if not text or text.isspace():
             return Skip("no_text", record.file, record.line, "the text is empty")
@@ -95,31 +99,25 @@ class PostMaker:
         author = as_id(draft.author)
         created_at = None if draft.created_at is None else self._time(draft, record)
         post_id = as_id(draft.id) or stand_in_id(text, author, created_at)
-        if "+" in post_id and _ROUNDED_ID.fullmatch(post_id):
+        if "+" in post_id and ROUNDED_ID.fullmatch(post_id):
             self._warn(
                 record, f"the id {post_id} was rounded when it was taken for a number; read ids as text", "id"
             )
-        post = Post(post_id, text, author, created_at, as_id(draft.lang), as_id(draft.platform_id))
-        self._add_details(post, draft, record)
+        fields = self._fields.read(draft.fields, record.separator, self._day_first) if draft.fields else {}
+        if self._unseen_fields:
+            self._unseen_fields.difference_update(map(field_key, fields))
+        post = Post(
+            *(post_id, text, author, created_at, as_id(draft.lang), as_id(draft.platform_id)),
+            fields=fields,
+            aliases=_sorted_names(draft.aliases, but_for=author),
+            repost_of=draft.repost_of,
+            computed=_sorted_names(draft.computed),
+        )
         if self._on_column and draft.columns not in self._columns_told:
             self._columns_told.add(draft.columns)
             for part, key in draft.columns:
                 self._on_column(part, str(key))
         return post
-
-    def _add_details(self, post: Post, draft: Draft, record: Record) -> None:
-        if draft.fields:
-            post.fields = kept_fields(
-                draft.fields, record.is_row, self._wanted, lambda why: self._warn(record, why)
-            )
-        if self._unseen_fields:
-            self._unseen_fields.difference_update(map(field_key, post.fields))
-        if draft.aliases:
-            post.aliases = tuple(
-                sorted({alias for alias in map(as_id, draft.aliases) if alias and alias != post.author})
-            )
-        if draft.repost_of:
-            post.repost_of = draft.repost_of
 
     def _zone(self, draft: Draft, record: Record) -> tzinfo | None:
         try:
@@ -139,6 +137,10 @@ class PostMaker:
         except ValueError as error:
             self._warn(record, f"{error}. Such posts are kept without a date", "date")
             return None
+
+
+def _sorted_names(names: Sequence[object], but_for: str | None = None) -> tuple[str, ...]:
+    return tuple(sorted({name for name in map(as_id, names) if name and name != but_for})) if names else ()
 
 
 def _place(record: Record) -> str:

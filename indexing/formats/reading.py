@@ -86,7 +86,7 @@ class _PostReader:
                 is_zip = True
                 yield from self._try(item, in_zip=True)
                 continue
-            if isinstance(item, Skip) and item.reason != DELETION:
+            if isinstance(item, Skip) and item.reason not in (DELETION, "private"):
                 first_skip = first_skip or item
                 if holding and item.reason in _NO_POST_AT_ALL and len(held) < _MOST_HELD_SKIPS:
                     held.append(item)
@@ -129,5 +129,4 @@ def _why_no_post(first_skip: Skip | None) -> str:
     if first_skip is None:
         return "it is empty"
     advice = "; name the field with the text with --text-column" if first_skip.reason == "not_a_post" else ""
-    reason = "a private post; " if first_skip.reason == "private" else ""
-    return f"line {first_skip.line}: {reason}{first_skip.detail}{advice}"
+    return f"line {first_skip.line}: {first_skip.detail}{advice}"

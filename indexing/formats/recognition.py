@@ -29,6 +29,7 @@ from tkr_search.indexing.formats.chosen import ChosenColumns
 from tkr_search.indexing.formats.columns import TEXT_NAMES, columns_of
 from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.nesting import at_path, only_nested_post, raised
+from tkr_search.indexing.formats.privacy import is_private
 from tkr_search.indexing.formats.tweet_ids import PlainFileIds
 
 _TWITTER = (snscrape, twitter_v1, twitter_graphql, twitter_v2)
@@ -51,10 +52,16 @@ class Formats:
     def drafts(self, fields: dict[str, Any], wrappers: int = 0) -> Sequence[Draft | None]:
         """The posts in a record, which may be a page of several. An entry of a page that is no post gives
         None."""
+        drafts = self._drafts(fields, wrappers)
+        return [draft and draft._replace(private=True) for draft in drafts] if is_private(fields) else drafts
+
+    def _drafts(self, fields: dict[str, Any], wrappers: int) -> Sequence[Draft | None]:
         columns = columns_of(tuple(fields), self._text_column)
         if self._text_column and not columns.text and (inner := at_path(fields, self._text_column)):
             fields = raised(inner, fields) | self.chosen.values_in(fields)
             columns = columns_of(tuple(fields), self._text_column.rpartition(".")[2])
+            if draft := plain.draft(*self.chosen.put_first(fields, columns), self._ids):
+                return [draft._replace(private=is_private(inner))]
         elif not _MARKS.isdisjoint(fields) and not (self._wants_other_text and columns.text):
             for platform in _PLATFORMS:
                 if (drafts := platform.drafts(fields)) is not None:

@@ -37,7 +37,6 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             fields.get("date"),
             fields.get("lang"),
             platform_id(tweet_id),
-            private=dig(fields, "user", "protected") is True,
             fields=common,
             aliases=[dig(fields, "user", "id")],
             repost_of=platform_id(dig(original, "id")),

@@ -57,7 +57,8 @@ class PlainFileIds:
         self._seen_intact = False
         self._doubtful: dict[str, object] = {}
 
-    def platform_id(self, digits: str | None, text: object) -> str | None:
+    def platform_id(self, digits: str | None, content: object) -> str | None:
+        """An id that may be rounded, and that came before with another `content`, was rounded."""
         if (
             not digits
             or not SHORTEST_ID <= len(digits) <= LONGEST_ID
@@ -71,7 +72,7 @@ class PlainFileIds:
             if _could_be_rounded(digits):
                 if digits not in self._doubtful and len(self._doubtful) >= _IDS_THAT_PROVE_ROUNDING:
                     return None
-                if self._doubtful.setdefault(digits, text) != text:
+                if self._doubtful.setdefault(digits, content) != content:
                     return None
             else:
                 self._seen_intact = True

@@ -10,6 +10,7 @@ from tkr_search.indexing.formats.escapes import unescaped
 from tkr_search.indexing.formats.plain_time import NO_VALUE
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url, unguarded
+from tkr_search.indexing.post import field_key
 
 _NONE = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
 _TWARC_CSV = "referenced_tweets.retweeted.id"
@@ -53,9 +54,10 @@ def completed(draft: Draft, fields: dict[str, Any], columns: Columns) -> Draft:
         is_repost=is_retweet,
         url=tweet_url(draft.author, draft.id),
     )
+    own = set(map(field_key, map(str, draft.fields)))
     return draft._replace(
         text=text,
         platform_id=first_version(draft.id, history) if history else draft.platform_id,
-        fields=common | dict(draft.fields),
+        fields={name: value for name, value in common.items() if name not in own} | dict(draft.fields),
         repost_of=platform_id(unguarded(original_id)) if is_retweet else None,
     )

@@ -35,7 +35,7 @@ def draft(tweet: dict[str, Any]) -> Draft:
         tweet.get("created_at") or tweet.get("timestamp_ms"),
         tweet.get("lang"),
         first_version(tweet_id, history),
-        private="recipient_id" in tweet or dig(tweet, "user", "protected") is True,
+        private=dig(tweet, "user", "protected") is True,
         fields=fields_of(
             tweet,
             _LEFT_OUT,

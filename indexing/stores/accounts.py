@@ -1,40 +1,54 @@
 """One person has several names: a Bluesky handle and a DID, a Mastodon name with and without its host."""
 
+import re
 from collections.abc import Iterable
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.labels import ALIAS, AUTHOR, TEXT, author_key, by_account, span_of, values_of
 from tkr_search.indexing.stores.protocol import Selection, Store
 
 OWN_NAMES = (AUTHOR, ALIAS)
 
 
+def _is_shared(name: str, aliases: Iterable[str]) -> bool:
+    """Telegram shows a name that anyone may take, and a bare Mastodon name recurs on other hosts."""
+    return any(alias.startswith(f"{name}@") or re.fullmatch(r"(user|channel)\d+", alias) for alias in aliases)
+
+
+def has_shared_name(post: Post) -> bool:
+    return _is_shared(post.author or "", post.aliases)
+
+
 def _names(store: Store, label: str, selection: Selection) -> set[str]:
     return {each.key[1:] for each in values_of(store.count_labels(selection, span_of(label)))}
 
 
-def _with_its_host(store: Store, name: str) -> str:
+def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
     """A bare Mastodon name stands for the name@host that goes with it, or else the one that the store has."""
     bare = by_account([AUTHOR], [name])
     label, among = (ALIAS, Selection(labels=(bare,))) if store.has_label(bare) else (AUTHOR, Selection())
+    if label == AUTHOR and not may_lack_host:
+        return name
     hosted = [each.key[1:] for each in values_of(store.count_labels(among, span_of(label, f"{TEXT}{name}@")))]
     if len(hosted) > 1:
         raise TkrError(f"{name} could be {' or '.join(hosted[:5])}; name one.")
     return hosted[0] if hosted and label == AUTHOR else name
 
 
-def names_of(store: Store, authors: Iterable[str]) -> set[str]:
+def names_of(store: Store, authors: Iterable[str], *, may_lack_host: bool = True) -> set[str]:
     """The names given, and those that the store's posts show to be the same people's."""
-    given = {_with_its_host(store, author_key(author)[1:]) for author in authors}
+    given = {_with_its_host(store, author_key(author)[1:], may_lack_host) for author in authors}
     own = Selection().with_labels(by_account(OWN_NAMES, given))
     aliases = _names(store, ALIAS, own)
     if not aliases:
         return given
     known = given | aliases
     shown = _names(store, AUTHOR, Selection().with_labels(by_account(OWN_NAMES, known))) - known
-    # A shown name that also goes with another's alias, as a bare one can, is not this person's alone.
+    # A shown name that others could have, or that also goes with another's alias, is not this person's alone.
     return known | {
         name
         for name in shown
-        if _names(store, ALIAS, Selection().with_labels(by_account([AUTHOR], [name]))) <= known
+        if not _is_shared(name, known)
+        and _names(store, ALIAS, Selection().with_labels(by_account([AUTHOR], [name]))) <= known
     }

@@ -17,26 +17,33 @@ from typing import NamedTuple
 import regex
 
 from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Post, Value, digest, field_key
-from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.cleaning import RETWEETED_HANDLE, fold
+from tkr_search.indexing.text.quotations import quoting_fields
 from tkr_search.indexing.times import parse_time
 
 # In capitals, which no field's name has.
 AUTHOR, ALIAS, LANGUAGE, MENTION, REPOSTED, REPOST_OF = (
     "AUTHOR ALIAS LANGUAGE MENTION REPOSTED REPOST".split()
 )
+# An edited tweet's latest id; the fields that `--store-as` wrote; a field that may hold another post's words.
+VERSION, COMPUTED, QUOTING = "VERSION", "COMPUTED", "QUOTING"
 KINDS = TEXT, NUMBER, TIME, TRUTH = ("t", "n", "d", "b")
 _GAP, _PAST_GAP = "\x1f", "\x20"
 _LONGEST_KEY = 200
 _MOST_MENTIONS = 1000
 _INVISIBLE = regex.compile(r"[\p{Cf}\x00-\x08\x0e-\x1b]")
-_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
+_NUMBER = re.compile(
+    r"[+-]?(?:(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?"
+    r"|[+-]?[1-9](?:\.[0-9]+)?[eE][0-9]{1,2}"
+)
+_PADDED_FRACTION = re.compile(r"[^.eE]*(\.[0-9]*[1-9]0+)")
 _TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w ,:+]*\d{4}|\d\d? \w+ \d{4}")
 _PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@]+)/?")
 _MENTION = re.compile(r"[@＠](?<![\w@/].)\w{1,40}(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+){0,5}\.social)?")
 _BLUESKY_HANDLE = re.compile(r"@(?<![\w@/].)[\w-]+(?:\.[\w-]+)+")
 _NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
 _RETWEET_HINT = re.compile(r"@(?:(?<=[Tt]@)|(?<=[Tt] @))")  # far quicker to look for than the next
-RETWEET_MARKER = re.compile(rf"\b{_NO_PLEA}(?:[Rr][Tt]|MT) ?@(\w{{1,40}}):?")
+RETWEET_MARKER = re.compile(rf"\b{_NO_PLEA}(?:[Rr][Tt]|MT) ?@({RETWEETED_HANDLE}):?")
 
 Span = tuple[str, str]  # from the first label on, up to but without the second
 
@@ -46,6 +53,12 @@ class Match(NamedTuple):
 
     spans: tuple[Span, ...]
     wanted: bool = True
+
+    @property
+    def keeps_copies_together(self) -> bool:
+        """Copies of a text have one language, but that an English one may have none."""
+        english = span_of_key(LANGUAGE, f"{TEXT}en")[0]
+        return all(name_of(low) == LANGUAGE and not low <= english < high for low, high in self.spans)
 
     @property
     def is_narrow(self) -> bool:
@@ -77,7 +90,7 @@ def number_key(number: float) -> str:
 
 def as_number(text: str) -> float | None:
     """None for a code such as 007, and for an id too long to be exact as a number."""
-    number = float(text) if _NUMBER.fullmatch(text) else None
+    number = float(text.replace(",", "")) if _NUMBER.fullmatch(text) else None
     return (
         None if number is None or (abs(number) >= LARGEST_EXACT_FLOAT and "e" not in text.lower()) else number
     )
@@ -88,7 +101,9 @@ def key_of(value: Value) -> str:
     if spelling.lower() in ("true", "false"):
         return TRUTH + spelling.lower()
     if (number := as_number(spelling)) is not None:
-        return number_key(number)
+        # 1.10 may be a version, so it is not 1.1, though it sorts as the same number.
+        padded = _PADDED_FRACTION.fullmatch(spelling)
+        return number_key(number) + (padded[1] if padded else "")
     if _TIME.match(spelling):
         with suppress(ValueError):
             return f"{TIME}{parse_time(spelling)}"
@@ -122,12 +137,15 @@ def _account_labels(name: str, accounts: Sequence[str]) -> list[str]:
 
 
 def labels_of(post: Post) -> list[str]:
-    labels = list(
-        {field_key(name): _field_label(name, value) for name, value in post.fields.items()}.values()
-    )
+    labels = [_field_label(name, value) for name, value in post.fields.items()]
     for name, single in ((AUTHOR, post.author), (LANGUAGE, post.language), (REPOST_OF, post.repost_of)):
         if single:
             labels.append(_name_label(name, single))
+    if post.platform_id and post.platform_id.startswith("twitter:") and post.platform_id[8:] != post.id:
+        labels.append(_name_label(VERSION, f"twitter:{post.id}"))
+    if post.fields and quoting_fields(post):
+        labels.append(_label(QUOTING, TEXT, ""))
+    labels += (_name_label(COMPUTED, field) for field in post.computed)
     if post.aliases:
         labels += _account_labels(ALIAS, post.aliases)
     if "@" in post.text or "＠" in post.text:
@@ -176,10 +194,6 @@ def values_of(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
 
 
 def _value(key: str, spelling: str) -> Value:
-    if key[0] == NUMBER:
-        return (
-            int(number)
-            if (number := float(spelling)).is_integer() and abs(number) < LARGEST_EXACT_FLOAT
-            else number
-        )
+    if key[0] == NUMBER and "." not in key and (number := as_number(spelling)) is not None:
+        return int(number) if number.is_integer() and abs(number) < LARGEST_EXACT_FLOAT else number
     return key[1:] == "true" if key[0] == TRUTH else spelling

@@ -13,12 +13,12 @@ from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.text import ANALYSIS_VERSION
 from tkr_search.indexing.text.spelling import best_spelling, concept_key, readable
 
-Outcome = Literal["indexed", "duplicates", "replaced"]
+Repeat = tuple[Post, Post]  # as the store had it, and as it came again
 Interval = Literal["month", "day", "hour"]
 PERIOD_LENGTHS = {"month": 7, "day": 10, "hour": 13}  # of the start of an ISO time
 Order = Literal["best", "newest", "oldest"]
 Notes = Mapping[str, list[str]]
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 EITHER = "|"
 ALL_CONCEPTS = 1 << 40
 
@@ -72,7 +72,7 @@ class Size(NamedTuple):
 
 
 class ConceptCount(NamedTuple):
-    """`spellings` has the number of texts for each stored spelling, if the store recorded them."""
+    """`spellings` has the number of texts for each stored spelling."""
 
     key: str
     concept: str
@@ -103,7 +103,11 @@ class Hit(NamedTuple):
 
 
 class Writer(Protocol):
-    def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]: ...
+    def add(self, batch: Sequence[AnalyzedPost]) -> list[Repeat]:
+        """Stores the posts, and returns those that were there already. Each such pair is `reconciled`."""
+
+    def rewrite(self, posts: Collection[Post]) -> None:
+        """Gives stored posts exactly these details. Their texts stay the same."""
 
     def remove(self, posts: Collection[Post]) -> None: ...
 
@@ -119,6 +123,7 @@ class Writer(Protocol):
 
 class Store(Protocol):
     name: str
+    history_seconds: float  # for so long after a removal, `scrub` cannot reach what was removed
 
     def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:
         """Opens the store for changes, once other writers are done. With `rebuild` its counts start from
@@ -132,7 +137,7 @@ class Store(Protocol):
         """Whether an earlier release filled it, so that it needs a rebuild before it takes changes."""
 
     def scrub(self) -> str | None:
-        """Wipes what removed posts left behind, as far as a client can. Returns what kept it from that."""
+        """Wipes the bytes of removed posts from the disk. Returns what kept it from that."""
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Reads within it agree with each other, unless `Stats.settled` is false."""
@@ -249,11 +254,4 @@ def require_same_analysis(name: str, found: int) -> None:
 def missing_store(name: str) -> TkrError:
     return TkrError(
         f"There is no store at {name}; create it with `tkr index FILE`, or name one with --store."
-    )
-
-
-def unwritable_and_outdated(name: str) -> Unwritable:
-    return Unwritable(
-        f"{name} has an earlier release's format, which lacks authors, languages and fields to select by; "
-        "it is upgraded once it can be written."
     )

@@ -21,7 +21,11 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ"
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
-_RETWEET_MARKERS = re.compile(r"^\s*(?:[RM]T\s*@\w+\s*:?\s*)+", re.IGNORECASE)
+# As ann, ann.bsky.social and ann@example.social are.
+HANDLE = r"\w{1,64}(?:[.-]{1,2}\w{1,64}){0,8}(?:@\w{1,64}(?:[.-]{1,2}\w{1,64}){1,8})?"
+# In "RT @ann.Good news" the handle is "ann": a longer one ends at a colon, or is a word in lower case.
+RETWEETED_HANDLE = rf"{HANDLE}(?=:)|(?-i:(?=[^\sA-Z]{{1,300}}(?!\S))){HANDLE}|\w+"
+_RETWEET_MARKERS = re.compile(rf"^\s*(?:[RM]T\s*@(?:{RETWEETED_HANDLE})\s*:?\s*)+", re.IGNORECASE)
 # Links end at the first non-ASCII character, because embedded tweets glue "— Name" to them.
 _LINK = re.compile(
     r"(?:https?:/|\bwww\.|pic\.twitter\.com|(?<![\w.#-])[a-z0-9.-]{1,60}\.(?:com|org|net|gov|ly|co)/)[!-~]*…?",

@@ -38,6 +38,10 @@ def language_codes(stated: str) -> list[str]:
     return [_CODES.get(word, word) for word in re.findall("[a-z]+", plain) if word not in _NO_LANGUAGE]
 
 
+def language_name(code: str) -> str:
+    return next((name.title() for name, own in pycld2.LANGUAGES if _OLD_CODES.get(own, own) == code), code)
+
+
 def language_of(cleaned_text: str, lang: str | None = None, *, set_by_client: bool = False) -> Language:
     """The file's `lang` is believed. If it was `set_by_client`, and not found by the platform, clear
     evidence in the text overrules it."""

@@ -91,12 +91,6 @@ def query_terms(query: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*map(hashtag_term, tags), *word_terms(words)]))
 
 
-def query_terms_of_analysis_1(query: str) -> tuple[str, ...]:
-    """For a store that cannot be upgraded, whose terms have their accents and whole runs."""
-    tags, words = _tags_and_words(query)
-    return tuple(dict.fromkeys([*map(hashtag_term, tags), *_stems(_words(fold(words)))]))
-
-
 def other_terms(query: str) -> dict[str, list[str]]:
     """For terms of the query, others that would do as well: its stems in other languages, and a hashtag
     with other accents."""

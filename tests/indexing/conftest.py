@@ -19,6 +19,11 @@ class Result(NamedTuple):
         return [post.text for post in self.posts]
 
     @property
+    def bare(self):
+        """The posts without their fields and other details."""
+        return [Post(*post.parts) for post in self.posts]
+
+    @property
     def faults(self):
         return [(skip.reason, skip.line) for skip in self.skips]
 

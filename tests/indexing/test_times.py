@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
-from tkr_search.indexing.times import parse_time
+from tkr_search.indexing.times import parse_end, parse_time
 
 
 @pytest.mark.parametrize(
@@ -83,3 +83,18 @@ def test_no_month_or_day_is_made_up(spelling):
     with pytest.raises(ValueError, match="cannot read"):
         parse_time(spelling)
     assert parse_time("March 2025") == parse_time("Sat 1 March 2025") == "2025-03-01T00:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("spelling", "end"),
+    [
+        ("2025", "2025-12-31T23:59:59Z"),
+        ("2024-02", "2024-02-29T23:59:59Z"),
+        ("March of 2025", "2025-03-31T23:59:59Z"),
+        ("2025-W10", "2025-03-09T23:59:59Z"),
+        *((day, "2025-03-01T23:59:59Z") for day in ("2025-03-01", "20250301", "1 March 2025", "2025-W09-6")),
+        *((hour, "2025-03-04T09:00:00Z") for hour in ("2025-03-04T09", "4 March 2025 9h", "1741078800")),
+    ],
+)
+def test_a_period_ends_with_its_last_second(spelling, end):
+    assert parse_end(spelling) == end

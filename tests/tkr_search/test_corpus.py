@@ -48,7 +48,7 @@ def test_results_have_the_fields_of_the_commands_json(tkr, examples):
 
 def test_a_found_post_survives_pickling(examples):
     [post] = pickle.loads(pickle.dumps(examples.search(limit=1, hashtag="petrellaunch")))
-    assert "petrellaunch" in post.hashtags and len(post) == 6
+    assert "petrellaunch" in post.hashtags and post in list(examples)
 
 
 def test_a_timeline_a_concepts_posts_and_reindexing(location):

@@ -24,6 +24,12 @@ def test_a_result_is_drawn(tkr, tmp_path, example_store, command, shown):
     assert shown in texts_in(tmp_path / "f.svg")
 
 
+def test_a_figure_is_well_formed_whatever_characters_a_value_has(tkr, tmp_path):
+    Corpus(tmp_path / "tkr.db", create=True).add({"text": "soup", "kind\uffff": "a\ufffeb\x0bc"})
+    tkr("count", "--by", "kind\uffff", "--plot", "f.svg")
+    assert "a b c" in texts_in(tmp_path / "f.svg")
+
+
 def test_formats_and_users_text(tkr, tmp_path):
     values = [r"$\frac$ <b>", "$5 or $6", "地震"]
     Corpus(tmp_path / "tkr.db", create=True).add(

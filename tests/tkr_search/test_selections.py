@@ -103,7 +103,7 @@ def test_any_selection_gives_the_brute_force_counts(corpus, seed):
     for record in records[:20]:
         record["team"] = "blue"
     assert corpus.add(records[:20]).duplicates == 20
-    assert corpus.forget(range(110, 120)) == 10
+    assert corpus.forget(range(110, 120)).removed == 10
     stored = {post.id for post in corpus}
     for conditions, holds in (any_selection(dice) for _ in range(25)):
         chosen = [record for record in records if holds(record) and record["id"] in stored]
@@ -196,7 +196,9 @@ def test_a_data_frame_goes_in_and_results_come_out_as_one(tmp_path):
             == 5
         )
         first, *_, last = corpus
-        assert first[:4] == ("1", FERRIES[0]["text"], "Ada", "2025-03-01T00:00:00Z") and last[2:4] == (
+        assert first.parts[:4] == ("1", FERRIES[0]["text"], "Ada", "2025-03-01T00:00:00Z") and last.parts[
+            2:4
+        ] == (
             None,
             None,
         )

@@ -104,6 +104,12 @@ def test_the_users_own_field_is_not_replaced(tkr, tmp_path, name):
     assert corpus.size(where="kind=bag").posts == 32
 
 
+def test_a_pair_of_the_users_columns_is_not_taken_for_an_earlier_runs(tkr, tmp_path):
+    Corpus(tmp_path / "tkr.db", create=True).add(post | {"ward": 3, "ward_name": "North"} for post in POSTS)
+    assert "their own ward" in tkr("themes", "--store-as", "ward").err
+    assert tkr("count", "--by", "ward_name", "--json").json["counts"] == [{"value": "North", "posts": 96}]
+
+
 @pytest.mark.parametrize("query", ["absent", "halvik comet"])
 def test_too_few_posts_get_a_plain_message(tkr, example_store, query):
     run = tkr("themes", "--query", query, "--store", example_store, "--json")

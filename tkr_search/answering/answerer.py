@@ -14,6 +14,7 @@ from tkr_search.answering.intent import intent_of
 from tkr_search.answering.of_corpus import CorpusAnswerer
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
+from tkr_search.answering.unread import language_note
 from tkr_search.answering.witnesses import Witness, WitnessReader
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
@@ -31,11 +32,11 @@ from tkr_search.selection import BadSelection, Conditions, Selection, select
 from tkr_search.tables import Listing
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
-# The questions that processes share out at once, and those read in one go. MPS cannot take two threads.
+# The questions that processes share out at once, and those read in one go.
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
 _MOST_REMEMBERED_POSTS = 5000
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
-_log = logging.getLogger("tkr")
+_log, _notes = logging.getLogger("tkr"), logging.getLogger("tkr.hashtags")
 
 
 class Answerer:
@@ -89,7 +90,7 @@ class Answerer:
         """The best answer, however doubtful; see its `sure`. Without a tweet it comes from the corpus, or
         from a selection of it, given as to `Corpus`."""
         asked = _valid(question, tweet, within)
-        return best_answer(asked, self.consider([asked])[0], min_score)
+        return self._best(asked, self.consider([asked])[0], min_score)
 
     def ask(
         self,
@@ -101,7 +102,10 @@ class Answerer:
     ) -> Listing[SourcedAnswer]:
         """Answers with their source posts, best first; none if the corpus does not say."""
         asked = _valid(question, tweet, within)
-        return Listing(confident(asked, self.consider([asked])[0], min_score))
+        [answers] = self.consider([asked])
+        if note := language_note(self.corpus, asked, answers):
+            _notes.warning("%s", note)
+        return Listing(confident(asked, answers, min_score))
 
     def answer_all(
         self,
@@ -124,13 +128,16 @@ class Answerer:
             own = list(map(self._checked, chunk[rank::processes]))
             considered = self._consider_in_parts(known, own)
             shares = self.team.gather(
-                [best_answer(*pair, min_score) for pair in zip(own, considered, strict=True)]
+                [self._best(*pair, min_score) for pair in zip(own, considered, strict=True)]
             )
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
 
     def consider(self, questions: Sequence[Question]) -> list[list[SourcedAnswer]]:
         """Every answer to each question, however doubtful, the likeliest first."""
         return self._answer_from(questions, self._find_posts({}, questions))
+
+    def _best(self, asked: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
+        return best_answer(asked, answers, min_score, language_note(self.corpus, asked, answers))
 
     def _checked(self, asked: Question) -> Question:
         """With an `error` if it cannot be put to the corpus. A selection is resolved, and warned of, once."""

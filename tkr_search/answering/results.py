@@ -60,7 +60,7 @@ class Answer:
     """A line of `tkr answer`. `answer` is None under `min_score`, where nothing was found, or on an `error`.
 
     `start` and `end` lie in the question's tweet or, if it had none, in the first of `posts`. They are None
-    for an answer from the topic, whose evidence is in `posts`.
+    for an answer from the topic, whose evidence is in `posts`. A `note` says that posts could not be read.
     """
 
     qid: str
@@ -73,6 +73,7 @@ class Answer:
     attention: list[float] = field(default_factory=list)
     posts: list[Evidence] | None = None
     error: str | None = None
+    note: str | None = None
     sure: bool = False
     source: AnswerSource | None = None
     items: list[str] = field(default_factory=list)
@@ -80,7 +81,7 @@ class Answer:
     conflicts: list[Claim] = field(default_factory=list)
 
     def as_json(self) -> dict[str, object]:
-        optional = ("posts", "error", "items", "history", "conflicts")
+        optional = ("posts", "error", "note", "items", "history", "conflicts")
         return {name: value for name, value in vars(self).items() if value or name not in optional}
 
 
@@ -96,12 +97,16 @@ def confident(
     return answers[:1] + [answer for answer in answers[1:] if answer.score >= LEAST_SCORE]
 
 
-def best_answer(question: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
+def best_answer(
+    question: Question, answers: list[SourcedAnswer], min_score: float, note: str | None = None
+) -> Answer:
     """The line that `tkr answer` writes."""
     if not answers:
-        return Answer(question.qid, error=question.error)
+        return Answer(question.qid, error=question.error, note=note)
     best, post = answers[0], answers[0].posts[0]
-    line = Answer(question.qid, None, best.score, None, None, post.topics, post.concepts, post.attention)
+    line = Answer(
+        question.qid, None, best.score, None, None, post.topics, post.concepts, post.attention, note=note
+    )
     if best.score < min_score:
         return line
     if best.source != "topic":

@@ -34,7 +34,6 @@ def answer(
     store: options.StoreOption = None,
     models: options.Models,
     reading: options.RecordFiles,
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Answer a file of questions, as JSON Lines in the same order."""
     from tkr_search.answering.questions import read_questions
@@ -96,17 +95,20 @@ def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Ite
 
 def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
     """Counts the lines as written, so that those of an interrupted run are among them."""
-    answered = unsure = errors = 0
+    answered = unsure = unread = errors = 0
     for line in lines:
         fields = orjson.loads(line)
         errors += "error" in fields
         answered += "error" not in fields
-        unsure += "error" not in fields and not fields["sure"]
+        unsure += "error" not in fields and "note" not in fields and not fields["sure"]
+        unread += "note" in fields
         yield line
     note(
         f"Answered {counted(answered, 'question')}; {unsure:,} unsure, where the posts probably do not say.",
         "dim",
     )
+    if unread:
+        note(f"For {counted(unread, 'question')}, the posts are not in English; see `note` in the output.")
     if errors:
         note(f"{counted(errors, 'line')} could not be answered; see `error` in the output.")
 

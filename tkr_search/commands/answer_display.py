@@ -31,10 +31,10 @@ def _print_claims(title: str, claims: Sequence["Claim"]) -> None:
         )
 
 
-def print_answers(answers: Sequence["SourcedAnswer"]) -> None:
+def print_answers(answers: Sequence["SourcedAnswer"], *, is_unread: bool = False) -> None:
     if answers and not answers[0].sure:
         doubt = "The posts conflict." if answers[0].conflicts else "The posts probably do not say."
-        out.print(plain(f"{doubt} The best guess:", "yellow"))
+        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
     for answer in answers:
         details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
         details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []

@@ -31,6 +31,9 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from the store's posts, or about one post."""
+    from tkr_search.answering.questions import Question
+    from tkr_search.answering.unread import language_note
+
     if any(text is not None and not text.strip() for text in (question, tweet)):
         raise typer.BadParameter("the question and --tweet must not be empty.")
     within = selecting.conditions()
@@ -45,11 +48,14 @@ def ask(
 
     def reply(asked: str) -> None:
         answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
+        unread = language_note(corpus, Question("", asked, as_text(tweet), within=within), answers)
         if as_json:
-            print_json({"question": as_text(asked), "answers": answers})
+            print_json(
+                {"question": as_text(asked), "answers": answers} | ({"note": unread} if unread else {})
+            )
         else:
-            print_answers(answers)
-        if not answers:
+            print_answers(answers, is_unread=bool(unread))
+        if not (answers or unread):
             note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
 
     if question:

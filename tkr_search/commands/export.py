@@ -18,7 +18,6 @@ def export(
     *,
     selecting: Selecting,
     store: options.StoreOption = None,
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
     """Write all posts, or a selection, as JSON Lines, which `tkr index` reads back."""
     from tkr_search.output_files import check_output, whole_or_nothing

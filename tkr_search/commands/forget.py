@@ -17,14 +17,15 @@ def forget(
         Path | None, typer.Option(metavar="FILE", help="A text file with an id a line.")
     ] = None,
     for_good: Annotated[
-        bool, typer.Option("--for-good", help="Also skip them whenever they come again.")
-    ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Undo --for-good for these ids or authors.")] = False,
+        bool,
+        typer.Option("--for-good/--for-now", help="Skip them whenever they come again, or let them back in."),
+    ] = True,
+    undo: Annotated[bool, typer.Option("--undo", help="Let these ids or authors be indexed again.")] = False,
     store: options.StoreOption = None,
     encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
 ) -> None:
-    """Remove posts, the retweets that carry their text, and every trace of them in the counts."""
+    """Remove posts, the retweets that carry their text, and their words in other posts' fields."""
     if not (ids or authors or ids_from):
         raise typer.BadParameter("give ids, --ids-from or --author.")
     from tkr_search.indexing.files import ReadOptions, read_lines
@@ -35,14 +36,13 @@ def forget(
         if undo:
             allowed = corpus.allow_again(ids, authors=authors)
             missing = sorted({*ids, *authors}.difference(allowed))
-            in_words = f"Undid --for-good for {len(allowed):,} of them; their posts can be indexed again."
+            in_words = f"The posts of {len(allowed):,} of them can be indexed again."
             _report({"undone": len(allowed), "not_found": missing}, missing, in_words, as_json)
             return
         gone = corpus.forget(ids, authors=authors, for_good=for_good)
-    retweets = f", and {counted(gone.retweets, 'retweet')} of them" if gone.retweets else ""
-    _report(gone.as_json(), gone.not_found, f"Removed {counted(gone, 'post')}{retweets}.", as_json)
-    if gone and not (for_good or as_json):
-        note("Indexing the same file would bring them back; --for-good prevents that.", "dim")
+        retweets = f", and {counted(gone.retweets, 'retweet')} of them" if gone.retweets else ""
+        _report(gone, gone.not_found, f"Removed {counted(gone.removed, 'post')}{retweets}.", as_json)
+        corpus.wipe()
 
 
 def _report(result: object, not_found: list[str], in_words: str, as_json: bool) -> None:

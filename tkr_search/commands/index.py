@@ -16,16 +16,19 @@ def index(
     *,
     store: options.StoreOption = None,
     all_languages: Annotated[
-        bool, typer.Option("--all-languages", help="Keep posts not in English.")
-    ] = False,
+        bool, typer.Option("--all-languages/--english-only", help="Keep the posts of every language, or not.")
+    ] = True,
     fields: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="Keep only these of the other columns.", show_default="all"),
     ] = None,
     no_fields: Annotated[bool, typer.Option("--no-fields", help="Keep none of them.")] = False,
     apply_deletions: Annotated[
-        bool, typer.Option("--apply-deletions", help="Remove the posts that deletion notices name.")
-    ] = False,
+        bool,
+        typer.Option(
+            "--apply-deletions/--keep-deleted", help="Remove the posts that deletion notices name, or not."
+        ),
+    ] = True,
     workers: options.Workers = None,
     reading: options.PostFiles,
     as_json: options.Json = False,
@@ -58,8 +61,10 @@ def index(
             )
         except (BadInput, Interrupted) as error:
             report, failure = error.report, error
+        if report.deleted and not isinstance(failure, Interrupted):
+            corpus.wipe()
         stats = corpus.stats()
-    if failure and not report.kept:
+    if failure and not (report.kept or report.deleted):
         raise failure
     for skip in report.skipped_at:
         place = f"{skip['file']}, line {skip['line']}" if skip["line"] else skip["file"]
@@ -70,8 +75,6 @@ def index(
         _print_account(report)
         held = f"{counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}"
         out.print(plain(f"{corpus.name} holds {held}."))
-    if "not_english" in report.skipped and not as_json:
-        note("--all-languages keeps posts that are not in English.", "dim")
     if report.indexed and report.duplicates and report.columns and "id" not in report.columns:
         note("Rows without an id are one post if their text, author and time agree; see --id-column.")
     if report.kept and report.undated == report.kept:
@@ -87,7 +90,7 @@ def _print_account(report: "IndexReport") -> None:
     counts |= {"replaced": report.replaced} if report.replaced else {}
     counts |= {f"skipped: {reason.replace('_', ' ')}": count for reason, count in report.skipped.items()}
     counts |= {"kept without a time": report.undated} if 0 < report.undated < report.kept else {}
-    counts |= {"removed by deletion notices": report.deleted} if report.deleted else {}
+    counts |= {"removed as deleted or forgotten": report.deleted} if report.deleted else {}
     for name, count in counts.items():
         account.add_row(name, f"{count:,}", style="bold green" if name == "indexed" else "")
     out.print(account)

@@ -43,8 +43,8 @@ def opened(items: Iterator["T | Skip"]) -> Iterator[T]:
 
 
 class StoredField:
-    """Without a name, it does nothing. A field that an earlier run stored is known by a second one, whose
-    name has that `ending`; any other is the user's, and is never replaced."""
+    """Without a name, it does nothing. It stores a second field too, whose name has that `ending`. It
+    replaces what an earlier run stored, and never a value of the user's."""
 
     def __init__(self, store: str | None, name: str | None, ending: str) -> None:
         if name is not None and (not name.strip() or any(sign in name for sign in "=<>!")):
@@ -52,10 +52,9 @@ class StoredField:
         self._name, self._corpus = name, options.open_corpus(store) if name else None
         self._given = self._stored = 0
         if self._corpus and name:
-            key, fields = field_key(name), self._corpus.fields()
-            if key in Tally.BUILT_IN or (key in fields) != (key + ending in fields):
-                taken = key + ending if key + ending in fields else key
-                raise typer.BadParameter(f"the posts have their own {taken}; give --store-as another name.")
+            for key in (field_key(name), field_key(name) + ending):
+                if key in Tally.BUILT_IN or self._corpus.is_own_field(key):
+                    raise typer.BadParameter(f"the posts have their own {key}; give --store-as another name.")
 
     def set(self, labelled: Iterable[tuple[Post, dict[str, Any]]]) -> None:
         """Each value goes by what is added to the field's name for it."""
@@ -64,7 +63,7 @@ class StoredField:
                 (post, {f"{self._name}{end}": each for end, each in own.items()}) for post, own in labelled
             ]
             self._given += len(changes)
-            self._stored += self._corpus.set_fields(changes)
+            self._stored += self._corpus.set_fields(changes, computed=True)
 
     def report(self) -> None:
         if self._corpus:

@@ -62,7 +62,10 @@ Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The files' text encoding.", rich_help_panel=_INPUT)
 ]
 IncludePrivate = Annotated[
-    bool, typer.Option("--include-private", help="Take private and direct posts too.", rich_help_panel=_INPUT)
+    bool,
+    typer.Option(
+        "--include-private", help="Also take chats, and posts not known to be public.", rich_help_panel=_INPUT
+    ),
 ]
 DayFirst = Annotated[
     bool | None,
@@ -75,7 +78,7 @@ DayFirst = Annotated[
 ]
 
 DeviceOption = Annotated[
-    Device, typer.Option("--device", help="auto takes a GPU if any.", rich_help_panel=_MODELS)
+    Device, typer.Option("--device", help="auto takes a CUDA GPU if there is one.", rich_help_panel=_MODELS)
 ]
 ReaderOption = Annotated[
     str,

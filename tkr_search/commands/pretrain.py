@@ -39,7 +39,7 @@ def pretrain(
     )
     training.check_folder()
     posts = noting_skips(read_posts(files, reading.as_options())) if files else options.open_corpus(store)
-    texts = DistinctTexts(posts, recipe.validation_share, all_languages or not files)
+    texts = DistinctTexts(posts, recipe.validation_share, all_languages)
     from tkr_search.training import pretraining
 
     training.print_report(pretraining.pretrain(texts, training.output, recipe, training.runtime))

@@ -5,7 +5,7 @@ import typer
 from tkr_search.commands import options
 from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
 from tkr_search.commands.selecting import Selecting
-from tkr_search.indexing.post import Post, field_key
+from tkr_search.indexing.post import PARTS, field_key
 from tkr_search.results import FoundPost
 from tkr_search.wording import counted
 
@@ -46,7 +46,7 @@ def search(
     if as_csv:
         rows = list(found.rows())
         others = (name for row in rows for name in row if name != "hashtags")
-        print_csv(rows, list(dict.fromkeys([*Post._fields, *["score"] * broad, "language", *others])))
+        print_csv(rows, list(dict.fromkeys([*PARTS, *["score"] * broad, "language", *others])))
     elif as_json:
         for post in found:
             print_json(post)

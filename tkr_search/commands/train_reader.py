@@ -13,7 +13,15 @@ from tkr_search.wording import counted
 
 Preset = StrEnum("Preset", ["default", "paper"])
 KnowledgeMode = StrEnum("KnowledgeMode", ["fusion", "concat", "none"])
-_SHAPING = ("encoder", "lora_rank", "knowledge", "self_attention", "lstm", "contextual_concepts")
+_SHAPING = (
+    "encoder",
+    "lora_rank",
+    "knowledge",
+    "self_attention",
+    "lstm",
+    "contextual_concepts",
+    "concept_answers",
+)
 
 
 def _option(explanation: str, *names: str, **checks: Any) -> Any:

@@ -70,7 +70,7 @@ def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) 
     spellings: Counter[str] = Counter()
     for concept in (*both[0].concepts, *both[1].concepts):
         spellings.update(concept.spellings)
-    joins = joins_among(merge_spellings(spellings.items()), store.stats())
+    joins = joins_among(merge_spellings(spellings.items()))
     one, other = (joined(counts, joins) for counts in both)
     compared = Compared()
     for name, (selection, described), own, theirs in zip(

@@ -8,7 +8,7 @@ from tkr_search.indexing.post import Value, field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.labels import Match, span_of, values_of
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
-from tkr_search.selection.resolving import require_field, require_labels
+from tkr_search.selection.resolving import require_field
 from tkr_search.tables import Table
 
 _LABELS = {
@@ -49,7 +49,6 @@ class Tally(Table):
 
 def _label_name(store: Store, by: str) -> str:
     if by in _LABELS:
-        require_labels(store)
         return _LABELS[by]
     field = by.removeprefix("fields.")  # the way to a field that has one of the built-in names
     require_field(store, field, Tally.BUILT_IN)

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats
+from tkr_search.indexing.stores.protocol import ConceptCount, Counts
 from tkr_search.indexing.text.cleaning import without_accents
 from tkr_search.indexing.text.names import surname_key
 from tkr_search.indexing.text.spelling import GUESSED, run_together
@@ -53,10 +53,8 @@ def _surnames(concepts: Sequence[ConceptCount]) -> dict[str, str]:
     return joins
 
 
-def joins_among(concepts: Sequence[ConceptCount], stats: Stats) -> dict[str, str]:
+def joins_among(concepts: Sequence[ConceptCount]) -> dict[str, str]:
     """For a concept's key, that of the concept which takes it in. The most frequent must come first."""
-    if stats.analysis_version == 1:  # there a text can hold both
-        return {}
     languages = _in_two_languages(concepts[:JOINED_AMONG])
     surnames = _surnames([each for each in concepts[:JOINED_AMONG] if each.key not in languages])
     return {key: surnames.get(other, other) for key, other in languages.items()} | surnames

@@ -71,7 +71,7 @@ def top_concepts(
 
     def count(at_least: int) -> Counts:
         counts = count_unjoined(max(at_least, JOINED_AMONG))
-        return joined(counts, joins_among(counts.concepts, stats))
+        return joined(counts, joins_among(counts.concepts))
 
     best: list[Concept] = []
     done, wanted = 0, max(_FIRST_CANDIDATES, 2 * k)

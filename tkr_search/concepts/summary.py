@@ -95,7 +95,7 @@ def with_concept(store: Store, selection: Selection, concept: str) -> Selection:
     words = run_together(fold(concept))
     for at_least in (JOINED_AMONG, ALL_CONCEPTS):
         counts = store.count_concepts(selection, at_least)
-        every = joined(counts, joins_among(counts.concepts, store.stats())).concepts
+        every = joined(counts, joins_among(counts.concepts)).concepts
         named = [each for each in every if run_together(each.concept) == words]
         named = named or [each for each in every if key_of_words(words) in map(concept_key, each.spellings)]
         if named or counts.complete:

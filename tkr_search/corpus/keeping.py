@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores import open_store
-from tkr_search.indexing.stores.protocol import Unwritable
-from tkr_search.indexing.upgrading import upgrade
 from tkr_search.results import CorpusStats
 from tkr_search.selection.conditions import listed
 
@@ -24,17 +22,14 @@ class KeptPosts:
         self.name = self.store.name
         self._device = device
         if self.store.is_outdated():
-            upgrade(self.store, workers)
+            from tkr_search.indexing.upgrading import upgraded
 
-    def _require_current(self) -> None:
-        if self.store.is_outdated():
-            self.store.require_writable()
-            raise Unwritable(f"{self.name} could not be upgraded; run `tkr reindex` to see why.")
+            self.store = upgraded(self.store, workers)
 
     def index(
         self,
         *paths: str | Path,
-        all_languages: bool = False,
+        all_languages: bool = True,
         workers: int = 0,
         on_bytes: Callable[[int], None] | None = None,
         on_posts: Callable[[int], None] | None = None,
@@ -50,20 +45,20 @@ class KeptPosts:
         from tkr_search.indexing.formats import read_posts
         from tkr_search.indexing.pipeline import IndexReport, index_posts
 
-        self._require_current()
-        report = IndexReport()
+        report, options = IndexReport(), ReadOptions(**reading)
         return index_posts(
             self.store,
-            read_posts(paths, ReadOptions(**reading), on_bytes, report.note_column),
+            read_posts(paths, options, on_bytes, report.note_column),
             report,
             all_languages=all_languages,
+            apply_deletions=options.apply_deletions,
             is_live=total_bytes(paths) is None,
             workers=workers,
             progress=on_posts,
         )
 
     def add(
-        self, posts: Iterable[str | Mapping[str, Any] | Post], *, all_languages: bool = False, **reading: Any
+        self, posts: Iterable[str | Mapping[str, Any] | Post], *, all_languages: bool = True, **reading: Any
     ) -> "IndexReport":
         """Adds texts, `Post`s, records or the rows of a DataFrame, which are read as a file's would be.
 
@@ -74,44 +69,58 @@ class KeptPosts:
         from tkr_search.indexing.formats import posts_from
         from tkr_search.indexing.pipeline import IndexReport, index_posts
 
-        self._require_current()
         several, report = [posts] if isinstance(posts, str | Mapping | Post) else posts, IndexReport()
-        items = posts_from(several, ReadOptions(**reading), report.note_column)
-        return index_posts(self.store, items, report, all_languages=all_languages)
+        items = posts_from(several, options := ReadOptions(**reading), report.note_column)
+        return index_posts(
+            self.store, items, report, all_languages=all_languages, apply_deletions=options.apply_deletions
+        )
 
-    def set_fields(self, changes: Iterable[tuple[Post, Mapping[str, Any]]]) -> int:
-        """Gives each post those fields, beside its others. Returns how many of the posts the store has."""
+    def set_fields(self, changes: Iterable[tuple[Post, Mapping[str, Any]]], *, computed: bool = False) -> int:
+        """Gives each post those fields, beside its others. Returns how many of the posts the store has.
+
+        `computed` marks them as a `--store-as` does, so that a later one may replace them.
+        """
         from tkr_search.indexing.annotating import set_fields
 
-        self._require_current()
-        return set_fields(self.store, changes)
+        return set_fields(self.store, changes, computed)
+
+    def is_own_field(self, name: str) -> bool:
+        """Whether any post has a value of that field which was not stored as `computed`."""
+        from tkr_search.indexing.annotating import is_users_field
+
+        return is_users_field(self.store, name)
 
     def forget(
-        self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = (), for_good: bool = False
+        self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = (), for_good: bool = True
     ) -> "Forgotten":
-        """Removes the posts with those ids or by those authors, and the retweets that carry their text.
+        """Removes the posts with those ids or keys, or by those authors, and the retweets that carry their
+        text. Posts forgotten `for_good` are skipped whenever they come again.
 
-        Returns the number of the former, with `retweets` and `not_found` as attributes. Posts forgotten
-        `for_good` are skipped whenever they come again.
+        Raises TkrError, and removes nothing, if an id or a name could mean several posts or people.
         """
         from tkr_search.indexing.forgetting import forget
 
-        self._require_current()
         return forget(self.store, listed(ids), list(filter(None, listed(authors))), for_good)
 
+    def wipe(self) -> None:
+        """Waits, for up to 35 seconds, until a server can wipe removed posts from its disk, and has it do so.
+        Without this call, the first `index`, `add` or `forget` after that time does. SQLite needs none."""
+        from tkr_search.indexing.forgetting import wipe
+
+        wipe(self.store, wait=True)
+
     def allow_again(self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = ()) -> list[str]:
-        """Undoes `forget(..., for_good=True)`, so that the posts can be added again. Returns those of the ids
-        and authors that had been forgotten for good."""
+        """Undoes a `forget` or a deletion notice, so that the posts can be added again. Returns those of the
+        ids and authors that had been kept out."""
         from tkr_search.indexing.forgetting import allow_again
 
-        self._require_current()
         return allow_again(self.store, listed(ids), listed(authors))
 
     def reindex(self, *, workers: int = 0, on_posts: Callable[[int], None] | None = None) -> int:
         """Analyses the store's posts again, as this release does, and returns their number."""
-        from tkr_search.indexing.pipeline import reindex
+        from tkr_search.indexing.pipeline import rebuild
 
-        return reindex(self.store, workers=workers, progress=on_posts)
+        return rebuild(self.store, self.store.scan(), workers=workers, progress=on_posts)
 
     def stats(self) -> CorpusStats:
         """The store's size and versions."""

@@ -13,6 +13,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.post import Post
 from tkr_search.results import FoundPost, FoundPosts
+from tkr_search.retrieval.languages import note_on_unread
 from tkr_search.retrieval.sorting import sorted_hits
 from tkr_search.selection import BadSelection, Conditions, Selection, resolve
 from tkr_search.selection.conditions import HashtagAndFilters
@@ -59,7 +60,7 @@ class SearchedPosts(KeptPosts):
 
     def fields(self) -> list[str]:
         """The names of the fields that posts have, as conditions spell them."""
-        return self.store.field_names() if self.stats().format_version > 1 else []
+        return self.store.field_names()
 
     def search(
         self,
@@ -120,6 +121,11 @@ class SearchedPosts(KeptPosts):
     ) -> tags.UnknownHashtag | None:
         """If no post has `hashtag`, or a #hashtag of `query`: an error that says so, with `near` matches."""
         return tags.unknown_hashtag(self.store, self.select(hashtag=hashtag, query=query))
+
+    def note_on_unread(self, question: str, **conditions: Unpack[Conditions]) -> str | None:
+        """Why a question may have no answer, if that is because the posts that match are not in English."""
+        with collected_notes():
+            return note_on_unread(self.store, as_text(question) or "", self.select(**conditions))
 
     def _embed(self, texts: Sequence[str]) -> "list[numpy.ndarray]":
         vectors = []

@@ -3,11 +3,12 @@
 import math
 
 from tkr_search.indexing.post import Analysis
-from tkr_search.indexing.stores.protocol import Hit, Store
+from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.indexing.text.lexicon import shipped_lexicon
 from tkr_search.indexing.text.spelling import concept_key, readable
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.retrieval.copies import concept_keys, is_same_post
+from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.protocol import Search
 from tkr_search.retrieval.words import ByWords, term_rarities
 
@@ -45,7 +46,7 @@ def related_posts(store: Store, post: Hit, subject: str | None) -> list[list[Ana
     in_names = {term for key in names for term in terms[key]}
     telling = (term for term in rarity if rarity[term] > _COMMON)
     sought = sorted(telling, key=lambda term: (term not in in_names, -rarity[term], term))[:_SEARCH_TERMS]
-    search = Search(post.post.text, {term: rarity[term] for term in sought})
+    search = Search(post.post.text, {term: rarity[term] for term in sought}, in_english(store, Selection()))
     others = [
         hit.analysis
         for hit in ByWords(store).retrieve(search, _CANDIDATES).hits

@@ -10,6 +10,7 @@ from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.copies import WithoutCopies, as_hit
+from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.meaning import ByRelevance
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 from tkr_search.retrieval.widening import blended, concept_weights
@@ -62,10 +63,11 @@ class SupportFinder:
             (topic, 2), (search_for(self.store, question, Selection()).weights, _SHARE_OF_QUESTION)
         )
         others = _OnTopic(WithoutCopies(ByWords(self.store), but_for=as_hit(post)), topic)
-        hits = ByRelevance(others, self.models, _CANDIDATES).retrieve(Search(question, weights), limit).hits
+        search = Search(question, weights, english := in_english(self.store, Selection()))
+        hits = ByRelevance(others, self.models, _CANDIDATES).retrieve(search, limit).hits
         for terms in map(word_terms, likely):
             if terms and not any(set(terms) <= set(hit.analysis.terms.split()) for hit in hits):
-                search = Search(question, weights, Selection(terms=tuple(terms)))
+                search = Search(question, weights, english._replace(terms=tuple(terms)))
                 hits += (
                     ByRelevance(others, self.models, _CANDIDATES // 4)
                     .retrieve(search, _POSTS_OF_A_CONCEPT)

@@ -116,7 +116,7 @@ class Tools:
         ] = None,
     ) -> Result:
         """A short factual answer with the posts that give it. Use it for who, where, when and how many
-        people or things. No answers means that the posts do not say. Even an answer marked `sure` is wrong
-        one time in four, so read its posts."""
+        people or things. No answers means that the posts do not say, unless `notes` tell why. Even an answer
+        marked `sure` is wrong one time in four, so read its posts."""
         with self._using_models:
             return {"answers": self._answerer.ask(question, tweet, **selected)[:3]}

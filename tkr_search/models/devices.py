@@ -50,6 +50,7 @@ def _accelerator(cpu: bool) -> Accelerator:
 
 @cache
 def wants_cpu(name: str) -> bool:
+    """Of the accelerators, "auto" takes only CUDA, since no other is known to work."""
     if name == "cpu":
         return True
     if not {"auto": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}.get(name):
@@ -58,7 +59,7 @@ def wants_cpu(name: str) -> bool:
         if name == "cuda":
             raise TkrError(f"{fault}; install a build that was, or use --device cpu.")
         _log.warning("%s, so the CPU is used.", fault)
-    return bool(fault) or not torch.accelerator.is_available()
+    return bool(fault) or not (name == "mps" or torch.cuda.is_available())
 
 
 def accelerator_for(name: str) -> Accelerator:

@@ -16,6 +16,7 @@ from tkr_search.models.batching import Batch, R, T
 from tkr_search.models.tokenizer import Tokenizer
 
 GRAPH = "graph.onnx"
+onnxruntime.disable_telemetry_events()  # for a program that imported it before this package
 
 
 def _threads() -> int:

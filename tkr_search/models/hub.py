@@ -1,6 +1,9 @@
 """Loading from the Hugging Face hub or a folder."""
 
 import logging
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import transformers
@@ -22,17 +25,20 @@ def show_downloads() -> None:
     enable_progress_bars()
 
 
-def from_hub(auto_class: Any, name: str, **options: Any) -> Any:
+def from_hub(
+    auto_class: Any, name: str, is_incomplete: Callable[[Any], bool] | None = None, **options: Any
+) -> Any:
     """Loads a model, config or tokenizer, at its pinned commit if it has one. The local cache comes first,
-    since asking the hub takes seconds."""
+    since asking the hub takes seconds, unless what it gives `is_incomplete`."""
     options["revision"] = PINNED.get(name)
     try:
-        try:
-            return auto_class.from_pretrained(name, local_files_only=True, **options)
-        except OSError:
-            if "AutoModel" in auto_class.__name__:
-                _log.warning("Downloading %s; this happens once.", name)
-            return auto_class.from_pretrained(name, **options)
+        with suppress(OSError):
+            cached = auto_class.from_pretrained(name, local_files_only=True, **options)
+            if not (is_incomplete and is_incomplete(cached)):
+                return cached
+        if "AutoModel" in auto_class.__name__ and not Path(name).is_dir():
+            _log.warning("Downloading %s; this happens once.", name)
+        return auto_class.from_pretrained(name, **options)
     except (OSError, ValueError, HFValidationError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0][:160]
         raise TkrError(
@@ -45,17 +51,20 @@ def load_config(name: str) -> Any:
     return from_hub(transformers.AutoConfig, name)
 
 
+def _is_made_up(tokenizer: Any) -> bool:
+    """Without a tokenizer's files, transformers makes up one of special tokens and a word mark."""
+    return len(tokenizer) <= len(tokenizer.all_special_ids) + 1
+
+
 def load_tokenizer(name: str) -> Any:
-    config = load_config(name)
-    tokenizer = from_hub(transformers.AutoTokenizer, name, config=config)
-    # From a cache that holds only the config, transformers makes up one of special tokens and a word mark.
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=PINNED.get(name))
+    tokenizer = from_hub(transformers.AutoTokenizer, name, is_incomplete=_is_made_up)
+    if _is_made_up(tokenizer):
+        raise TkrError(f"The model {name} has no tokenizer; put its tokenizer.json or vocabulary beside it.")
     return tokenizer
 
 
 def load_vocabulary(name: str) -> list[str]:
-    vocabulary = from_hub(transformers.AutoTokenizer, name).get_vocab()
+    vocabulary = load_tokenizer(name).get_vocab()
     return sorted(vocabulary, key=vocabulary.get)
 
 

@@ -1,6 +1,8 @@
 """Running a network on torch, in batches of similar length, so that little of the work is padding."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
 _LONGEST_INPUT = 512
+_using_mps = threading.Lock()  # two threads on it abort the process
 
 
 def as_tensors(batch: Mapping[str, Any], device: torch.device | str = "cpu") -> dict[str, Tensor]:
@@ -36,10 +39,13 @@ def map_in_batches(
     while waiting:
         batch = waiting[: max(1, budget // max(1, length(items[waiting[0]])))]
         try:
-            with torch.inference_mode():
+            with _using_mps if device.type == "mps" else nullcontext(), torch.inference_mode():
                 results.update(zip(batch, run([items[index] for index in batch]), strict=True))
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
+        except RuntimeError as error:
+            is_out_of_memory = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(
+                error
+            )  # MPS
+            if len(batch) == 1 or not is_out_of_memory:
                 raise
             budget = len(batch) * length(items[batch[0]]) // 2
         else:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +16,7 @@ _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # CUDA, ROCm, and eit
 
 
 def _may_have_gpu() -> bool:
-    return (
-        sys.platform == "darwin" or bool(shutil.which("nvidia-smi")) or any(map(os.path.exists, _GPU_DRIVERS))
-    )
+    return bool(shutil.which("nvidia-smi")) or any(map(os.path.exists, _GPU_DRIVERS))
 
 
 @dataclass(frozen=True)

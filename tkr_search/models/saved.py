@@ -18,7 +18,6 @@ class SavedModel:
     folder: Path
     encoder: str
     settings: dict[str, Any] = field(default_factory=dict)
-    left_out: tuple[str, ...] = ()  # the prefixes of layers that keep their first weights
 
 
 def reader_folder(name: str | Path) -> str:

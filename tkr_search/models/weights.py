@@ -39,18 +39,14 @@ def adapter_rank(saved: SavedModel) -> int:
 def load_weights(saved: SavedModel, model: nn.Module) -> None:
     """Folds the adapter into an encoder that has none, which then runs at full speed."""
     with _readable(saved):
-        weights = {
-            name: tensor.float()
-            for name, tensor in load_file(saved.folder / WEIGHTS).items()
-            if not name.startswith(saved.left_out)
-        }
+        weights = {name: tensor.float() for name, tensor in load_file(saved.folder / WEIGHTS).items()}
         folded = weights.keys() - model.state_dict().keys()
         with torch.no_grad():
             for layer in [name.removesuffix(_DOWN) for name in folded if name.endswith(_DOWN)]:
                 up, down = weights.pop(layer + _UP), weights.pop(layer + _DOWN)
                 model.get_parameter(f"{layer}.weight").addmm_(up, down, alpha=LORA_SCALE)
         missing, unexpected = model.load_state_dict(weights, strict=False)
-        if unexpected or any(not name.startswith(("encoder.", *saved.left_out)) for name in missing):
+        if unexpected or any(not name.startswith("encoder.") for name in missing):
             raise KeyError("other layers")
 
 

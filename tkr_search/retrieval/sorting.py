@@ -36,7 +36,7 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
     if not (span := next((each for each in spans if store.has_label(Match((each,)))), None)):
         raise BadSelection(f"{field} holds no numbers or times to sort by.")
     if store.has_label(Match((span_of(field, TEXT),))):
-        _log.warning("Some values of %s are text, such as 1,200 or NA; their posts come last.", field)
+        _log.warning("Some values of %s are text, such as NA; their posts come last.", field)
     values = values_of(store.count_labels(selection, span))
     while values:
         group = [values.pop()]

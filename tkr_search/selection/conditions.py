@@ -11,8 +11,7 @@ from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
 from tkr_search.indexing.text.terms import query_terms
-from tkr_search.indexing.times import parse_time
-from tkr_search.selection.periods import end_of
+from tkr_search.indexing.times import parse_end, parse_time
 from tkr_search.selection.where import MOST_CONDITIONS, BadSelection, Where, comparisons
 
 MOST_QUERY_WORDS = 200
@@ -69,7 +68,7 @@ def _hashtag(hashtag: str | None) -> str | None:
 
 def _period(since: object, until: object) -> tuple[str | None, str | None]:
     try:
-        start, end = parse_time(since), end_of(until)
+        start, end = parse_time(since), parse_end(until)
     except ValueError as error:
         raise BadSelection(f"Bad period: {error}.") from error
     if start and end and start > end:

@@ -8,8 +8,8 @@ from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, names_of
 from tkr_search.indexing.stores.labels import Match, by_account, span_of
-from tkr_search.indexing.stores.protocol import EITHER, Selection, Store, unwritable_and_outdated
-from tkr_search.indexing.text.terms import other_terms, query_terms_of_analysis_1
+from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
+from tkr_search.indexing.text.terms import other_terms
 from tkr_search.selection.conditions import Conditions, languages, listed, select
 from tkr_search.selection.where import BadSelection, Comparison, comparisons
 from tkr_search.wording import counted
@@ -43,14 +43,8 @@ class UnknownField(BadSelection):
         super().__init__(f"No post has a field {field!r}. {advice}")
 
 
-def require_labels(store: Store) -> None:
-    if store.stats().format_version < 2:
-        raise unwritable_and_outdated(store.name)
-
-
 def require_field(store: Store, field: str, others: tuple[str, ...] = ()) -> None:
     """`others` are names that would also have done."""
-    require_labels(store)
     if not store.has_label(Match((span_of(field),))):
         raise UnknownField(field, [*others, *store.field_names()])
 
@@ -94,8 +88,6 @@ def _warn_of_operators(query: str) -> None:
 
 def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
     _warn_of_operators(query)
-    if store.stats().analysis_version == 1:
-        return query_terms_of_analysis_1(query)
     others = other_terms(query)
     sought = list({other for term in terms for other in others.get(term, ())} - {*terms})
     held = {term for term, texts in zip(sought, store.term_counts(sought), strict=True) if texts}
@@ -107,8 +99,6 @@ def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
 def resolve(store: Store, given: Conditions) -> Selection:
     """Raises UnknownField, and logs a warning for a value, an author or a language that no post has."""
     selection, authors = select(**given), listed(given.get("author"))
-    if selection.labels or authors:
-        require_labels(store)
     where = comparisons(given.get("where"))
     for condition in where:
         _check(store, condition)

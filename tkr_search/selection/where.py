@@ -10,8 +10,7 @@ from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.post import field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.labels import Match, Span, span_of, span_of_key
-from tkr_search.indexing.times import parse_time
-from tkr_search.selection.periods import end_of
+from tkr_search.indexing.times import parse_end, parse_time
 
 Where = str | Sequence[str] | Mapping[str, object]
 MOST_CONDITIONS = 50
@@ -40,9 +39,10 @@ class Comparison(NamedTuple):
         """The labels that equal the value, as a number and as a time. A day equals every time on it."""
         spans = []
         if (number := labels.as_number(self.value)) is not None:
-            spans.append(span_of_key(self.field, labels.number_key(number)))
+            exact = span_of_key(self.field, labels.key_of(self.value))
+            spans.append(span_of(self.field, labels.number_key(number)) if self.is_by_order else exact)
         with suppress(ValueError):
-            first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, end_of))
+            first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, parse_end))
             spans.append((span_of_key(self.field, first)[0], span_of_key(self.field, last)[1]))
         return spans
 

@@ -10,7 +10,7 @@ from tkr_search.concepts.contrast import Contrast, distinctive
 from tkr_search.concepts.joining import joined, joins_among
 from tkr_search.concepts.texts import Text
 from tkr_search.found import FoundPost
-from tkr_search.indexing.stores.protocol import Counts, Stats, merge_spellings
+from tkr_search.indexing.stores.protocol import Counts, merge_spellings
 from tkr_search.indexing.text.spelling import readable, run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.themes.vectors import handles_in
@@ -59,10 +59,10 @@ def untelling_in(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
     return _addressees(sample, contents) | _of_one_message(sample)
 
 
-def concepts_of(groups: Sequence[Tallied], stats: Stats, untelling: Collection[str]) -> list[list[Contrast]]:
+def concepts_of(groups: Sequence[Tallied], untelling: Collection[str]) -> list[list[Contrast]]:
     """For each group, those that set it apart from the others."""
     every = merge_spellings(sum((group.spellings for group in groups), Counter()).items())
-    joins, texts = joins_among(every, stats), sum(group.texts for group in groups)
+    joins, texts = joins_among(every), sum(group.texts for group in groups)
     everywhere = {each.key: each for each in joined(Counts(concepts=every), joins).concepts}
     found = []
     for group in groups:

@@ -78,7 +78,7 @@ def find_themes(
     spellings = {each for text in sample for each in text.analysis.concepts}
     tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
     order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
-    concepts = concepts_of([tallies[each] for each in order], store.stats(), untelling_in(sample, contents))
+    concepts = concepts_of([tallies[each] for each in order], untelling_in(sample, contents))
     numbers, names = {group: place for place, group in enumerate(order, 1)}, names_of(concepts)
 
     def theme(group: int, own: Tallied) -> Theme:

@@ -15,7 +15,7 @@ from tkr_search.models import spans
 from tkr_search.models.on_torch import TorchModel
 from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.models.saved import SavedModel, open_saved, reader_folder
+from tkr_search.models.saved import open_saved, reader_folder
 from tkr_search.models.weights import save_model
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.extractive import ExtractiveReader
@@ -76,15 +76,6 @@ def _loss(network: nn.Module, batch: Batch) -> Tensor:
     return loss - _WEIGHT_OF_CONCEPTS * chosen[has_one].sum() / len(targets)
 
 
-def _first_weights(recipe: ReaderRecipe) -> SavedModel | None:
-    """A fusion that never had to choose a concept attends only to the first, so it starts anew."""
-    if not recipe.start_from:
-        return None
-    saved = open_saved(reader_folder(recipe.start_from), "reader")
-    is_same_fusion = ReaderSettings(**saved.settings).concept_answers == recipe.settings.concept_answers
-    return saved if is_same_fusion else replace(saved, left_out=("fusion.",))
-
-
 def fit_calibration(scores: Sequence[float], overlaps: Sequence[float]) -> tuple[float, float]:
     """Platt scaling: the line on the scores' logits that best predicts the answers' F1."""
     logits, wanted = torch.tensor(list(map(logit, scores))), torch.tensor(overlaps)
@@ -127,7 +118,7 @@ def train_reader(
             folder,
             accelerator,
             settings=(recipe.encoder, settings, *filter(None, [recipe.start_from])),
-            start=_first_weights(recipe),
+            start=open_saved(reader_folder(recipe.start_from), "reader") if recipe.start_from else None,
         )
         answered = list(zip(reader.read([example.query for example in validation]), validation, strict=True))
         overlaps = [f1(reading.answer, example.answers) for reading, example in answered]

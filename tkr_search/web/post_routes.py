@@ -15,7 +15,7 @@ from tkr_search.results import FoundPosts
 from tkr_search.selection import Conditions
 from tkr_search.tables import write_csv
 from tkr_search.web import shapes
-from tkr_search.web.filters import Filtered, HashtagInPath, Limit, Offset, Selected, checked, reply_with_note
+from tkr_search.web.filters import Limit, Offset, Selected, checked, reply_with_note
 from tkr_search.web.model_work import ModelWork
 from tkr_search.web.replies import Reply, as_download
 
@@ -67,19 +67,6 @@ def post_routes(corpus: Corpus, model_work: ModelWork) -> APIRouter:
         }
         work = partial(searched, selected, sort=sort or "best", **options)
         return await (model_work.run("search", work) if broad else run_in_threadpool(work))
-
-    @routes.get("/concepts/{hashtag}/posts", response_model=shapes.FoundPosts)
-    def concept_posts(
-        hashtag: HashtagInPath,
-        concept: Annotated[str, _Concept],
-        limit: Limit = 20,
-        offset: Offset = 0,
-        *,
-        filters: Filtered,
-    ) -> Reply:
-        """The posts behind a concept of a hashtag, one for each text."""
-        selected = Conditions(hashtag=hashtag, **filters)
-        return searched(selected, limit=limit, offset=offset, copies=False, concept=concept)
 
     @routes.get("/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
     def export(selected: Selected) -> StreamingResponse:

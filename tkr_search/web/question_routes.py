@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, WithJsonSchema
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.queue import QuestionQueue
 from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
+from tkr_search.answering.unread import language_note
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.hashtags import find_hashtags, is_hashtag
 from tkr_search.selection import MOST_QUERY_WORDS, Conditions, select
@@ -87,7 +88,9 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
             for each in either:
                 each.cancel()
 
-    async def reply_to(question: Question, result: dict[str, Any]) -> Reply:
+    async def reply_to(question: Question, answers: list[SourcedAnswer], result: dict[str, Any]) -> Reply:
+        if unread := await run_in_threadpool(language_note, corpus, question, answers):
+            result |= {"note": unread}
         named = (
             [*find_hashtags(question.question), select(**question.within or {}).hashtag]
             if not question.tweet
@@ -101,7 +104,7 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
         """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
         question = _question(dict(body))
         answers = await consider(request, question)
-        return await reply_to(question, best_answer(question, answers, body.min_score).as_json())
+        return await reply_to(question, answers, best_answer(question, answers, body.min_score).as_json())
 
     @routes.post("/ask", response_model=shapes.Answers)
     async def ask(body: AskRequest, request: Request) -> Reply:
@@ -115,8 +118,8 @@ def question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
                 422, "`hashtag`, `since` and the like narrow a search; leave them or `tweet` out."
             )
         await run_in_threadpool(checked, corpus, within)
-        answers = await consider(request, question._replace(within=within))
+        answers = await consider(request, question := question._replace(within=within))
         sure = confident(question, answers, body.min_score)
-        return await reply_to(question, vars(shapes.Answers(question.question, sure[: body.limit])))
+        return await reply_to(question, answers, vars(shapes.Answers(question.question, sure[: body.limit])))
 
     return routes

@@ -29,6 +29,7 @@ class Post:
     fields: dict[str, str | float | bool]
     aliases: list[str] | None = None
     repost_of: str | None = None
+    computed: list[str] | None = None
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Exact counts from aggregations."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.clients import Json
@@ -35,25 +36,31 @@ def count_terms(server: Server, index: str, field: str, values: Sequence[str], q
     return [bucket["doc_count"] for part in in_parts(values, _FILTERS_PER_REQUEST, count) for bucket in part]
 
 
+def every_bucket(
+    server: Server, source: Json, query: Json, after: str | None = None
+) -> Iterator[tuple[str, int]]:
+    """Each value of a `composite` source in order, with its number of matching posts. A reader that starts
+    `after` a value mostly stops soon, so its first page is short."""
+    paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": source}]}
+    if after is not None:
+        paging |= {"size": min(_FIRST_BUCKETS, _MOST_BUCKETS), "after": {"value": after}}
+    while True:
+        page = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
+        buckets = page["aggregations"]["page"]["buckets"]
+        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in buckets)
+        if len(buckets) < paging["size"]:
+            return
+        paging |= {"size": _MOST_BUCKETS, "after": buckets[-1]["key"]}
+
+
 def every_count(
     server: Server, field: str, query: Json, span: Span | None = None
 ) -> Iterator[tuple[str, int]]:
     """Each value of the field, or each within the span, with the number of matching posts that have it."""
-    paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": {"terms": {"field": field}}}]}
-    if span:  # `after` leaves out the value that it names
-        paging |= {"size": min(_FIRST_BUCKETS, _MOST_BUCKETS), "after": {"value": span[0][:-1]}}
-    while True:
-        page = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
-        buckets = page["aggregations"]["page"]["buckets"]
-        for bucket in buckets:
-            value = bucket["key"]["value"]
-            if span and value >= span[1]:
-                return
-            if not span or value >= span[0]:
-                yield value, bucket["doc_count"]
-        if len(buckets) < paging["size"]:
-            return
-        paging |= {"size": _MOST_BUCKETS, "after": buckets[-1]["key"]}
+    counts = every_bucket(server, {"terms": {"field": field}}, query, span and span[0][:-1])
+    if not span:
+        return counts
+    return (each for each in takewhile(lambda each: each[0] < span[1], counts) if each[0] >= span[0])
 
 
 def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:

@@ -1,10 +1,10 @@
 """Posts and analyses as documents."""
 
-from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, digest, field_key
+from tkr_search.indexing.post import PARTS, Analysis, AnalyzedPost, Post, digest, field_key
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.labels import labels_of
 
-POST_SOURCE = [*Post._fields, "details"]
+POST_SOURCE = [*PARTS, "details"]
 
 
 def document_id(key: str) -> str:
@@ -19,12 +19,12 @@ def to_document(post: Post, analysis: Analysis) -> Json:
         "field_names": list(map(field_key, post.fields)),
         "concept_count": len(analysis.concepts),
     }
-    fields.update(zip(Post._fields + Analysis._fields, post + analysis, strict=True))
+    fields.update(zip(PARTS + Analysis._fields, post.parts + analysis, strict=True))
     return {name: value for name, value in fields.items() if value is not None}
 
 
 def to_post(document: Json) -> Post:
-    return Post(*map(document.get, Post._fields), **document.get("details", {}))
+    return Post.from_stored(map(document.get, PARTS), document.get("details", {}))
 
 
 def to_analyzed_post(document: Json) -> AnalyzedPost:

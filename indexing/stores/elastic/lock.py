@@ -41,9 +41,13 @@ class WriteLock:
         return bool(self._server.request("PUT", self._path, self._claim, allow=[409], **condition))
 
     def acquire(self) -> None:
-        """Judges a lease by this machine's clock alone, so clocks need not agree."""
-        watched, since, started, has_said = None, 0.0, time.monotonic(), False
+        """Judges a lease by this machine's clock alone, so clocks need not agree. Time in which the server
+        did not answer does not count, since the holder could not renew then."""
+        watched, has_said = None, False
+        since = started = answered = time.monotonic()
         while not self._is_ours(found := self._read()):
+            pause, answered = time.monotonic() - answered, time.monotonic()
+            since += pause if pause > max(LEASE_SECONDS / 5, 5 * _POLL_SECONDS) else 0
             if not found or (_version(found) == watched and time.monotonic() - since > LEASE_SECONDS):
                 self._write(over=found)
                 continue
@@ -62,7 +66,7 @@ class WriteLock:
         return self._was_awaited
 
     def renew(self) -> None:
-        """Call before each write."""
+        """Call before each try of a write."""
         with self._renewing:
             found = self._read()
             # A conflict can be with our own write, repeated because its reply was lost.

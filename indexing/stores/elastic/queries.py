@@ -57,7 +57,7 @@ def first_copies(server: Server, selection: Selection) -> Json:
     That is the one with no copy before it in the period, unless labels leave that one out.
     """
     first: Json = {"bool": {"must_not": _has_predecessor(selection)}}
-    if not selection.labels:
+    if all(match.keeps_copies_together for match in selection.labels):
         return first
     later = query_of(selection, _has_predecessor(selection))
     earliest: dict[str, str] = {}

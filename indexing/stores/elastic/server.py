@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from tkr_search.indexing.batches import batched
@@ -135,14 +136,15 @@ class Server:
         )
         return {each["_id"]: each["_source"] for reply in replies for each in reply["docs"] if each["found"]}
 
-    def bulk(self, actions: list[Json]) -> None:
+    def bulk(self, actions: list[Json], before_each_try: Callable[[], object] = bool) -> None:
         """Performs the actions, retrying those that fail for a while. No two may name the same document,
-        since a retry can reorder them."""
-        deque(in_parts(actions, _PAGE, self._bulk), maxlen=0)
+        since a retry can reorder them. A writer checks its lock `before_each_try`."""
+        deque(in_parts(actions, _PAGE, partial(self._bulk, before_each_try)), maxlen=0)
 
-    def _bulk(self, actions: list[Json]) -> None:
+    def _bulk(self, before_each_try: Callable[[], object], actions: list[Json]) -> None:
         def attempt() -> None:
             nonlocal actions
+            before_each_try()
             results = [(ok, *item.popitem()) for ok, item in self._client.call(lambda to: to.bulk(actions))]
             failed = [
                 (action, result)

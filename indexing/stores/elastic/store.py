@@ -14,7 +14,7 @@ from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.documents import POST_SOURCE, document_id, to_analyzed_post, to_post
 from tkr_search.indexing.stores.elastic.lock import WriteLock
 from tkr_search.indexing.stores.elastic.queries import filters_of, first_copies, query_of
-from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Server, in_parts
+from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Refused, Server, in_parts
 from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
 from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
@@ -29,6 +29,9 @@ _IDS_AT_ONCE = 10_000
 
 
 class ElasticStore:
+    # A shard keeps what was removed for its replicas' sake, until it renews their leases, every 30 seconds.
+    history_seconds = 35.0
+
     def __init__(self, url: str, *, create: bool = False) -> None:
         self._server = Server(parse_address(url))
         self.name = self._server.name
@@ -42,12 +45,16 @@ class ElasticStore:
         protocol.require_known_format(self.name, state["format_version"])
         return Stats(**state)
 
+    def _patient_server(self) -> Server:
+        server = copy(self._server)
+        server.patience = WRITE_PATIENCE_SECONDS
+        return server
+
     @contextmanager
     def writer(self, *, rebuild: bool = False) -> Iterator[Writer]:
         if rebuild:
             self.require_writable()
-        server = copy(self._server)
-        server.patience = WRITE_PATIENCE_SECONDS
+        server = self._patient_server()
         lock = WriteLock(server)
         lock.acquire()
         try:
@@ -67,6 +74,17 @@ class ElasticStore:
         return state.format_version < protocol.FORMAT_VERSION or is_old_analysis
 
     def scrub(self) -> str | None:
+        """Has every segment with a removed document written anew. A flush drops the log and the old files."""
+        server = self._patient_server()
+        try:
+            for index in (server.posts, server.pool, server.meta):
+                server.request("PUT", f"{index}/_settings", {"index.merge.policy.expunge_deletes_allowed": 0})
+                server.request("POST", f"{index}/_flush", force="true")
+                server.request("POST", f"{index}/_forcemerge", only_expunge_deletes="true")
+                server.refresh(index)
+                server.request("POST", f"{index}/_flush", force="true")
+        except Refused as refusal:
+            return str(refusal)
         return None
 
     def snapshot(self) -> AbstractContextManager[object]:
@@ -107,8 +125,7 @@ class ElasticStore:
             if not selection.hashtag or not (found := pool.read(self._server, [selection.hashtag])):
                 return Counts()
             leading = pool.leading_counts(found[selection.hashtag])
-            has_spellings = all(each.spellings for each in leading.concepts[:1])  # format 1 kept none
-            if not at_least or (has_spellings and (leading.complete or len(leading.concepts) >= at_least)):
+            if leading.complete or len(leading.concepts) >= at_least:
                 return leading
         return counting.count_concepts(self._server, selection)
 
@@ -125,22 +142,16 @@ class ElasticStore:
             return pool.largest(server, limit, prefix)
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
-        return self._buckets(selection, counting.exact_terms("hashtags", limit, **include), "key")
+        largest = {"each": counting.exact_terms("hashtags", limit, **include)}
+        found = server.search(server.posts, query=query_of(selection), aggs=largest)["aggregations"]["each"]
+        return [(each["key"], each["doc_count"]) for each in counting.buckets_of(found)]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
         return Counter(dict(counting.every_count(self._server, "hashtags", query_of(selection))))
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        periods = {"calendar_interval": interval, "format": _TIME_FORMATS[interval], "min_doc_count": 1}
-        return dict(
-            self._buckets(selection, {"date_histogram": {"field": "created_at", **periods}}, "key_as_string")
-        )
-
-    def _buckets(self, selection: Selection, aggregation: Json, name: str) -> list[tuple[str, int]]:
-        reply = self._server.search(self._server.posts, query=query_of(selection), aggs={"each": aggregation})
-        return [
-            (each[name], each["doc_count"]) for each in counting.buckets_of(reply["aggregations"]["each"])
-        ]
+        periods = {"field": "created_at", "calendar_interval": interval, "format": _TIME_FORMATS[interval]}
+        return dict(counting.every_bucket(self._server, {"date_histogram": periods}, query_of(selection)))
 
     def search(
         self,

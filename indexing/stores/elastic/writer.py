@@ -1,6 +1,5 @@
 """Writing, on a server without transactions. The journal keeps the counts exact."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from tkr_search.indexing.batches import batched
@@ -12,10 +11,10 @@ from tkr_search.indexing.stores.elastic.documents import document_id, to_analyze
 from tkr_search.indexing.stores.elastic.journal import Journal
 from tkr_search.indexing.stores.elastic.lock import WriteLock
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Notes, Outcome, require_same_analysis
+from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Notes, Repeat, require_same_analysis
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-_REMOVED_AT_ONCE = 5000
+_POSTS_AT_ONCE = 5000
 _NOTE = "note-"
 
 
@@ -36,21 +35,47 @@ class ElasticWriter:
             self._set_state(analysis_version=schema.REBUILDING, settled=False)
             server.request("DELETE", server.pool, allow=[404])
             schema.create_index(server, server.pool)
+            if self._state["format_version"] < FORMAT_VERSION:
+                self._move_to_new_keys()
 
-    def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
+    def _move_to_new_keys(self) -> None:
+        """A post whose key differs in this format would otherwise be there twice after the rebuild."""
+        index = self._server.posts
+        for hits in batched(self._server.every_hit(index, [{"key": "asc"}]), _POSTS_AT_ONCE):
+            keyed = ((hit, document_id(to_post(hit["_source"]).key)) for hit in hits)
+            moved = [(hit, key) for hit, key in keyed if key != hit["_id"]]
+            self._write(
+                [
+                    {"_index": index, "_id": key, "_source": hit["_source"] | {"key": key}}
+                    for hit, key in moved
+                ]
+            )
+            self._write([{"_op_type": "delete", "_index": index, "_id": hit["_id"]} for hit, _ in moved])
+        self._server.refresh(index)
+
+    def add(self, batch: Sequence[AnalyzedPost]) -> list[Repeat]:
         keys = [document_id(post.key) for post, _ in batch]
         stored = {} if self._rebuild else self._stored(keys)
         written: dict[str, Json] = {}
-        outcomes: Counter[Outcome] = Counter()
+        repeats = []
         for key, (post, analysis) in zip(keys, batch, strict=True):
             document = written.get(key) or stored.get(key)
             known = to_post(document) if document else None
             kept = reconciled(known, post) if known else post
-            outcomes["indexed" if not known else "duplicates" if kept.text == known.text else "replaced"] += 1
+            repeats += [(known, post)] if known else []
             if document and known and (kept.text, kept.language) == (known.text, known.language):
                 analysis = to_analyzed_post(document)[1]
             if kept is not known:
                 written[key] = to_document(kept, analysis)
+        self._put(stored, written)
+        return repeats
+
+    def rewrite(self, posts: Collection[Post]) -> None:
+        by_key = {document_id(post.key): post for post in posts}
+        stored = self._stored(list(by_key))
+        self._put(stored, {key: to_document(by_key[key], to_analyzed_post(stored[key])[1]) for key in stored})
+
+    def _put(self, stored: dict[str, Json], written: dict[str, Json]) -> None:
         same = {
             key
             for key in written.keys() & stored
@@ -63,10 +88,9 @@ class ElasticWriter:
             rewritten=[documents[key] for key in same for documents in (stored, written)],
         )
         self._journal.bound_memory()
-        return outcomes
 
     def remove(self, posts: Collection[Post]) -> None:
-        for some in batched(posts, _REMOVED_AT_ONCE):
+        for some in batched(posts, _POSTS_AT_ONCE):
             stored = self._stored([document_id(post.key) for post in some])
             deletions = [{"_op_type": "delete", "_index": self._server.posts, "_id": key} for key in stored]
             self._change(deletions, added=[], removed=list(stored.values()), rewritten=[])
@@ -113,5 +137,4 @@ class ElasticWriter:
         self._write([{"_index": self._server.meta, "_id": "state", "_source": self._state}])
 
     def _write(self, actions: list[Json]) -> None:
-        self._lock.renew()
-        self._server.bulk(actions)
+        self._server.bulk(actions, before_each_try=self._lock.renew)

@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import (
@@ -20,6 +21,7 @@ from tkr_search.indexing.text import ANALYSIS_VERSION
 
 OLDEST_SQLITE = (3, 35, 0)
 BUSY_SECONDS = 5.0
+_ROWS_AT_ONCE = 1000
 _APPLICATION_ID = int.from_bytes(b"tkrs")
 _REBUILT_TABLES = "search_terms search labels posts texts hashtags counts pool totals".split()
 _CANNOT_WRITE = {
@@ -35,6 +37,10 @@ _ADVICE = _CANNOT_WRITE | {
 }
 _DAMAGED = "it is damaged, so index your files into a new store"
 _log = logging.getLogger("tkr")
+
+
+class StaleReader(TkrError):
+    """The store is sound, and a new reader would read it."""
 
 
 def _kind(error: sqlite3.Error) -> str:
@@ -64,32 +70,51 @@ def format_of(db: sqlite3.Connection) -> int:
     return db.execute("PRAGMA user_version").fetchone()[0]
 
 
-def connect_to_read(path: Path) -> sqlite3.Connection:
-    """A reader of a write-ahead log must make files beside the store. Where it cannot, and there is no log to
-    read, no writer can be at work either, so the file is read as it lies."""
-    db = connect(path)
-    try:
-        format_of(db)
-    except sqlite3.OperationalError as error:
-        db.close()
-        log = Path(f"{path}-wal")
-        if _kind(error) not in _CANNOT_WRITE or not path.is_file() or (log.exists() and log.stat().st_size):
-            raise
-        db = connect(path, "immutable=1")
-    db.execute("PRAGMA cache_size = -20000")
-    if format_of(db) == 1:
-        db.execute("CREATE TEMP VIEW posts AS SELECT rowid AS number, *, NULL AS details FROM main.posts")
-    return db
-
-
 class Reader:
-    """A thread's connection, closed when the thread ends. Left to the garbage collector, those of
-    short-lived threads pile up with their caches."""
+    """A connection for reading, closed when its owner lets go. Left to the garbage collector, those of
+    short-lived threads pile up with their caches.
+
+    A reader of a write-ahead log must make files beside the store. Where it cannot, and there is no log to
+    read, the file is read as it lies, without locks. Such a reader is stale once another process writes.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.db = connect_to_read(path)
-        self.db.create_function("from_hex", 1, bytes.fromhex, deterministic=True)
+        self._path, self._unlocked_revision = path, None
+        self.db = connect(path)
+        try:
+            format_of(self.db)
+        except sqlite3.OperationalError as error:
+            self.db.close()
+            self._unlocked_revision, log = revision_of(path), Path(f"{path}-wal")
+            if (
+                _kind(error) not in _CANNOT_WRITE
+                or not path.is_file()
+                or (log.exists() and log.stat().st_size)
+            ):
+                raise
+            self.db = connect(path, "immutable=1")
         weakref.finalize(self, self.db.close).atexit = False  # type: ignore[misc, unused-ignore]
+        self.db.execute("PRAGMA cache_size = -20000")
+        self.db.create_function("from_hex", 1, bytes.fromhex, deterministic=True)
+
+    def close(self) -> None:
+        self.db.close()
+
+    @property
+    def is_stale(self) -> bool:
+        return self._unlocked_revision is not None and self._unlocked_revision != revision_of(self._path)
+
+    def rows(self, query: str, parameters: Any = ()) -> Iterator[Any]:
+        """Raises StaleReader in place of rows, or of an error, that another process may have spoiled."""
+        try:
+            cursor = self.db.execute(query, parameters)
+            while (rows := cursor.fetchmany(_ROWS_AT_ONCE)) and not self.is_stale:
+                yield from rows
+        except sqlite3.DatabaseError:
+            if not self.is_stale:
+                raise
+        if self.is_stale:
+            raise StaleReader(f"Another program wrote to {self._path} while it was being read; try again.")
 
 
 def mend_modes(path: Path) -> None:

@@ -93,8 +93,8 @@ def clauses_of(selection: Selection, *, with_texts: bool = True) -> Sql:
     return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
 
 
-def size(selection: Selection, has_totals: bool) -> Sql:
-    if has_totals and selection == Selection():
+def size(selection: Selection) -> Sql:
+    if selection == Selection():
         return (
             "SELECT posts, posts - (SELECT count(*) FROM posts WHERE created_at IS NULL), tagged FROM totals",
             {},

@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
-from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.post import PARTS, Analysis, Post
 from tkr_search.indexing.stores.protocol import Hit
 
-POST_COLUMNS = ", ".join(f"posts.{column}" for column in (*Post._fields, "details"))
+POST_COLUMNS = ", ".join(f"posts.{column}" for column in (*PARTS, "details"))
 
 
 def as_json(value: object) -> str:
@@ -20,11 +20,11 @@ def split_list(joined: str) -> tuple[str, ...]:
 
 
 def to_row(post: Post) -> tuple[Any, ...]:
-    return (*post, as_json(post.details))
+    return (*post.parts, as_json(post.details))
 
 
 def to_post(row: Sequence[Any]) -> Post:
-    return Post(*row[:6], **orjson.loads(row[6] or "{}"))
+    return Post.from_stored(row[:6], orjson.loads(row[6]))
 
 
 def to_hit(row: Sequence[Any]) -> Hit:

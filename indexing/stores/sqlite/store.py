@@ -1,11 +1,10 @@
 """The store that needs no server: one SQLite file."""
 
 import os
-import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,18 @@ from tkr_search.indexing.stores import protocol
 from tkr_search.indexing.stores.labels import Match, Span, name_of, span_of
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
 from tkr_search.indexing.stores.sqlite import database, hits, queries
-from tkr_search.indexing.stores.sqlite.database import connect, connect_to_read, explained, format_of
+from tkr_search.indexing.stores.sqlite.database import Reader, StaleReader, connect, explained, format_of
 from tkr_search.indexing.stores.sqlite.queries import clauses_of
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_hit, to_post
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
+_MOST_READS = 5
+
 
 class SqliteStore:
+    history_seconds = 0.0
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         if not create and not path.exists():
             raise protocol.missing_store(str(path))
@@ -31,17 +34,22 @@ class SqliteStore:
         self._of_thread = threading.local()
         with explained(path):
             database.mend_modes(self._path)
-            database.prepare(self._db, path, create)
+            database.prepare(self._reader.db, path, create)
 
     @property
-    def _db(self) -> sqlite3.Connection:
-        if not hasattr(self._of_thread, "reader"):
-            self._of_thread.reader = database.Reader(self._path)
-        return self._of_thread.reader.db
+    def _reader(self) -> Reader:
+        """This thread's. A stale one is replaced, but not within a snapshot."""
+        reader = getattr(self._of_thread, "reader", None)
+        if not reader or (reader.is_stale and not reader.db.in_transaction):
+            reader = self._of_thread.reader = Reader(self._path)
+        return reader
 
     def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
         with explained(self._path):
-            return self._db.execute(query, parameters).fetchall()
+            for _ in range(_MOST_READS - 1):
+                with suppress(StaleReader):
+                    return list(self._reader.rows(query, parameters))
+            return list(self._reader.rows(query, parameters))
 
     @contextmanager
     def writer(self, *, rebuild: bool = False) -> Iterator[Writer]:
@@ -51,8 +59,6 @@ class SqliteStore:
             writer.commit()
             db.execute("PRAGMA busy_timeout = 0")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if rebuild:
-            self.close()  # its connection may be set up for the old format
 
     def require_writable(self) -> None:
         if not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK)):
@@ -71,23 +77,25 @@ class SqliteStore:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        self._rows("SAVEPOINT snapshot")
+        with explained(self._path):
+            db = self._reader.db
+            db.execute("SAVEPOINT snapshot")
         try:
             yield
         finally:
-            self._rows("RELEASE snapshot")
+            db.execute("RELEASE snapshot")
 
     def stats(self) -> Stats:
         [(posts, hashtags, largest, analysis_version)] = self._rows(
             "SELECT posts, hashtags, (SELECT max(posts) FROM hashtags), analysis_version FROM totals"
         )
-        return Stats(posts, hashtags, largest or 0, format_of(self._db), analysis_version)
+        return Stats(posts, hashtags, largest or 0, format_of(self._reader.db), analysis_version)
 
     def revision(self) -> str:
         return database.revision_of(self._path)
 
     def size(self, selection: Selection) -> Size:
-        return Size._make(self._rows(*queries.size(selection, self.stats().format_version > 1))[0])
+        return Size._make(self._rows(*queries.size(selection))[0])
 
     def distinct_texts(self, selection: Selection) -> int:
         clauses, parameters = clauses_of(selection, with_texts=False)
@@ -112,7 +120,7 @@ class SqliteStore:
         clauses, parameters = clauses_of(selection)
         with explained(self._path):
             return protocol.count_texts(
-                self._db.execute(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
+                self._reader.rows(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
             )
 
     def _stored_counts(self, selection: Selection, limit: int) -> Counts:
@@ -191,8 +199,8 @@ class SqliteStore:
         return list(map(to_hit, self._rows(query, parameters)))
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
-        with explained(self._path), closing(connect_to_read(self._path)) as db:
-            yield from ((hit.post, hit.analysis) for hit in map(to_hit, db.execute(*hits.by_text(selection))))
+        with explained(self._path), closing(Reader(self._path)) as reader:
+            yield from (hit[:2] for hit in map(to_hit, reader.rows(*hits.by_text(selection))))
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post
@@ -201,9 +209,13 @@ class SqliteStore:
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
         clauses, parameters = clauses_of(selection, with_texts=False)
-        with explained(self._path), closing(connect_to_read(self._path)) as db:
+        with explained(self._path), closing(Reader(self._path)) as reader:
+            if format_of(reader.db) == 1:  # for its upgrade
+                reader.db.execute(
+                    "CREATE TEMP VIEW posts AS SELECT rowid AS number, *, '{}' AS details FROM main.posts"
+                )
             yield from map(
-                to_post, db.execute(f"SELECT {POST_COLUMNS} {clauses} ORDER BY number", parameters)
+                to_post, reader.rows(f"SELECT {POST_COLUMNS} {clauses} ORDER BY number", parameters)
             )
 
     def close(self) -> None:

@@ -1,14 +1,13 @@
 """Writing. Each transaction holds its posts and their counts together, so every commit is a whole store."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 import orjson
 
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, reconciled
 from tkr_search.indexing.stores.labels import labels_of
-from tkr_search.indexing.stores.protocol import Notes, Outcome, require_same_analysis
+from tkr_search.indexing.stores.protocol import Notes, Repeat, require_same_analysis
 from tkr_search.indexing.stores.sqlite.database import create_tables, execute_when_free
 from tkr_search.indexing.stores.sqlite.pending import PendingCounts
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_post, to_row
@@ -35,16 +34,21 @@ class SqliteWriter:
             create_tables(db)
         self._pending = PendingCounts(db)
 
-    def add(self, batch: Sequence[AnalyzedPost]) -> Counter[Outcome]:
+    def add(self, batch: Sequence[AnalyzedPost]) -> list[Repeat]:
         require_same_analysis(
             self._name, self._db.execute("SELECT analysis_version FROM totals").fetchone()[0]
         )
-        outcomes = Counter(self._add(post, analysis) for post, analysis in batch)
+        repeats = [(stored, post) for post, analysis in batch if (stored := self._add(post, analysis))]
         self._uncommitted += len(batch)
         if self._uncommitted >= POSTS_PER_COMMIT and not self._rebuild:
             self.commit()
             execute_when_free(self._db, "BEGIN IMMEDIATE")
-        return outcomes
+        return repeats
+
+    def rewrite(self, posts: Collection[Post]) -> None:
+        for post in posts:
+            if row := self._db.execute(_FIND, [post.key]).fetchone():
+                self._rewrite(to_post(row), post, *row[-2:])
 
     def remove(self, posts: Collection[Post]) -> None:
         for post in posts:
@@ -68,21 +72,24 @@ class SqliteWriter:
         self._db.execute("COMMIT")
         self._uncommitted = 0
 
-    def _add(self, post: Post, analysis: Analysis) -> Outcome:
-        execute, key = self._db.execute, post.key
+    def _add(self, post: Post, analysis: Analysis) -> Post | None:
+        """Returns the post as the store had it, if it had."""
+        execute, key, stored = self._db.execute, post.key, None
         if row := execute(_FIND, [key]).fetchone():
             stored, (number, text_id) = to_post(row), row[-2:]
             post = reconciled(stored, post)
-            if post is stored:
-                return "duplicates"
             if (post.text, post.language) == (stored.text, stored.language):
-                execute(f"REPLACE {_PUT}", (number, key, text_id, *to_row(post)))
-                self._pending.relabel(number, labels_of(stored), labels_of(post))
-                return "duplicates"
+                self._rewrite(stored, post, number, text_id)
+                return stored
             self._remove(stored, number, text_id)
         added = execute(f"INSERT {_PUT}", (None, key, self._text_id(analysis), *to_row(post)))
         self._pending.add_post(added.lastrowid or 0, analysis.hashtags, labels_of(post))
-        return "indexed" if not row else "duplicates" if post.text == stored.text else "replaced"
+        return stored
+
+    def _rewrite(self, stored: Post, post: Post, number: int, text_id: int) -> None:
+        if post is not stored:
+            self._db.execute(f"REPLACE {_PUT}", (number, post.key, text_id, *to_row(post)))
+            self._pending.relabel(number, labels_of(stored), labels_of(post))
 
     def _text_id(self, analysis: Analysis) -> int:
         execute, fingerprint = self._db.execute, bytes.fromhex(analysis.fingerprint)

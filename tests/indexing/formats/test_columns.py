@@ -2,6 +2,7 @@
 
 import pytest
 
+from tkr_search import Post
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.limits import MAX_FIELD_CHARS, MAX_FIELDS
 
@@ -60,12 +61,12 @@ def test_columns_can_be_named(read):
     chosen = {"id_column": "Key", "author_column": "who", "time_column": "filed"}
     content = table(id=1, key="k9", user="x", who="ada", date="2020-01-01", filed=NOON, text="soup")
     [post] = read(content, "t.csv", **chosen).posts
-    assert (post[:4], post.fields) == (
+    assert (post.parts[:4], post.fields) == (
         ("k9", "soup", "ada", NOON),
         {"id": 1, "user": "x", "date": "2020-01-01"},
     )
     nested = {"text": "soup", "key": "k9", "filed": NOON, "by": {"nick": "ada"}}
-    assert read([nested], **chosen | {"author_column": "by.nick"}).posts == [post]
+    assert read([nested], **chosen | {"author_column": "by.nick"}).bare == [Post(*post.parts)]
     for content_, name in ((content, "t.csv"), ([{"text": "soup", "filed": NOON}], "t.jsonl")):
         with pytest.raises(TkrError, match=r"no column 'filled' for --time-column; there is filed"):
             read(content_, name, time_column="filled")
@@ -80,7 +81,7 @@ def test_a_nested_text_brings_what_lies_beside_it(read, options):
         "item": {"post_id": "k9", "body": "soup", "user": "ada"},
     }
     [post] = read([record], **options).posts
-    assert (post[:4], post.fields) == (("k9", "soup", "ada", NOON), {"topic": "flood"})
+    assert (post.parts[:4], post.fields) == (("k9", "soup", "ada", NOON), {"topic": "flood"})
 
 
 def test_other_simple_values_are_fields_with_their_types(read):
@@ -198,4 +199,4 @@ def test_a_protected_author_within_a_plain_record_is_private(read):
 
 def test_a_wrapped_post_keeps_what_lies_around_it(read):
     [post] = read([{"user": "ada", "date": NOON, "label": "food", "post": {"id": 1, "text": "soup"}}]).posts
-    assert (post[:4], post.fields) == (("1", "soup", "ada", NOON), {"label": "food"})
+    assert (post.parts[:4], post.fields) == (("1", "soup", "ada", NOON), {"label": "food"})

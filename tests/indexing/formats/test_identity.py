@@ -58,7 +58,7 @@ def test_tweet_id_beats_a_row_number_but_not_another_tweet_id(read):
 
 
 def test_a_question_id_is_not_a_post_id(read):
-    one, other = read([{"qid": qid, "Question": qid, "Tweet": "same"} for qid in "ab"]).posts
+    one, other = read([{"qid": qid, "Question": qid, "Tweet": "same"} for qid in "ab"]).bare
     assert one == other == Post(stand_in_id("same", None, None), "same")
 
 
@@ -69,7 +69,7 @@ def test_exported_posts_come_back_equal(read):
         Post("9", "toot\u2028", platform_id="tag:a.example,2017:9"),
     ]
     assert (
-        read("".join(json.dumps(post._asdict(), ensure_ascii=False) + "\n" for post in posts)).posts == posts
+        read("".join(json.dumps(post.as_json(), ensure_ascii=False) + "\n" for post in posts)).posts == posts
     )
 
 

@@ -24,7 +24,7 @@ def activity(id, to, cc=()):
 
 def test_mastodon_html_becomes_the_typed_text(read):
     content = '<p>1 &lt; 2<br />so <a href="/tags/x" rel="tag">#<span>Maths</span></a></p><p>&lt;b&gt;</p>'
-    assert read([status("1", content, spoiler_text="sums", created_at=NOON, language="en")]).posts == [
+    assert read([status("1", content, spoiler_text="sums", created_at=NOON, language="en")]).bare == [
         Post("1", "sums\n\n1 < 2\nso #Maths\n\n<b>", "ann", NOON, "en", "https://a.example/1")
     ]
 
@@ -53,7 +53,7 @@ def test_outbox(read):
     ]
     result = read(json.dumps({"orderedItems": [*items, boost]}), "outbox.json")
     uri = "https://a.example/open"
-    assert result.posts[0] == Post(uri, "open", "ann@a.example", NOON, "en", uri)
+    assert result.bare[0] == Post(uri, "open", "ann@a.example", NOON, "en", uri)
     assert result.texts == ["open", "quiet"]
     assert [skip.reason for skip in result.skips] == ["private", "not_a_post"]
 
@@ -68,7 +68,7 @@ def test_bluesky_appends_only_the_tags_that_the_text_lacks(read):
         "createdAt": NOON,
     }
     view = {"uri": URI, "author": {"handle": "ann.example"}, "record": record}
-    assert read([{"feed": [{"post": view}]}]).posts == [
+    assert read([{"feed": [{"post": view}]}]).bare == [
         Post(URI, "Look #Birds #bird #dawnchorus", "ann.example", NOON, "en", URI)
     ]
 
@@ -87,7 +87,7 @@ def test_jetstream_edits_share_a_key_and_other_events_are_counted(read):
     ]
     result = read([*events, event("post", record={"text": "new"})])
     assert [(post.key, post.text) for post in result.posts] == [(URI, "old"), (URI, "new")]
-    assert result.faults == [("not_a_post", 2), ("not_a_post", 3)]
+    assert result.faults == [("not_a_post", 2), ("deletion", 3)]
 
 
 def test_bluesky_chat_is_private(read):

@@ -94,7 +94,7 @@ def message(**more):
 )
 def test_each_layout_gives_text_author_time_and_likes(read, record):
     [post] = read([record]).posts
-    assert (*post[1:4], post.fields["likes"]) == ("soup", "ada", NOON, 3)
+    assert (*post.parts[1:4], post.fields["likes"]) == ("soup", "ada", NOON, 3)
 
 
 def test_a_retweet_and_an_article_are_whole(read):

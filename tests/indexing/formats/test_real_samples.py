@@ -9,7 +9,7 @@ import pytest
     ("name", "posts", "skips"),
     [
         ("archive_tweets.js", 100, {}),
-        ("bluesky_jetstream.jsonl", 16, {"not_a_post": 135, "no_text": 1}),
+        ("bluesky_jetstream.jsonl", 16, {"not_a_post": 134, "deletion": 1, "no_text": 1}),
         ("bluesky_posts.json", 123, {}),
         ("mastodon_outbox.json", 53, {"not_a_post": 6}),
         ("mastodon_statuses_2023.json", 2, {}),
@@ -30,12 +30,12 @@ def test_each_export_is_read_whole_and_survives_export(shared_data, read_path, r
     assert all(post.platform_id for post in result.posts)
     assert all(post.author for post in result.posts) or name == "archive_tweets.js"
     assert sum(post.created_at is None for post in result.posts) == (name == "bluesky_posts.json")  # year 0
-    assert read([post._asdict() for post in result.posts]).posts == result.posts
+    assert read([post.as_json() for post in result.posts]).posts == result.posts
 
 
 def test_twarc_csv_gives_the_posts_of_the_pages_it_was_made_from(shared_data, read_path):
     table = read_path(shared_data / "formats" / "twarc_csv_generated.csv")
-    assert table.posts == read_path(shared_data / "formats" / "twarc2_pages.jsonl").posts
+    assert table.bare == read_path(shared_data / "formats" / "twarc2_pages.jsonl").bare
 
 
 def test_extended_tweets_and_retweets_end_as_their_nested_texts_do(shared_data, read_path):

@@ -21,7 +21,7 @@ def v1(id, text, **more):
 def test_v1_full_text_of_an_extended_retweet(read):
     original = v1("10", "Long…", extended_tweet={"full_text": "Long story #end"}, user={"screen_name": "bo"})
     retweet = v1("1234567890123456789", "RT @bo: Long…", retweeted_status=original, lang="en")
-    assert read([retweet]).posts == [
+    assert read([retweet]).bare == [
         Post(
             "1234567890123456789", "RT @bo: Long story #end", "ann", NOON, "en", "twitter:1234567890123456789"
         )
@@ -39,7 +39,7 @@ def test_notices_likes_and_errors_are_counted(read):
     ]
     result = read([*notices, v1("4", "kept")])
     assert result.texts == ["kept"]
-    assert result.faults == [("not_a_post", line) for line in range(1, 7)]
+    assert result.faults == [("deletion", 1), *(("not_a_post", line) for line in range(2, 7))]
 
 
 def test_v1_search_response(read):
@@ -103,5 +103,5 @@ def test_archive_zip_gives_own_tweets_with_author_and_long_texts(read):
         for name, entries in files.items():
             archive.writestr(f"data/{name}.js", f"window.YTD.x.part0 = {json.dumps(entries, indent=2)}")
     result = read(packed.getvalue(), "archive.zip")
-    assert result.posts == [Post("5", f"@bo {whole}", "ann", NOON, None, "twitter:5")]
+    assert result.bare == [Post("5", f"@bo {whole}", "ann", NOON, None, "twitter:5")]
     assert result.faults == [("other_file", None)] * 4

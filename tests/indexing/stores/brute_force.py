@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.analysis import analyze_post
@@ -53,7 +54,7 @@ def assert_store_holds(store, posts, selections=(), gone=()):
     assert stats.settled
     assert (stats.posts, stats.hashtags) == (len(posts), len(sizes))
     assert stats.posts_of_largest_hashtag == max(sizes.values(), default=0)
-    assert sorted(store.scan(), key=repr) == sorted(posts, key=repr)
+    assert Counter(replace(post, language=None) for post in store.scan()) == Counter(posts)
     assert dict(store.hashtags(Selection(), 10_000)) == sizes
     keys, pooled = sorted(pool([*posts, *gone])), pool(posts)
     assert store.pool_counts(keys) == [pooled[key] for key in keys]

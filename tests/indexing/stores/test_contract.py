@@ -1,14 +1,17 @@
 """What every store must do."""
 
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 import pytest
 
 from tests.indexing.stores.brute_force import analyzed, assert_store_holds
 from tkr_search.indexing import pipeline
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import Post
+from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.stores import open_store
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.terms import query_terms
@@ -55,8 +58,8 @@ def test_a_missing_store_is_not_created_by_reading(location):
 
 def test_adding_counts_exactly_and_adding_again_changes_nothing(store):
     assert_store_holds(store, [])
-    assert add(store, [*POSTS, POSTS[0]]) == {"indexed": 5, "duplicates": 1}
-    assert add(store, POSTS) == {"duplicates": 5}
+    assert add(store, [*POSTS, POSTS[0]]) == [(POSTS[0], POSTS[0])]
+    assert add(store, POSTS) == [(post, post) for post in POSTS]
     periods = [Selection("flood", since="2025-03-02T00:00:00Z"), Selection(until="2025-03-02T10:00:00Z")]
     assert_store_holds(store, POSTS, [*periods, Selection(terms=("soup",)), Selection("unknown")])
     school = ("larkfieldschool", "larkfield school", 2, {"larkfield school": 1, "#larkfield school": 1})
@@ -65,8 +68,8 @@ def test_adding_counts_exactly_and_adding_again_changes_nothing(store):
 
 def test_only_a_platforms_id_identifies_a_post_alone(store):
     add(store, POSTS)
-    same_row_number, edited = Post("1", "Another file's row #other"), POSTS[4]._replace(text="Open #roads")
-    assert add(store, [same_row_number, edited]) == {"indexed": 1, "replaced": 1}
+    same_row_number, edited = Post("1", "Another file's row #other"), replace(POSTS[4], text="Open #roads")
+    assert add(store, [same_row_number, edited]) == [(POSTS[4], edited)]
     assert_store_holds(store, [*POSTS[:4], same_row_number, edited])
     assert not store.search(Selection(terms=query_terms("bridge")), 10)
 
@@ -74,7 +77,7 @@ def test_only_a_platforms_id_identifies_a_post_alone(store):
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, step):
     full = POSTS[4]
-    versions = [full._replace(text="The bri…"), full._replace(author=None), full._replace(created_at=None)]
+    versions = [replace(full, text="The bri…"), replace(full, author=None), replace(full, created_at=None)]
     tied = [Post(word, f"soup {word}") for word in ("leek", "pea", "bean", "miso")]
     for post in [*versions, *tied][::step]:
         add(store, [post])
@@ -89,7 +92,7 @@ def test_the_order_of_a_posts_versions_and_of_tied_posts_changes_nothing(store, 
 @pytest.mark.parametrize("settle_after", [2, 1000])
 def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_after):
     monkeypatch.setattr("tkr_search.indexing.stores.elastic.journal._MOST_UNSETTLED_TEXTS", settle_after)
-    first, edited = (POSTS[4]._replace(text=text) for text in ("Closed #roads #bridge", "Open #roads"))
+    first, edited = (replace(POSTS[4], text=text) for text in ("Closed #roads #bridge", "Open #roads"))
     with store.writer() as writer:
         for post in [first, *POSTS[:4], edited]:
             writer.add(analyzed([post]))
@@ -101,7 +104,7 @@ def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_aft
 
 def test_finding_and_removing(store):
     add(store, POSTS)
-    assert sorted(store.find(["4", "no such id"], ["twitter:5", POSTS[3].key])) == POSTS[3:]
+    assert Counter(store.find(["4", "no such id"], ["twitter:5", POSTS[3].key])) == Counter(POSTS[3:])
     with store.writer() as writer:
         writer.remove([POSTS[0], POSTS[3], Post("9", "never stored")])
     assert_store_holds(store, [POSTS[1], POSTS[2], POSTS[4]], gone=POSTS)
@@ -225,7 +228,7 @@ def test_two_analyses_never_mix(store, monkeypatch):
     with pytest.raises(TkrError, match="tkr reindex"):
         add(store, [Post("6", "late #news")])
     assert_store_holds(store, POSTS)
-    assert pipeline.reindex(store) == len(POSTS)
+    assert pipeline.rebuild(store, store.scan()) == len(POSTS)
     assert store.stats().analysis_version == 99
     assert_store_holds(store, POSTS)
 
@@ -233,7 +236,7 @@ def test_two_analyses_never_mix(store, monkeypatch):
 def test_reindexing_drops_the_old_analysis(store):
     with store.writer() as writer:
         writer.add([(post, analysis._replace(hashtags=("old",))) for post, analysis in analyzed(POSTS)])
-    pipeline.reindex(store)
+    pipeline.rebuild(store, store.scan())
     assert_store_holds(store, POSTS, [Selection("old")])
 
 
@@ -242,7 +245,7 @@ def test_writers_at_once(location):
 
     def write(some):
         store = open_store(location, create=True)
-        return sum(add(store, some[start : start + 20])["indexed"] for start in range(0, len(some), 20))
+        return len(some) - sum(len(add(store, some[start : start + 20])) for start in range(0, len(some), 20))
 
     with ThreadPoolExecutor() as threads:
         assert sum(threads.map(write, [posts[:60], posts[30:], posts[::-2]])) == len(posts)
@@ -257,3 +260,14 @@ def test_a_reader_during_a_write_sees_the_old_counts_or_is_told(store, location)
         assert reader.stats().posts == reader.count_concepts(Selection("flood"), 8).posts == 2
         assert reader.stats().settled == (not location.startswith("http"))
     assert_store_holds(reader, POSTS)
+
+
+@pytest.mark.parametrize("location", ["sqlite", "elasticsearch"], indirect=True)
+def test_a_timeline_has_more_hours_than_a_server_puts_in_one_reply(store):
+    start = datetime(2015, 1, 1)
+    times = [f"{(start + timedelta(hours=at)).isoformat()}Z" for at in range(66_000)]
+    with store.writer() as writer:
+        writer.add(
+            [(Post(time, "soup", created_at=time), Analysis(digest(time), (), (), "soup")) for time in times]
+        )
+    assert list(store.timeline(Selection(), "hour").items()) == [(time[:13], 1) for time in times]

@@ -5,6 +5,7 @@ import socket
 import ssl
 import threading
 import time
+from dataclasses import replace
 
 import certifi
 import pytest
@@ -21,7 +22,7 @@ from tkr_search.indexing.stores.protocol import Selection
 POSTS = [
     Post(str(at), f"soup bread{at % 5}x #all #tag{at % 3}", platform_id=f"twitter:{at}") for at in range(20)
 ]
-EDITED = [post._replace(text=f"cake{post.id}x #edited") if int(post.id) % 3 == 0 else post for post in POSTS]
+EDITED = [replace(post, text=f"cake{post.id}x #edited") if int(post.id) % 3 == 0 else post for post in POSTS]
 REJECTED = {"error": {"type": "es_rejected_execution_exception", "reason": "queue is full"}, "status": 429}
 
 
@@ -64,7 +65,7 @@ def test_passing_faults_are_waited_out(proxy, fault):
     opened = open_store(proxy.location, create=True)
     healthy, proxy.fault = proxy.fault, fault
     with opened.writer() as writer:
-        assert writer.add(analyzed(POSTS)) == {"indexed": len(POSTS)}
+        assert writer.add(analyzed(POSTS)) == []
     proxy.fault = healthy
     assert_store_holds(opened, POSTS)
 
@@ -80,7 +81,7 @@ def test_a_request_that_times_out_is_repeated(proxy, monkeypatch):
         return reply
 
     proxy.fault = stall_once
-    assert write(proxy.location, POSTS) == {"indexed": len(POSTS)}
+    assert write(proxy.location, POSTS) == []
     assert not stalls
     assert_store_holds(open_store(proxy.location), POSTS)
 
@@ -153,7 +154,7 @@ def test_an_unfinished_rebuild_serves_no_counts(proxy):
         raise KeyboardInterrupt
     with pytest.raises(TkrError, match="tkr reindex"):
         opened.stats()
-    pipeline.reindex(opened)
+    pipeline.rebuild(opened, opened.scan())
     assert_store_holds(opened, POSTS)
 
 
@@ -177,6 +178,41 @@ def test_a_writer_that_lost_its_lock_stops(proxy):
     assert_store_holds(opened, [])
 
 
+def test_a_writer_that_loses_its_lock_during_an_outage_does_not_try_its_bulk_again(proxy):
+    opened, healthy, tries = open_store(proxy.location, create=True), proxy.fault, []
+
+    def outage(path, body, forward):
+        if not path.endswith("_bulk") or b"soup" not in body:
+            return forward(body)
+        tries.append(path)
+        opened._server.request("PUT", f"{opened._server.meta}/_doc/lock", {"holder": "another"})
+        return forward(body) if len(tries) > 1 else (503, {})
+
+    with pytest.raises(TkrError, match="Another writer took over"), opened.writer() as writer:
+        proxy.fault = outage
+        writer.add(analyzed(POSTS))
+    proxy.fault = healthy
+    assert len(tries) == 1 and opened.find(keys=[post.key for post in POSTS]) == []
+
+
+def test_an_outage_does_not_count_against_the_holders_lease(proxy, monkeypatch):
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 1.0)
+    api = open_store(proxy.location, create=True)._server
+    api.request("PUT", f"{api.meta}/_doc/lock", {"holder": "another"})
+    seen = []
+
+    def outage_after_the_first_look(path, body, forward):
+        if path.endswith("/lock"):
+            seen.append("write" if body else "read")
+            time.sleep(1.5 * (len(seen) == 2))
+        return forward(body)
+
+    proxy.fault = outage_after_the_first_look
+    (waiting := lock.WriteLock(api)).acquire()
+    waiting.release()
+    assert seen[:3] == ["read"] * 3 and "write" in seen
+
+
 def test_concepts_pull_no_posts_to_the_client(proxy):
     write(proxy.location, POSTS)
     replies = []
@@ -193,8 +229,8 @@ def test_concepts_pull_no_posts_to_the_client(proxy):
 def test_a_newer_format_and_a_strangers_index_are_refused(new_location):
     location = new_location("elasticsearch")
     api = open_store(location, create=True)._server
-    api.request("PUT", f"{api.meta}/_doc/state", {"format_version": 3, "shape": "unknown"})
-    with pytest.raises(TkrError, match=r"format 3.*upgrade"):
+    api.request("PUT", f"{api.meta}/_doc/state", {"format_version": 4, "shape": "unknown"})
+    with pytest.raises(TkrError, match=r"format 4.*upgrade"):
         open_store(location)
     other = new_location("elasticsearch")
     api.request("PUT", f"{other.rpartition('/')[2]}-posts")

@@ -1,20 +1,22 @@
 """Servers as people run them: behind a proxy, locked down, serverless, or with an index missing."""
 
 import base64
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from tests.indexing.stores.brute_force import assert_store_holds
 from tests.indexing.stores.proxy import Proxy
-from tests.release.test_release_d0e287f import POSTS as RELEASED_POSTS
-from tests.release.test_release_d0e287f import released_store
+from tests.release.stores import released_store
 from tkr_search import Corpus, Post, TkrError
 from tkr_search.indexing.stores import open_store
-from tkr_search.indexing.stores.elastic import pool
+from tkr_search.indexing.stores.elastic import ElasticStore, pool
 from tkr_search.indexing.stores.elastic.address import parse_address
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection
 
+SERVERS_HISTORY = ElasticStore.history_seconds
 WORDS = [f"word{a}{b}x" for a in "bcdfghjklmnpqrstvw" for b in "aeioubcdfghjklmnpq"]
 POSTS = [
     Post(str(at), f"{word} {WORDS[at % 9]} #big #side{at % 3}", lang="en") for at, word in enumerate(WORDS)
@@ -99,16 +101,38 @@ def test_a_strangers_meta_index_is_refused_and_nothing_is_made(location):
     )
 
 
-def test_a_released_store_that_cannot_be_written_is_read_as_it_is(location):
+def test_a_released_store_that_cannot_be_written_is_read_through_a_copy(location):
     server = Server(parse_address(released_store(location)))
     server.request("PUT", f"{server.posts}/_settings", {"index.blocks.write": True})
-    corpus = Corpus(location)
-    assert corpus.stats().format_version == 1 and sorted(corpus) == RELEASED_POSTS
-    assert len(corpus.concepts("riverwatch", 1, examples=1).concepts[0].examples) == 1
-    with pytest.raises(TkrError, match="earlier release"):
-        corpus.count("author")
+    with Corpus(location) as corpus:
+        assert corpus.name == location and sorted(post.id for post in corpus) == list("123456")
+        assert corpus.count("author").missing == 1
+        with pytest.raises(TkrError, match="Cannot change the store"):
+            corpus.add("soup")
+    assert open_store(location).stats().format_version == 1
     server.request("PUT", f"{server.posts}/_settings", {"index.blocks.write": False})
-    assert Corpus(location).count("author").posts == 6
+    assert Corpus(location).count("author").posts == 6 and not open_store(location).is_outdated()
+
+
+def test_a_forgotten_post_leaves_the_servers_disk(location, tkr, monkeypatch):
+    monkeypatch.setattr(ElasticStore, "history_seconds", SERVERS_HISTORY)
+    Corpus(location, create=True).add([*POSTS[:30], Post("gone", "zqxjvkwpfbgm #big", lang="en")])
+    server = Server(parse_address(location))
+
+    def files_with_the_word():
+        found = []
+        for index in server.request("GET", f"{server.posts},{server.pool}/_stats", level="shards")[
+            "indices"
+        ].values():
+            folder = Path(index["shards"]["0"][0]["shard_path"]["data_path"], "indices", index["uuid"])
+            found += [
+                path for path in folder.rglob("*") if path.is_file() and b"qxjvkwpfbg" in path.read_bytes()
+            ]
+        return found
+
+    assert files_with_the_word()
+    assert "Waiting" in tkr("forget", "gone", "--store", location).err
+    assert files_with_the_word() == []
 
 
 @pytest.mark.parametrize("leading", [4, 1000])
@@ -121,7 +145,7 @@ def test_posts_join_a_large_hashtag_without_its_being_counted_again(location, mo
     }.items():
         monkeypatch.setattr(pool, name, value)
     copies = [
-        POSTS[at]._replace(id=f"c{at}{day}", created_at=f"2025-03-0{day}T00:00:00Z")
+        replace(POSTS[at], id=f"c{at}{day}", created_at=f"2025-03-0{day}T00:00:00Z")
         for day in (3, 7, 5)
         for at in (1, 299)
     ]

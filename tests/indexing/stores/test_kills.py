@@ -3,13 +3,15 @@
 import os
 import random
 import signal
+from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 
 import pytest
 
 from tests.indexing.stores.brute_force import assert_store_holds
-from tests.release.test_release_d0e287f import POSTS, released_store
+from tests.release.stores import released_store
+from tests.release.test_release_d0e287f import POSTS
 from tkr_search import Corpus, Post
 from tkr_search.indexing.stores.elastic import lock, pool
 from tkr_search.indexing.stores.elastic.server import Server
@@ -72,7 +74,7 @@ def test_any_changes_with_kills_end_at_the_brute_force_counts(location, tmp_path
             seen += posts
         else:
             number, author = str(dice.randrange(10, 22)), f"u{dice.randrange(5)}"
-            run(partial(Corpus.forget, ids=number, authors=author))
+            run(partial(Corpus.forget, ids=number, authors=author, for_good=False))
             expected = {key: it for key, it in expected.items() if it.id != number and it.author != author}
     with Corpus(location) as corpus:
         assert_store_holds(corpus.store, list(expected.values()), gone=seen)
@@ -82,3 +84,14 @@ def test_any_changes_with_kills_end_at_the_brute_force_counts(location, tmp_path
     }
     content = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert kills > 4 and gone and not [word for word in gone if word.encode() in content]
+
+
+def test_the_upgrade_of_format_2_survives_kills(location, tmp_path, monkeypatch):
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 0.3)
+    with Corpus(released_store(str(tmp_path / "clean.db"), "4a51c0e")) as clean:
+        expected = [replace(post, language=None) for post in clean]
+    released_store(location, "4a51c0e")
+    kills = sum(1 for _ in takewhile(partial(was_killed, location, Corpus.stats), count(12, 9)))
+    with Corpus(location) as corpus:
+        assert_store_holds(corpus.store, expected)
+    assert kills > 2 and len(expected) == 6

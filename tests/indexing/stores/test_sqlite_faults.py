@@ -85,7 +85,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch):
 
 
 def test_the_command_reports_a_disk_that_refuses_writes(tmp_path, spawn_tkr):
-    (tmp_path / "p.jsonl").write_text("".join(json.dumps(post._asdict()) + "\n" for post in POSTS))
+    (tmp_path / "p.jsonl").write_text("".join(json.dumps(post.as_json()) + "\n" for post in POSTS))
     process = spawn_tkr(
         "index", "p.jsonl", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2)
     )
@@ -108,7 +108,7 @@ def test_forgotten_text_is_gone_from_the_file(tmp_path):
 def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):
     write(newer := tmp_path / "newer.db", [])
     for path, statement in (
-        (newer, "PRAGMA user_version = 3"),
+        (newer, "PRAGMA user_version = 4"),
         (tmp_path / "other.db", "CREATE TABLE t (x)"),
     ):
         with closing(sqlite3.connect(path)) as db:
@@ -128,7 +128,7 @@ def test_files_that_are_no_store_of_ours_are_refused_and_left_alone(tmp_path):
 def test_a_threads_connection_closes_when_the_thread_ends(example_store):
     store = open_store(example_store)
     with ThreadPoolExecutor(1) as thread:
-        db = thread.submit(lambda: store._db).result()
+        db = thread.submit(lambda: store._reader.db).result()
     with pytest.raises(sqlite3.ProgrammingError, match="closed"):
         db.execute("SELECT 1")
     assert store.stats().posts

@@ -48,14 +48,14 @@ def mixed(tmp_path_factory):
 @pytest.mark.parametrize("name", LOOK_UPS)
 def test_a_small_selection_takes_fewer_steps_than_the_store_has_posts(corpus, name):
     steps = []
-    corpus.store._db.set_progress_handler(lambda: steps.append(1), 1)
+    corpus.store._reader.db.set_progress_handler(lambda: steps.append(1), 1)
     assert LOOK_UPS[name](corpus) == 3
     assert len(steps) < OTHERS
 
 
 def test_a_ranking_does_not_list_the_posts_of_a_common_word(corpus):
     steps = []
-    corpus.store._db.set_progress_handler(lambda: steps.append(1), 1)
+    corpus.store._reader.db.set_progress_handler(lambda: steps.append(1), 1)
     hits = corpus.store.rank(Selection(), {"river": 90, "goal": 6, "up": 4}, 3)
     assert [hit.score for hit in hits] == [94] * 3
     assert len(steps) < OTHERS

@@ -6,13 +6,14 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tests.conftest import ROOT
-from tests.release.test_release_d0e287f import released_store
+from tests.release.stores import released_store
 from tkr_search import Corpus, TkrError
-from tkr_search.indexing.stores.sqlite import database
+from tkr_search.indexing.stores.sqlite import database, store
 
 
 @pytest.fixture
@@ -35,13 +36,63 @@ def test_a_store_in_a_read_only_folder_is_read(path):
     path.parent.chmod(0o555)
     assert as_a_user("export", "--store", path).stdout.count("\n") == 300
     assert "can be written" in as_a_user("forget", "1", "--store", path).stderr
-    assert '"format_version":1' in as_a_user("stats", "--json", "--store", released).stdout
+    before = Path(released).read_bytes()
     assert (
         "larkfield school" in as_a_user("concepts", "riverwatch", "--examples=1", "--store", released).stdout
     )
     assert as_a_user("search", "emergency", "--json", "--store", released).stdout.count("\n") == 2
-    assert "earlier release" in as_a_user("count", "--by=author", "--store", released).stderr
+    assert (
+        '{"value":"bo","posts":2}' in as_a_user("count", "--by=author", "--json", "--store", released).stdout
+    )
+    assert [as_a_user(*each, "--store", released).returncode for each in (["reindex"], ["forget", "1"])] == [
+        1,
+        1,
+    ]
+    assert Path(released).read_bytes() == before
     path.parent.chmod(0o755)
+
+
+def test_a_failed_upgrade_is_an_error_and_loses_nothing(tmp_path, tkr, monkeypatch):
+    released = released_store(str(tmp_path / "released.db"), "4a51c0e")
+
+    def on_a_full_disk(path):
+        (db := database.connect(path)).execute("PRAGMA max_page_count = 1")
+        return db
+
+    def fill(self, batch):
+        self._db.execute("INSERT INTO notes VALUES ('large', zeroblob(1000000))")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(store, "connect", on_a_full_disk)
+        patched.setattr(store.SqliteWriter, "add", fill)
+        assert "free some disk space" in tkr("stats", "--store", released).error
+    assert tkr("stats", "--json", "--store", released).json["posts"] == 6
+
+
+def test_a_reader_without_locks_sees_what_another_process_writes(path, monkeypatch):
+    connect = database.connect
+
+    def in_a_read_only_folder(path, options=""):
+        return connect(path, options or "mode=ro&vfs=unix-none")  # which cannot share a log's index
+
+    def write(first):
+        with monkeypatch.context() as patched:
+            patched.setattr(database, "connect", connect)
+            with Corpus(path) as writing:
+                writing.forget(authors="ada", for_good=False)
+                writing.add(
+                    [{"text": f"bread {at} #b{at}", "author": "ada"} for at in range(first, first + 1500)]
+                )
+
+    monkeypatch.setattr(database, "connect", in_a_read_only_folder)
+    with Corpus(path) as reading:
+        assert reading.size().posts == 300
+        write(0)
+        assert reading.count("author").counts[0].posts == 1500
+        next(under_way := iter(reading))
+        write(2000)
+        with pytest.raises(TkrError, match=r"Another program wrote to .* try again"):
+            list(under_way)
 
 
 def test_a_store_that_was_once_read_only_can_be_written_again(path):

@@ -15,9 +15,9 @@ HOSTILE = "=cmd|' /C calc'!A0 \x1b[2J\x1b]0;title\x07\x9b31m [bold red]markup[/]
 def test_the_main_job_on_each_store(tkr, location, monkeypatch, tmp_path):
     monkeypatch.setenv("TKR_STORE", location)
     account = tkr("index", POSTS, POSTS, "--workers", 1, "--json").json
-    expected = {"read": 322, "indexed": 159, "duplicates": 159, "replaced": 0, "skipped": {"not_english": 4}}
+    expected = {"read": 322, "indexed": 161, "duplicates": 161, "replaced": 0, "skipped": {}}
     assert account.items() >= expected.items()
-    assert tkr("stats", "--json").json.items() >= {"posts": 159, "hashtags": 38}.items()
+    assert tkr("stats", "--json").json.items() >= {"posts": 161, "hashtags": 38}.items()
 
     first, *others = tkr("concepts", "#OsselbyFlood", "osselbyflood", "OSSELBYFLOOD", "--json").lines
     assert others == [first, first]
@@ -29,7 +29,7 @@ def test_the_main_job_on_each_store(tkr, location, monkeypatch, tmp_path):
     assert "river tarrow" in tkr("concepts", "osselbyflood").out
 
     assert tkr("export", "-o", "all.jsonl").status == 0
-    assert tkr("index", "all.jsonl", "--store", "copy.db", "--workers", 1, "--json").json["indexed"] == 159
+    assert tkr("index", "all.jsonl", "--store", "copy.db", "--workers", 1, "--json").json["indexed"] == 161
     assert tkr("concepts", "osselbyflood", "--store", "copy.db", "--json").json == first
 
     found = [post["id"] for post in tkr("search", "Brandwick", "#osselbyflood", "--json").lines]
@@ -168,3 +168,14 @@ def test_reading_a_store_imports_no_heavy_library(spawn_tkr, example_store):
     imported = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
     assert process.returncode == 0 and "sqlite3" in imported
     assert not imported & {"torch", "spacy", "pandas", "numpy", "elasticsearch"}
+
+
+def test_a_weekday_and_a_year_are_no_period(tkr, example_store):
+    run = tkr("count", "--until", "Wednesday 2025", "--store", example_store)
+    assert run.status == 2 and "cannot read" in run.err
+
+
+def test_other_languages_are_left_out_only_on_request(tkr):
+    assert tkr("index", POSTS, "--english-only", "--workers", 1, "--json").json["skipped"] == {
+        "not_english": 2
+    }

@@ -3,6 +3,7 @@ import torch
 
 from tkr_search import TkrError
 from tkr_search.models import devices
+from tkr_search.models.on_torch import map_in_batches
 
 BUILT_FOR = ["sm_75", "sm_80", "sm_86", "sm_90a", "sm_100", "compute_120"]
 
@@ -33,3 +34,18 @@ def test_the_launchers_default_does_not_turn_mixed_precision_off(old_card, monke
     assert devices.precision_for(cpu=False) == "no"
     monkeypatch.setenv("ACCELERATE_DYNAMO_BACKEND", "NO")
     assert (devices.precision_for(cpu=False), devices.precision_for(cpu=True)) == ("fp16", "no")
+
+
+def test_auto_leaves_a_macs_gpu_alone(monkeypatch):
+    for module, is_there in ((torch.cuda, False), (torch.mps, True), (torch.accelerator, True)):
+        monkeypatch.setattr(module, "is_available", lambda is_there=is_there: is_there)
+    assert devices.wants_cpu.__wrapped__("auto") and not devices.wants_cpu.__wrapped__("mps")
+
+
+def test_batches_halve_when_a_macs_gpu_runs_out_of_memory():
+    def run(batch):
+        if len(batch) > 2:
+            raise RuntimeError("MPS backend out of memory (MPS allocated: 9.00 GB)")
+        return [each.upper() for each in batch]
+
+    assert map_in_batches(run, list("abcde"), len, torch.device("mps")) == list("ABCDE")

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 
 from tkr_search.models import hub
 from tkr_search.models.saved import SHIPPED
@@ -33,3 +35,23 @@ def test_a_pinned_model_loads_at_its_commit_wherever_main_has_moved(tmp_path):
     (folder / "refs" / "main").write_text("f" * 40)
     config = hub.from_hub(hub.transformers.AutoConfig, EMBEDDER, cache_dir=tmp_path)
     assert config.num_hidden_layers == 6
+
+
+def test_a_folder_without_its_tokenizer_is_refused_and_nothing_is_cached(
+    tkr, tiny_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TKR_CACHE", str(tmp_path / "cache"))
+    shutil.copytree(tiny_encoder, tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    assert "has no tokenizer" in tkr("ask", "Who?", "--tweet", "Ada", "--reader", "model").error
+    assert not (tmp_path / "cache").exists()
+
+
+def test_an_answer_leaves_nothing_in_the_home_folder_but_the_cache(spawn_tkr, tiny_encoder, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    inherited = ("TKR_", "XDG_", "ORT_", "HF_HUB_DISABLE_TELEMETRY", "CI")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
+    process = spawn_tkr(
+        "ask", "Who?", "--tweet", "Ada", "--reader", tiny_encoder, env=environment | {"HOME": str(home)}
+    )
+    assert process.wait() == 0
+    assert [str(path.relative_to(home)) for path in home.glob("*/*")] == [".cache/tkr-search"]

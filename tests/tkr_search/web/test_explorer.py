@@ -33,7 +33,9 @@ def test_from_a_hashtag_to_the_posts_behind_a_concept(visit, api):
     expect(region(page, "Related hashtags")).to_contain_text("#osselbystrong")
     concept = region(page, "Key concepts").locator(".label").first.text_content()
     region(page, "Key concepts").get_by_role("link").first.click()
-    behind = api.get("/api/concepts/osselbyflood/posts", params={"concept": concept, "limit": 10}).json()
+    behind = api.get(
+        "/api/search", params={"hashtag": "osselbyflood", "distinct": True, "concept": concept, "limit": 10}
+    ).json()
     texts = [post["text"] for post in behind["posts"]]
     expect(page.locator(".posts .text")).to_have_text(texts)
     page.reload()

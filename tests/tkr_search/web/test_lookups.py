@@ -25,7 +25,10 @@ def test_every_route_on_each_store(serve, location, tiny_encoder):
 
         summary = api.get("/api/concepts/RiverWatch").json()
         assert (summary["posts"], summary["related"]) == (3, [{"hashtag": "rain", "posts": 1}])
-        assert sorted(ids(api.get("/api/concepts/riverwatch/posts?concept=sandbags"))) == ["1", "2"]
+        assert sorted(ids(api.get("/api/search?hashtag=riverwatch&distinct=true&concept=sandbags"))) == [
+            "1",
+            "2",
+        ]
         assert api.get("/api/hashtags", params={"prefix": "#RIV"}).json()["hashtags"] == [
             {"hashtag": "riverwatch", "posts": 3},
             {"hashtag": "riverclub", "posts": 1},
@@ -55,9 +58,7 @@ def test_concepts_match_the_command(api, tkr, example_store, parameters):
     assert api.get("/api/concepts/%23OsselbyFlood", params=named).json() == printed
 
 
-@pytest.mark.parametrize(
-    "path", ["concepts/{}", "concepts/{}/posts?concept=x", "search?hashtag={}", "timeline?hashtag={}"]
-)
+@pytest.mark.parametrize("path", ["concepts/{}", "search?hashtag={}", "timeline?hashtag={}"])
 def test_unknown_hashtag_gets_near_matches(api, path):
     response = api.get("/api/" + path.format("oselbyflood"))
     assert (response.status_code, response.json()["near"][0]) == (404, "osselbyflood")
@@ -74,7 +75,6 @@ def test_unknown_hashtag_in_a_query_gets_a_note(api, path):
     [
         ("/api/concepts/osselbyflood?k=0", 422, "`k`"),
         ("/api/concepts/osselbyflood?since=soon", 422, "Bad period"),
-        ("/api/concepts/osselbyflood/posts", 422, "`concept`"),
         ("/api/concepts/%00%22", 404, "No post"),
         ("/api/hashtags?limit=100000", 422, "`limit`"),
         ("/api/search", 422, "Give `query`"),

@@ -60,7 +60,10 @@ def test_each_bar_counts_the_posts_behind_it(serve, location, monkeypatch):
         big = api.get("/api/concepts/big").json()
         assert big["posts"] == 1258
         for each in big["concepts"][:3]:
-            assert reachable(api, "/api/concepts/big/posts", concept=each["concept"]) == each["count"]
+            assert (
+                reachable(api, "/api/search", hashtag="big", distinct=True, concept=each["concept"])
+                == each["count"]
+            )
         timeline = api.get("/api/timeline?hashtag=big").json()
         for period, posts in (each.values() for each in timeline["periods"]):
             assert reachable(api, "/api/search", hashtag="big", since=period, until=period) == posts

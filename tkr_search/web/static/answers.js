@@ -73,11 +73,11 @@ function answerCard(found, rank) {
     summary, el("div.evidence", {}, evidence, el("aside", {}, knowledge(posts[0]))));
 }
 
-export function answerCards(answers) {
+export function answerCards(answers, unread) {
   const [{ sure, conflicts }] = answers;
   const doubt = conflicts.length ? "The posts conflict" : "The posts probably do not say";
   return [
-    !sure && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
+    unread ? el("p.doubt", { role: "status" }, unread) : !sure && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
     el("div.stack", {}, answers.map(answerCard)),
   ];
 }

@@ -59,6 +59,7 @@ async function answersTo({ q: question, post: tweet, ...others }, signal) {
     post("ask", { question, tweet, ...selection, limit: ANSWERS }, signal),
     isNarrowed && get("size", selection, signal),
   ]);
+  const unread = !near && note && forPeople(note);
   const advice = tweet ? null : "Try the words that people would have used, or fewer conditions.";
   return el("div.stack", {},
     el("div", {},
@@ -66,7 +67,7 @@ async function answersTo({ q: question, post: tweet, ...others }, signal) {
       size && size.notes.map((each) => el("p.hint.problem", {}, forPeople(each))),
       (selection.since || selection.until) && undatedNote(size.undated, "in any period")),
     near && unknownHashtag(note, near),
-    answers.length ? answerCards(answers) : empty("The posts do not say", advice));
+    answers.length ? answerCards(answers, unread) : empty(unread ? "The posts cannot be read" : "The posts do not say", unread || advice));
 }
 
 export function askView(parameters, left) {

@@ -1,0 +1,44 @@
+"""The reader knows only English. Posts in other languages are stored and counted, but not read."""
+
+from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, span_of, span_of_key, values_of
+from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.indexing.text.language import ENGLISH, language_name
+from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.wording import counted
+
+_ANY, _OF_ENGLISH = span_of(LANGUAGE), span_of_key(LANGUAGE, TEXT + ENGLISH)
+_FOREIGN = Match(((_ANY[0], _OF_ENGLISH[0]), (_OF_ENGLISH[1], _ANY[1])))
+_MOST_NAMED = 3
+
+
+def in_english(store: Store, selection: Selection) -> Selection:
+    """Without the posts in other languages. Those with no words have none, and stay."""
+    return selection.with_labels(_FOREIGN._replace(wanted=False)) if store.has_label(_FOREIGN) else selection
+
+
+def in_other_languages(selection: Selection) -> Selection:
+    return selection.with_labels(_FOREIGN)
+
+
+def note_on_unread(store: Store, question: str, within: Selection) -> str | None:
+    """Says so if the posts that could answer are not in English: if they are most of the selection, or hold
+    more of the question's words than any English one."""
+    foreign = in_other_languages(within)
+    if not store.has_label(_FOREIGN) or not (posts := store.size(foreign).posts):
+        return None
+    hits, best_english = (
+        ByWords(store).retrieve(search_for(store, question, each), limit).hits
+        for each, limit in ((foreign, _MOST_NAMED), (in_english(store, within), 1))
+    )
+    total = store.size(within).posts
+    if 2 * posts >= total:
+        by_size = sorted(values_of(store.count_labels(foreign, _ANY)), key=lambda each: -each.posts)
+        which, codes = f"{posts:,} of the {counted(total, 'post')}", [str(each.value) for each in by_size]
+    elif codes := [
+        str(hit.post.language) for hit in hits if all(hit.score >= it.score for it in best_english)
+    ]:
+        which = "Posts that match the question"
+    else:
+        return None
+    names = ", ".join(map(language_name, list(dict.fromkeys(codes))[:_MOST_NAMED]))
+    return f"{which} are not in English ({names}), and the reader cannot read them."
