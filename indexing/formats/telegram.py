@@ -19,7 +19,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft | None] | None:
     if isinstance(fields.get("messages"), list) and "type" in fields and "id" in fields:
         return [_draft(message, fields) for message in objects(fields["messages"])]
     sender = as_id(fields.get("from_id") or fields.get("actor_id")) or ""
-    is_message = re.fullmatch(r"(user|channel)\d+", sender) and {"type", "date"} <= fields.keys()
+    is_message = re.fullmatch(r"(user|channel)\d+", sender) and "type" in fields
     return [_draft(fields, {})] if is_message else None
 
 

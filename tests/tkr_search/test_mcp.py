@@ -58,7 +58,7 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
             post.id for post in corpus.brief("osselbyflood", 3).posts
         ]
     assert "river tarrow" in [each["concept"] for each in concepts["concepts"]]
-    assert sum(each["posts"] for each in count["counts"]) == 24
+    assert sum(each["posts"] for each in count["counts"]) == 25
     assert count["notes"] == ["The period leaves out 1 post with no date."]
     assert len(themes["themes"]) == 5 and themes["themes"][0]["examples"][0]["id"]
     assert ask["answers"][0]["answer"] == "Ilsa Brandwick" and ask["answers"][0]["posts"][0]["id"]

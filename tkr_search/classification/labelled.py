@@ -61,7 +61,9 @@ def _text(maker: PostMaker, record: Record) -> str | None:
 
 
 def _number(label: str) -> float | None:
-    return as_number(label.replace(",", ".") if _DECIMAL_COMMA.fullmatch(label) else label)
+    if _DECIMAL_COMMA.fullmatch(label):
+        return as_number(label.replace(",", "."))
+    return None if "," in label else as_number(label)
 
 
 def _are_amounts(labels: Collection[str], of_pairs: bool) -> bool:

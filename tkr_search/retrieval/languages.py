@@ -35,7 +35,7 @@ def note_on_unread(store: Store, question: str, within: Selection) -> str | None
         by_size = sorted(values_of(store.count_labels(foreign, _ANY)), key=lambda each: -each.posts)
         which, codes = f"{posts:,} of the {counted(total, 'post')}", [str(each.value) for each in by_size]
     elif codes := [
-        str(hit.post.language) for hit in hits if all(hit.score >= it.score for it in best_english)
+        str(hit.post.language) for hit in hits if all(hit.score > it.score for it in best_english)
     ]:
         which = "Posts that match the question"
     else:

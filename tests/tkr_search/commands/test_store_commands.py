@@ -61,7 +61,7 @@ def test_evidence_comparisons_and_listings(tkr, example_store, monkeypatch):
     )
     assert [row["hashtag"] for row in rows] == ["osselbyflood"] * 3 + ["petrellaunch"] * 3
 
-    assert tkr("hashtags", "-n", 1, "--json").json == {"hashtags": [{"hashtag": "osselbyflood", "posts": 24}]}
+    assert tkr("hashtags", "-n", 1, "--json").json == {"hashtags": [{"hashtag": "osselbyflood", "posts": 25}]}
     assert tkr("hashtags", "--rising", "--json").json["hashtags"][0]["hashtag"] == "petrellaunch"
     for arguments in (
         ["hashtags"],

@@ -70,7 +70,7 @@ def test_the_token_behind_a_tls_proxy(visit, spawn_tkr, example_store, tiny_enco
         page = visit(httpx.Client(base_url=url), "/#/hashtag?tag=osselbyflood")
         page.get_by_label("Token", exact=True).fill("open-sesame")
         page.keyboard.press("Enter")
-        expect(page.locator(".more")).to_contain_text("10 of 24 posts")
+        expect(page.locator(".more")).to_contain_text("10 of 25 posts")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download CSV").click()
         assert download.value.path().read_text().count("\n") == 25
@@ -97,4 +97,4 @@ def test_a_first_download_that_is_slow_or_fails(visit, spawn_tkr, example_store,
         released.set()
         _, api = serve_command(spawn_tkr, example_store, **empty_cache)
         expect(visit(api, "/#/ask?q=Who").get_by_role("alert")).to_contain_text("Cannot load the model")
-        expect(visit(api, "/#/hashtag?tag=osselbyflood").locator(".more")).to_contain_text("of 24 posts")
+        expect(visit(api, "/#/hashtag?tag=osselbyflood").locator(".more")).to_contain_text("of 25 posts")

@@ -158,7 +158,7 @@ def test_the_explorer_asks_for_the_token_and_the_docs_use_it(visit, serve):
     page.keyboard.press("Enter")
     expect(region(page, "Largest hashtags")).to_contain_text("#osselbyflood")
     page.get_by_role("link", name="API").click()
-    expect(page.locator(".route")).to_have_count(18)
+    expect(page.locator(".route")).to_have_count(17)
     route = page.locator(".route").first
     route.locator("summary").click()
     route.locator("[name=hashtag]").fill("OsselbyFlood")

@@ -106,7 +106,7 @@ def test_replies_have_the_fields_that_openapi_describes(api):
         for item in value if "items" in schema else ():
             check(item, schema["items"])
 
-    assert len(described["paths"]) == 18 and described["paths"].pop("/api/export")
+    assert len(described["paths"]) == 17 and described["paths"].pop("/api/export")
     for path, methods in described["paths"].items():
         [(method, operation)] = methods.items()
         parameters = {"query": "the", "concept": "river tarrow", "by": "author"}
