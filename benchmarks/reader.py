@@ -18,13 +18,13 @@ from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.overlap import f1, normalize
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.protocol import Query, Reading
 from tkr_search.reader.wording import say
 
 
 def as_written(post: str, reading: Reading) -> str:
-    return say(post, passage_of(post, True).tags, reading.start or 0, reading.end or 0, "#@")[0]
+    return say(post, make_passage(post, True).tags, reading.start or 0, reading.end or 0, "#@")[0]
 
 
 def main(path: str, location: str, folder: str | None = None) -> None:
@@ -68,7 +68,7 @@ def main(path: str, location: str, folder: str | None = None) -> None:
         )
 
     lacking = [
-        set(normalize(q.answers[0]).split()) - set(normalize(passage_of(post, True).text).split())
+        set(normalize(q.answers[0]).split()) - set(normalize(make_passage(post, True).text).split())
         for q, post in zip(questions, posts, strict=True)
     ]
     supplied = sum(

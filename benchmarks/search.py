@@ -24,7 +24,7 @@ from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
 from tkr_search.retrieval.protocol import Retriever
 from tkr_search.retrieval.widening import Widened
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 
 DEPTH = 30
 BROAD = "+ meaning: tkr search --broad"
@@ -35,7 +35,7 @@ def systems(corpus: Corpus, location: str, models: SearchModels) -> dict[str, Ca
     store = corpus.store
 
     def ids(retriever: Retriever, query: str) -> list[str]:
-        hits = retriever.retrieve(search_for(store, query, Selection()), DEPTH).hits
+        hits = retriever.retrieve(make_search(store, query, Selection()), DEPTH).hits
         texts = [hit.analysis.fingerprint for hit in hits]
         return [post.id for post, _ in store.copies(Selection(), texts, DEPTH)]
 

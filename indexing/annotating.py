@@ -7,7 +7,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.formats.fields import FieldReader
 from tkr_search.indexing.post import Post, field_key, with_fields
-from tkr_search.indexing.stores.labels import COMPUTED, Match, by_account, span_of
+from tkr_search.indexing.stores.labels import COMPUTED, Match, by_account, label_span
 from tkr_search.indexing.stores.protocol import Selection, Store
 
 _POSTS_PER_TURN = 20_000
@@ -19,7 +19,7 @@ def _refuse(why: str) -> None:
 
 def is_users_field(store: Store, name: str) -> bool:
     """Whether any post has a value of that field which no `--store-as` wrote."""
-    having, computed = Match((span_of(field_key(name)),)), by_account([COMPUTED], [field_key(name)])
+    having, computed = Match((label_span(field_key(name)),)), by_account([COMPUTED], [field_key(name)])
     return store.has_label(having) and bool(
         store.size(Selection(labels=(having, computed._replace(wanted=False)))).posts
     )

@@ -12,7 +12,7 @@ from tkr_search.indexing.forgetting import Screen
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.report import BadInput, IndexReport, Interrupted
 from tkr_search.indexing.stores.protocol import Store, Writer
-from tkr_search.indexing.streams import batches_as_they_arrive, batches_of, first_interrupt_noted
+from tkr_search.indexing.streams import batches_as_they_arrive, cut_into_batches, first_interrupt_noted
 from tkr_search.indexing.workers import Found, analyze_batches
 
 # A post's cost in counts is its hashtags times its concepts. Instagram allows 30 hashtags, and X's longest
@@ -90,7 +90,7 @@ def index_posts(
             faults.append(fault)
 
     with first_interrupt_noted() as stop, _Turns(store) as turns:
-        batches = (batches_as_they_arrive if is_live else batches_of)(until_a_fault(), stop)
+        batches = (batches_as_they_arrive if is_live else cut_into_batches)(until_a_fault(), stop)
         for batch, found in analyze_batches(batches, all_languages, workers):
             for skip in batch.skips:
                 report.skip_at(skip)
@@ -122,7 +122,7 @@ def rebuild(
     """Fills the store anew with `posts`, which must include all its own. Returns their number."""
     done = 0
     with store.writer(rebuild=True) as writer:
-        for batch, found in analyze_batches(batches_of(posts), True, workers):
+        for batch, found in analyze_batches(cut_into_batches(posts), True, workers):
             writer.add(_with_analyses(batch.posts, found))
             done += len(batch.posts)
             if progress:

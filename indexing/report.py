@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
 from tkr_search.indexing.post import Post, field_key, reconciled
-from tkr_search.indexing.stores.labels import author_key, key_of
+from tkr_search.indexing.stores.labels import author_key, sort_key
 from tkr_search.indexing.stores.protocol import Repeat
 
 _PLACES_PER_REASON = 5
@@ -24,7 +24,7 @@ def _differences(stored: Post, new: Post) -> Iterator[str]:
     if stored.fields != new.fields:
         before = {field_key(name): value for name, value in stored.fields.items()}
         for name, value in new.fields.items():
-            if (old := before.get(field_key(name), value)) != value and key_of(old) != key_of(value):
+            if (old := before.get(field_key(name), value)) != value and sort_key(old) != sort_key(value):
                 yield field_key(name)
 
 

@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     is_full: bool
 
     @classmethod
-    def of(cls, items: list[Post | Skip]) -> "Batch":
+    def from_items(cls, items: list[Post | Skip]) -> "Batch":
         posts = [item for item in items if isinstance(item, Post)]
         return cls(posts, [item for item in items if isinstance(item, Skip)], len(items) >= POSTS_PER_BATCH)
 
@@ -53,7 +53,7 @@ def first_interrupt_noted() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def batches_of(items: Iterable[Post | Skip], stop: threading.Event | None = None) -> Iterator[Batch]:
+def cut_into_batches(items: Iterable[Post | Skip], stop: threading.Event | None = None) -> Iterator[Batch]:
     def until_stopped() -> Iterator[Post | Skip]:
         for item in items:
             yield item
@@ -61,7 +61,7 @@ def batches_of(items: Iterable[Post | Skip], stop: threading.Event | None = None
                 _log.warning("Storing what was read; Ctrl-C again stops at once.")
                 return
 
-    return map(Batch.of, batched(until_stopped(), POSTS_PER_BATCH))
+    return map(Batch.from_items, batched(until_stopped(), POSTS_PER_BATCH))
 
 
 def batches_as_they_arrive(items: Iterable[Post | Skip], stop: threading.Event) -> Iterator[Batch]:
@@ -89,6 +89,6 @@ def batches_as_they_arrive(items: Iterable[Post | Skip], stop: threading.Event) 
         deadline = time.monotonic() + _SECONDS_PER_BATCH
         while len(arrived) < POSTS_PER_BATCH and time.monotonic() < deadline and not is_over():
             time.sleep(_POLL_SECONDS)
-        yield Batch.of([arrived.popleft() for _ in range(min(len(arrived), POSTS_PER_BATCH))])
+        yield Batch.from_items([arrived.popleft() for _ in range(min(len(arrived), POSTS_PER_BATCH))])
     if reading.done():
         reading.result()

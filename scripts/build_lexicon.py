@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.text.analysis import tokens_of
+from tkr_search.indexing.text.analysis import concept_tokens
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.concepts import TITLES, find_concepts, is_headline
 from tkr_search.indexing.text.language import is_english
@@ -81,7 +81,7 @@ def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
 def main(paths: list[str]) -> None:
     gc.disable()  # millions of tuples, and no cycles
     texts = {clean(post.text) for post in read_posts(paths) if isinstance(post, Post)}
-    posts = [tokens_of(text) for text in texts if is_english(text)]
+    posts = [concept_tokens(text) for text in texts if is_english(text)]
     ordinary = {word for word, share in capitalised_shares(posts, False).items() if share < 0.25}
     opening = capitalised_shares(posts, True)
     # Without evidence, a verb or adverb is taken to stand before a name, and any other word to open it.

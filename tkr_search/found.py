@@ -18,7 +18,7 @@ class FoundPost(Post):
     score: float | None = None
 
     @classmethod
-    def of(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
+    def from_post(cls, post: Post, analysis: Analysis, score: float | None = None) -> Self:
         return cls(**vars(post), hashtags=analysis.hashtags, score=score and float(f"{score:.4g}"))
 
     def as_json(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from tkr_search.briefing import Brief
 from tkr_search.concepts.contrast import Compared, Side
 from tkr_search.concepts.counting import Tally
 from tkr_search.concepts.hashtags import HashtagCount, Rise, UnknownHashtag
-from tkr_search.concepts.ranking import ranking_for
+from tkr_search.concepts.ranking import choose_ranking
 from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
 from tkr_search.found import FoundPost, FoundPosts
@@ -40,7 +40,7 @@ class CorpusStats(Stats):
     @property
     def ranking(self) -> str:
         """What concepts are weighed against: the hashtags ("pool") or general English ("background")."""
-        return ranking_for(self)
+        return choose_ranking(self)
 
     def as_json(self) -> dict[str, Any]:
         return {**self._asdict(), "ranking": self.ranking}

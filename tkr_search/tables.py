@@ -15,7 +15,7 @@ _ROWS_SHOWN = 60
 _NO_COLUMNS = ("fields", "aliases", "repost_of", "computed")
 
 
-def row_of(item: Any) -> dict[str, Any]:
+def as_row(item: Any) -> dict[str, Any]:
     """A post's fields become columns after its own. One whose name is taken gets "fields." before it."""
     if not isinstance(item, Post):
         return dict(vars(item))
@@ -38,7 +38,7 @@ def write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str], file
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def frame_of(rows: Iterable[dict[str, Any]]) -> "pandas.DataFrame":
+def as_frame(rows: Iterable[dict[str, Any]]) -> "pandas.DataFrame":
     import pandas
 
     frame = pandas.DataFrame(list(rows))
@@ -53,7 +53,7 @@ class Table:
 
     def to_frame(self) -> "pandas.DataFrame":
         """The result as a pandas DataFrame."""
-        return frame_of(self.rows())
+        return as_frame(self.rows())
 
     def _repr_html_(self) -> str:
         # The classes keep a notebook from reading the text between two dollar signs as a formula.
@@ -67,4 +67,4 @@ class Listing(Table, list[T]):
     """A list with a row for each item."""
 
     def rows(self) -> Iterable[dict[str, Any]]:
-        return map(row_of, self)
+        return map(as_row, self)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from tkr_search.answering.questions import Question
 from tkr_search.evaluation.metrics import bleu_1
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.span_labels import overlapping_spans
 
 
 def _span_most_like(texts: Sequence[str], post: str) -> str:
-    passage = passage_of(post, False)
+    passage = make_passage(post, False)
     spans = (
         passage.text[start:end] for start, end, _ in overlapping_spans(passage.text, passage.words, texts)
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 from functools import lru_cache
 
-from tkr_search.indexing.forgetting.retweets import is_retweet, keys_of, signs_of_original, signs_of_retweet
+from tkr_search.indexing.forgetting.retweets import is_retweet, own_keys, signs_of_original, signs_of_retweet
 from tkr_search.indexing.post import Post, digest
 from tkr_search.indexing.stores.accounts import has_shared_name
 from tkr_search.indexing.stores.labels import RETWEET_MARKER, author_key
@@ -57,7 +57,7 @@ def _of_words(kind: str, words: Sequence[str]) -> str:
 
 def set_by(post: Post) -> Iterator[str]:
     """Its key, its content, and its text in each form in which a retweet or a field could carry it."""
-    yield from map(of_key, keys_of(post))
+    yield from map(of_key, own_keys(post))
     yield of_content(post, bool(post.platform_id))
     yield from (digest(*sign) for sign in signs_of_original(post))
     if not is_retweet(post) and (words := words_in(post.text)[:_MOST_WORDS]):
@@ -67,7 +67,7 @@ def set_by(post: Post) -> Iterator[str]:
 
 def naming_post(post: Post) -> list[str]:
     """The marks that name this very post. Two that a platform tells apart are not one for being alike."""
-    keys = {*keys_of(post), post.platform_id or digest(post.id, post.text)}  # format 2's, for a rounded id
+    keys = {*own_keys(post), post.platform_id or digest(post.id, post.text)}  # format 2's, for a rounded id
     contents = [of_content(post, False)] + ([] if post.platform_id else [of_content(post, True)])
     return [*map(of_key, keys), of_id(post.id), *contents]
 

@@ -11,9 +11,9 @@ import regex
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.forgetting import marks, traces
 from tkr_search.indexing.forgetting.marks import BY_NOTICE, FOR_GOOD, FOR_NOW
-from tkr_search.indexing.forgetting.retweets import labelled, retweets_of
+from tkr_search.indexing.forgetting.retweets import labelled, find_retweets
 from tkr_search.indexing.post import ROUNDED_ID, Post
-from tkr_search.indexing.stores.accounts import OWN_NAMES, names_of
+from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
 from tkr_search.indexing.stores.labels import REPOSTED, author_key, by_account
 from tkr_search.indexing.stores.protocol import Store, Writer
 
@@ -64,7 +64,7 @@ def carry_out(store: Store, writer: Writer, requests: Mapping[str, Request]) -> 
     posts = {post.key: post for each in requests.values() for post in each.stored}
     originals = [*posts.values(), *(post for each in requests.values() for post in each.kept_out)]
     found = [
-        *retweets_of(store, originals, {key for each in requests.values() for key in each.keys}),
+        *find_retweets(store, originals, {key for each in requests.values() for key in each.keys}),
         *labelled(store, [REPOSTED], {name for each in requests.values() for name in each.names}),
     ]
     retweets = {post.key: post for post in found if post.key not in posts}
@@ -150,7 +150,7 @@ def _require_one_person(author: str, posts: list[Post]) -> None:
 def _request_by_author(store: Store, writer: Writer, author: str) -> Request:
     earlier = writer.recall([kind + marks.of_author(author) for kind in (FOR_GOOD, FOR_NOW)])
     is_someone = bool(earlier) or store.has_label(by_account([REPOSTED], [author]))
-    names = names_of(store, [author], may_lack_host=not is_someone)
+    names = all_account_names(store, [author], may_lack_host=not is_someone)
     posts = list(labelled(store, OWN_NAMES, names))
     _require_one_person(author, posts)
     others = earlier.get(FOR_NOW + marks.of_author(author), [])

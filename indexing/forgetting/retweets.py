@@ -20,7 +20,7 @@ from tkr_search.indexing.stores.labels import (
     RETWEET_MARKER,
     Match,
     by_account,
-    span_of,
+    label_span,
 )
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.cleaning import HANDLE, clean
@@ -55,7 +55,7 @@ def _passed_on(post: Post) -> Iterator[tuple[str, str]]:
         yield marker[1].casefold(), post.text[marker.end() :].strip()
 
 
-def keys_of(post: Post) -> set[str]:
+def own_keys(post: Post) -> set[str]:
     """A retweet may name an edited tweet by its first id or by its latest."""
     return {post.key, f"twitter:{post.id}"} if post.key.startswith("twitter:") else {post.key}
 
@@ -110,16 +110,16 @@ def _closeness(retweet: Post, originals: dict[Sign, list[str]]) -> int:
     return closest
 
 
-def retweets_of(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
+def find_retweets(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
     """The posts that name one of the `keys` as their original, or hold a text after "RT @author". One that
     is closer to another post of that author's is that post's retweet."""
     going = {post.key for post in originals}
     yield from labelled(
-        store, [REPOST_OF], {*keys, *(key for post in originals if post.platform_id for key in keys_of(post))}
+        store, [REPOST_OF], {*keys, *(key for post in originals if post.platform_id for key in own_keys(post))}
     )
     signs = _by_sign(originals)
     authors = {author for _, author, _ in signs}
-    everyone = Selection().with_labels(Match((span_of(REPOSTED),)))
+    everyone = Selection().with_labels(Match((label_span(REPOSTED),)))
     candidates = store.scan(everyone) if _ANYONE in authors else labelled(store, [REPOSTED], authors)
     found = [(post, near) for post in candidates if (near := _closeness(post, signs)) >= 0]
     retweeted = {name for post, _ in found for name, _ in _passed_on(post)}

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from tkr_search.indexing.forgetting import marks, traces
 from tkr_search.indexing.forgetting.marks import BY_NOTICE
 from tkr_search.indexing.forgetting.removal import Request, carry_out
-from tkr_search.indexing.forgetting.retweets import keys_of, labelled
+from tkr_search.indexing.forgetting.retweets import own_keys, labelled
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.accounts import OWN_NAMES, has_shared_name
 from tkr_search.indexing.stores.labels import VERSION
@@ -92,7 +92,7 @@ class Screen:
         with store.writer() as writer:
             keys = {key for each in requests.values() for key in each.keys}
             named = (*store.find(keys=keys), *labelled(store, [VERSION], keys))
-            by_key = {key: post for post in named for key in keys_of(post)}
+            by_key = {key: post for post in named for key in own_keys(post)}
             for each in requests.values():
                 each.stored = [by_key[key] for key in each.keys if key in by_key]
                 each.stored += labelled(store, OWN_NAMES, each.names)

@@ -11,7 +11,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.forgetting import marks
 from tkr_search.indexing.post import Post, with_fields
 from tkr_search.indexing.stores import labels
-from tkr_search.indexing.stores.labels import COMPUTED, QUOTING, Match, by_account, span_of, span_of_key
+from tkr_search.indexing.stores.labels import COMPUTED, QUOTING, Match, by_account, label_span, span_of_key
 from tkr_search.indexing.stores.protocol import Selection, Store, Writer
 from tkr_search.indexing.text.terms import word_terms
 
@@ -27,17 +27,17 @@ def note_to_wipe(writer: Writer, requests: Collection[str], has_removed: bool) -
 
 
 def _without_quotations(store: Store, forgotten: set[str]) -> Iterator[Post]:
-    for posts in batched(store.scan(Selection().with_labels(Match((span_of(QUOTING),)))), _POSTS_AT_ONCE):
+    for posts in batched(store.scan(Selection().with_labels(Match((label_span(QUOTING),)))), _POSTS_AT_ONCE):
         kept = marks.without_forgotten_fields(posts, forgotten.intersection)
         yield from (new for new, old in zip(kept, posts, strict=True) if new is not old)
 
 
 def _with_themes_renamed(store: Store) -> Iterator[Post]:
     """A stored theme's name loses each concept that no post holds any more."""
-    computed = {each.key[1:] for each in labels.values_of(store.count_labels(Selection(), span_of(COMPUTED)))}
+    computed = {each.key[1:] for each in labels.value_counts(store.count_labels(Selection(), label_span(COMPUTED)))}
     for field in computed & {f"{number}_name" for number in computed}:
         named = Selection().with_labels(by_account([COMPUTED], [field]))
-        for theme in labels.values_of(store.count_labels(named, span_of(field))):
+        for theme in labels.value_counts(store.count_labels(named, label_span(field))):
             concepts = str(theme.value).split(", ")
             held = [each for each in concepts if store.search(Selection(terms=tuple(word_terms(each))), 1)]
             if held != concepts and theme.value not in _NAMES_WITHOUT_CONCEPTS:

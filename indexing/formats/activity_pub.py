@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig, objects
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.html_text import typed_text
 from tkr_search.indexing.formats.tags import with_tags
 
@@ -35,7 +35,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             next(iter(languages), None) if isinstance(languages, dict) else None,
             uri if uri and ":" in uri else None,
             private=not _is_public(note if "to" in note or "cc" in note else fields),
-            fields=fields_of(
+            fields=other_fields(
                 note,
                 likes=dig(note, "likes", "totalItems"),
                 reposts=dig(note, "shares", "totalItems"),

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects
-from tkr_search.indexing.formats.draft import Draft, deletion_of, fields_of
+from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
 from tkr_search.indexing.formats.tags import with_tags
 from tkr_search.indexing.times import parse_time
 
@@ -52,7 +52,7 @@ def _of_event(event: dict[str, Any]) -> list[Draft]:
     if event["collection"] != _POST:
         return []
     if "delete" in (event.get("operation"), event.get("action")):
-        return deletion_of(uri)
+        return deletion_notice(uri)
     record = event.get("record")
     return (
         [_draft(record, uri, {}, event.get("time_us") or event.get("time"))]
@@ -80,7 +80,7 @@ def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_a
         _time(record.get("createdAt"), seen_at),
         lang,
         as_id(uri),
-        fields=fields_of(
+        fields=other_fields(
             view,
             likes=view.get("likeCount"),
             reposts=view.get("repostCount"),

@@ -90,7 +90,7 @@ class Columns(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def words_of(key: object) -> frozenset[str]:
+def name_words(key: object) -> frozenset[str]:
     return frozenset(word.lower() for word in _WORD.findall(str(key)))
 
 
@@ -113,24 +113,24 @@ def is_listed_time(key: str) -> bool:
 
 
 def is_in_utc(key: str) -> bool:
-    return not words_of(key).isdisjoint(_IN_UTC)
+    return not name_words(key).isdisjoint(_IN_UTC)
 
 
 def _author_rank(key: str) -> tuple[int, int]:
     """A handle, then a bare "user", then a shown name, and last a number."""
-    words = words_of(key)
+    words = name_words(key)
     if words & _HANDLE or plain_name(key) in ("author", "username"):
         return 0, _place(key, _AUTHOR)
     return 3 if "id" in words else 1 if words.isdisjoint({"name", "nickname"}) else 2, _place(key, _AUTHOR)
 
 
 def _time_rank(key: str) -> tuple[bool, bool, bool, int]:
-    words = words_of(key)
+    words = name_words(key)
     return words.isdisjoint(_OF_THE_POST), not is_in_utc(key), "local" in words, _place(key, _TIME)
 
 
 @lru_cache(maxsize=256)
-def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns:
+def guess_columns(keys: tuple[str, ...], text_column: str | None = None) -> Columns:
     def named(*names: str) -> tuple[str, ...]:
         return tuple(
             sorted((key for key in keys if plain_name(key) in names), key=lambda key: _place(key, names))
@@ -139,7 +139,7 @@ def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns
     def worded(test: Callable[[frozenset[str]], object], *names: str) -> tuple[str, ...]:
         return (
             *named(*names),
-            *(key for key in keys if plain_name(key) not in names and test(words_of(key))),
+            *(key for key in keys if plain_name(key) not in names and test(name_words(key))),
         )
 
     def of_another_post(kinds: frozenset[str], part: str) -> tuple[str, ...]:
@@ -185,5 +185,5 @@ def columns_of(keys: tuple[str, ...], text_column: str | None = None) -> Columns
 
 def _names_a_person(key: str) -> bool:
     """Unlike "user_created" and "user_status"; "created_by" does."""
-    words = words_of(key)
+    words = name_words(key)
     return "by" in words or words.isdisjoint({"created", "posted", "status"})

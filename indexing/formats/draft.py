@@ -26,11 +26,11 @@ class Draft(NamedTuple):
     columns: tuple[tuple[str, str], ...] = ()
 
 
-def deletion_of(platform_id: str | None) -> list[Draft]:
+def deletion_notice(platform_id: str | None) -> list[Draft]:
     return [Draft(None, None, platform_id=platform_id, is_deletion=True)] if platform_id else []
 
 
-def fields_of(
+def other_fields(
     record: Mapping[str, Any], left_out: frozenset[str] | None = None, **common: Any
 ) -> dict[str, Any]:
     """The `common` fields (likes, reposts, replies, is_repost, url), and the record's own that are not

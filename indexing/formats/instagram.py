@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig, objects
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 
 MARKS = ("taken_at", "taken_at_timestamp")
 
@@ -23,7 +23,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             fields.get("taken_at") or fields.get("taken_at_timestamp"),
             platform_id=number and f"instagram:{number.partition('_')[0]}",
             private=user.get("is_private") is True,
-            fields=fields_of(
+            fields=other_fields(
                 fields,
                 likes=fields.get("like_count", dig(fields, "edge_media_preview_like", "count")),
                 replies=fields.get("comment_count", dig(fields, "edge_media_to_comment", "count")),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig, objects
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.html_text import typed_text
 from tkr_search.indexing.formats.privacy import is_private
 from tkr_search.indexing.formats.tags import with_tags
@@ -33,7 +33,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             status.get("language"),
             uri if uri and ":" in uri else None,
             private=is_private(status),
-            fields=fields_of(
+            fields=other_fields(
                 status,
                 _LEFT_OUT,
                 likes=status.get("favourites_count"),

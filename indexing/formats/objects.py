@@ -8,7 +8,7 @@ from tkr_search.indexing.files import ReadOptions, Record, Skip
 from tkr_search.indexing.files.items import DEFAULT_OPTIONS, DELETION
 from tkr_search.indexing.files.limits import MAX_FIELDS
 from tkr_search.indexing.files.values import is_empty
-from tkr_search.indexing.formats.columns import columns_of
+from tkr_search.indexing.formats.columns import guess_columns
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
 
@@ -22,7 +22,7 @@ def _as_frame(items: Any) -> Any:
         return None
     if hasattr(items, "columns"):
         return items
-    is_row = items.index.dtype.kind == "O" and columns_of(tuple(map(str, items.index[:MAX_FIELDS]))).text
+    is_row = items.index.dtype.kind == "O" and guess_columns(tuple(map(str, items.index[:MAX_FIELDS]))).text
     return items.to_frame().T if is_row else None
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_id, is_empty, pick, plain_name
 from tkr_search.indexing.formats import tweet_tables
-from tkr_search.indexing.formats.columns import LIKELY_TEXT, Columns, columns_of
+from tkr_search.indexing.formats.columns import LIKELY_TEXT, Columns, guess_columns
 from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.escapes import unescaped
-from tkr_search.indexing.formats.plain_time import NO_VALUE, time_of
+from tkr_search.indexing.formats.plain_time import NO_VALUE, row_time
 from tkr_search.indexing.formats.tweet_ids import SHORTEST_ID, PlainFileIds, unguarded
 
 _DIGITS_OF_A_SPREADSHEET = 15
@@ -17,7 +17,7 @@ _DIGITS_OF_A_SPREADSHEET = 15
 
 def unread_texts(fields: dict[str, Any]) -> list[str]:
     """Keys such as `tweet` that lose to `text`, though they hold another text."""
-    read = [fields[key] for key in columns_of(tuple(fields)).text]
+    read = [fields[key] for key in guess_columns(tuple(fields)).text]
     likely = {key: value for key, value in fields.items() if plain_name(key) in LIKELY_TEXT}
     return [key for key, value in likely.items() if isinstance(value, str) and value and value not in read]
 
@@ -40,7 +40,7 @@ def _uses(
     """Each part of the post with the key that served for it, and the keys that are left to be fields."""
     parts = zip(("text", "id", "author", "language"), chosen, strict=True)
     served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time))
-    taken = columns_of(keys).no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
+    taken = guess_columns(keys).no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
     return served, [key for key in keys if key not in taken]
 
 
@@ -54,7 +54,7 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
     id_key, lang_key, time = (
         _id_key(fields, columns),
         _first_key(fields, columns.lang),
-        time_of(fields, columns),
+        row_time(fields, columns),
     )
     post_id = unguarded(fields[id_key]) if id_key else None
     is_ours, platform_id = _given_platform_id(fields)
@@ -69,7 +69,7 @@ def draft(fields: dict[str, Any], columns: Columns, ids: PlainFileIds) -> Draft 
     found = Draft(
         post_id,
         unescaped(text) if isinstance(text, str) and not is_ours else text,
-        _name_of(author),
+        _account_name(author),
         time.value,
         fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
         platform_id,
@@ -97,7 +97,7 @@ def _author_number(fields: dict[str, Any], columns: Columns) -> list[str]:
     return [number] if number.isdecimal() and number.strip("0") and not is_rounded else []
 
 
-def _name_of(value: object) -> object:
+def _account_name(value: object) -> object:
     if isinstance(value, dict):
         return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
     return value

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from tkr_search.indexing.files.values import as_id, is_empty
-from tkr_search.indexing.formats.columns import ZONES_IN_NAMES, Columns, is_in_utc, is_listed_time, words_of
+from tkr_search.indexing.formats.columns import ZONES_IN_NAMES, Columns, is_in_utc, is_listed_time, name_words
 from tkr_search.indexing.times import parse_time
 
 NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
@@ -40,7 +40,7 @@ def _is_day_alone(value: object) -> bool:
 
 def _holds_a_zone(key: str, value: object) -> bool:
     """A bare "zone" may as well be a fare zone."""
-    return _has_value(value) and (words_of(key) != {"zone"} or bool(_SURE_ZONE.match(str(value))))
+    return _has_value(value) and (name_words(key) != {"zone"} or bool(_SURE_ZONE.match(str(value))))
 
 
 def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> Time:
@@ -51,7 +51,7 @@ def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> Time:
             value, keys = f"{str(value).removesuffix('T00:00:00')} {fields[clock]}", [key, clock]
     zone = next((each for each in columns.zone if _holds_a_zone(each, fields[each])), None)
     if not zone or is_in_utc(key):
-        return Time(value, min(words_of(key) & ZONES_IN_NAMES, default=None), tuple(keys))
+        return Time(value, min(name_words(key) & ZONES_IN_NAMES, default=None), tuple(keys))
     return Time(
         _ZONE_NAME.sub("", value) if isinstance(value, str) else value, as_id(fields[zone]), (*keys, zone)
     )
@@ -64,7 +64,7 @@ def _shown_by_its_value(fields: dict[str, Any], columns: Columns) -> list[str]:
     return keys if len(keys) == 1 else []
 
 
-def time_of(fields: dict[str, Any], columns: Columns) -> Time:
+def row_time(fields: dict[str, Any], columns: Columns) -> Time:
     """From the likeliest column that holds a time. If that has only a day, another may tell when on it."""
     if len(columns.time) == 1 and not columns.zone and is_listed_time(only := columns.time[0]):  # as is usual
         return Time(fields[only], None, columns.time) if _has_value(fields[only]) else Time()
@@ -86,5 +86,5 @@ def time_of(fields: dict[str, Any], columns: Columns) -> Time:
 def _is_plausible(time: Time) -> bool:
     """Under "time", a small number is rather a duration than a year or a spreadsheet's day."""
     is_small_number = str(time.value).replace(".", "", 1).isdecimal() and float(time.value) < 10**7
-    is_duration = is_small_number and words_of(time.keys[0]) & {"time", "date"} == {"time"}
+    is_duration = is_small_number and name_words(time.keys[0]) & {"time", "date"} == {"time"}
     return not is_duration and bool(_as_time(time.value))

@@ -49,27 +49,27 @@ def _is_closed_chat(chat: object) -> bool:
     )
 
 
-def _tests_of(names: str, test: Test) -> dict[str, Test]:
+def _same_test(names: str, test: Test) -> dict[str, Test]:
     return dict.fromkeys(names.split(), test)
 
 
 # By the plain name of a key: whether its value makes the record private.
 _TESTS = {
-    **_tests_of("visibility privacy", lambda value: not is_open_audience(value)),
-    **_tests_of("chattype channeltype", lambda value: _is_set(value) and not is_open_chat(value)),
-    **_tests_of("chat channel", _is_closed_chat),
-    **_tests_of(
+    **_same_test("visibility privacy", lambda value: not is_open_audience(value)),
+    **_same_test("chattype channeltype", lambda value: _is_set(value) and not is_open_chat(value)),
+    **_same_test("chat channel", _is_closed_chat),
+    **_same_test(
         "private isprivate isdm isdirect localonly author.protected user.protected userprotected", _is_true
     ),
-    **_tests_of(
+    **_same_test(
         "recipient recipientid recipients recipientscreenname receiver receiverid dmconversationid", _is_set
     ),
-    **_tests_of("author user", lambda value: dig(value, "protected") is True),
+    **_same_test("author user", lambda value: dig(value, "protected") is True),
     "wascomment": lambda value: str(value).lower() == "false",  # in a Reddit inbox
     "subreddittype": lambda value: (
         _is_set(value) and value not in ("public", "restricted", "archived", "user")
     ),
-    **_tests_of("kind name", lambda value: isinstance(value, str) and value.partition("_")[0] == "t4"),
+    **_same_test("kind name", lambda value: isinstance(value, str) and value.partition("_")[0] == "t4"),
     "peerid": lambda value: dig(value, "_") in ("PeerUser", "PeerChat"),  # Telethon
 }
 # Messages that do not say where they were written. A record with all the keys of one of these is private.

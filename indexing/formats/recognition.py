@@ -26,7 +26,7 @@ from tkr_search.indexing.formats import (
     twitter_v2,
 )
 from tkr_search.indexing.formats.chosen import ChosenColumns
-from tkr_search.indexing.formats.columns import TEXT_NAMES, columns_of
+from tkr_search.indexing.formats.columns import TEXT_NAMES, guess_columns
 from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.nesting import at_path, only_nested_post, raised
 from tkr_search.indexing.formats.privacy import is_private
@@ -56,10 +56,10 @@ class Formats:
         return [draft and draft._replace(private=True) for draft in drafts] if is_private(fields) else drafts
 
     def _drafts(self, fields: dict[str, Any], wrappers: int) -> Sequence[Draft | None]:
-        columns = columns_of(tuple(fields), self._text_column)
+        columns = guess_columns(tuple(fields), self._text_column)
         if self._text_column and not columns.text and (inner := at_path(fields, self._text_column)):
             fields = raised(inner, fields) | self.chosen.values_in(fields)
-            columns = columns_of(tuple(fields), self._text_column.rpartition(".")[2])
+            columns = guess_columns(tuple(fields), self._text_column.rpartition(".")[2])
             if draft := plain.draft(*self.chosen.put_first(fields, columns), self._ids):
                 return [draft._replace(private=is_private(inner))]
         elif not _MARKS.isdisjoint(fields) and not (self._wants_other_text and columns.text):

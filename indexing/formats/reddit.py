@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 
 MARKS = ("subreddit", "selftext")
 _GONE = ("[deleted]", "[removed]")
@@ -26,7 +26,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             None if fields.get("author") in _GONE else fields.get("author"),
             fields["created_utc"],
             fields.get("lang"),
-            fields=fields_of(
+            fields=other_fields(
                 {name: fields.get(name) for name in _KEPT} if is_whole else fields,
                 _LEFT_OUT,
                 likes=fields.get("score"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import platform_id
 
@@ -21,7 +21,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     id_in_address = (as_id(fields.get("url")) or "").partition("/status/")[2]
     tweet_id = id_in_address if id_in_address.isdigit() else fields.get("id")
     author = dig(fields, "user", "username")
-    common = fields_of(
+    common = other_fields(
         fields,
         _LEFT_OUT,
         likes=fields.get("likeCount"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 
 MARKS = ("desc",)
 
@@ -21,7 +21,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             fields["createTime"],
             platform_id=video and f"tiktok:{video}",
             private=fields.get("privateItem") is True or dig(user, "privateAccount") is True,
-            fields=fields_of(
+            fields=other_fields(
                 fields,
                 likes=dig(stats, "diggCount"),
                 reposts=dig(stats, "shareCount"),

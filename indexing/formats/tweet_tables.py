@@ -5,7 +5,7 @@ from typing import Any
 
 from tkr_search.indexing.files.values import as_text, pick
 from tkr_search.indexing.formats.columns import Columns
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.escapes import unescaped
 from tkr_search.indexing.formats.plain_time import NO_VALUE
 from tkr_search.indexing.formats.retweets import retweet_text
@@ -46,7 +46,7 @@ def completed(draft: Draft, fields: dict[str, Any], columns: Columns) -> Draft:
     if not draft.platform_id:
         return draft._replace(text=text)
     history = re.findall(r"\d+", str(pick(fields, "edit_history_tweet_ids") or ""))
-    common = fields_of(
+    common = other_fields(
         {},
         likes=pick(fields, "public_metrics.like_count", "like_count", "favorite_count", "likes_count"),
         reposts=pick(fields, "public_metrics.retweet_count", "retweet_count", "retweets_count"),

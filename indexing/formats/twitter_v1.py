@@ -3,7 +3,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft, deletion_of, fields_of
+from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url
 
@@ -16,7 +16,7 @@ _LEFT_OUT = frozenset(
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     if isinstance(deleted := dig(fields, "delete", "status") or dig(fields, "delete", "tweet"), dict):
-        return deletion_of(platform_id(deleted.get("id_str") or deleted.get("id")))
+        return deletion_notice(platform_id(deleted.get("id_str") or deleted.get("id")))
     return [draft(fields)] if _is_tweet(fields) else None
 
 
@@ -36,7 +36,7 @@ def draft(tweet: dict[str, Any]) -> Draft:
         tweet.get("lang"),
         first_version(tweet_id, history),
         private=dig(tweet, "user", "protected") is True,
-        fields=fields_of(
+        fields=other_fields(
             tweet,
             _LEFT_OUT,
             likes=tweet.get("favorite_count"),

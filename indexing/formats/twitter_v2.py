@@ -4,7 +4,7 @@
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
-from tkr_search.indexing.formats.draft import Draft, fields_of
+from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, tweet_url
 
@@ -61,7 +61,7 @@ def _draft(tweet: dict[str, Any], users: ById, tweets: ById) -> Draft:
         private="dm_conversation_id" in tweet
         or tweet.get("event_type") == "MessageCreate"
         or dig(user, "protected") is True,
-        fields=fields_of(
+        fields=other_fields(
             tweet,
             _LEFT_OUT,
             likes=dig(metrics, "like_count"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.labels import ALIAS, AUTHOR, TEXT, author_key, by_account, span_of, values_of
+from tkr_search.indexing.stores.labels import ALIAS, AUTHOR, TEXT, author_key, by_account, label_span, value_counts
 from tkr_search.indexing.stores.protocol import Selection, Store
 
 OWN_NAMES = (AUTHOR, ALIAS)
@@ -21,7 +21,7 @@ def has_shared_name(post: Post) -> bool:
 
 
 def _names(store: Store, label: str, selection: Selection) -> set[str]:
-    return {each.key[1:] for each in values_of(store.count_labels(selection, span_of(label)))}
+    return {each.key[1:] for each in value_counts(store.count_labels(selection, label_span(label)))}
 
 
 def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
@@ -30,13 +30,13 @@ def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
     label, among = (ALIAS, Selection(labels=(bare,))) if store.has_label(bare) else (AUTHOR, Selection())
     if label == AUTHOR and not may_lack_host:
         return name
-    hosted = [each.key[1:] for each in values_of(store.count_labels(among, span_of(label, f"{TEXT}{name}@")))]
+    hosted = [each.key[1:] for each in value_counts(store.count_labels(among, label_span(label, f"{TEXT}{name}@")))]
     if len(hosted) > 1:
         raise TkrError(f"{name} could be {' or '.join(hosted[:5])}; name one.")
     return hosted[0] if hosted and label == AUTHOR else name
 
 
-def names_of(store: Store, authors: Iterable[str], *, may_lack_host: bool = True) -> set[str]:
+def all_account_names(store: Store, authors: Iterable[str], *, may_lack_host: bool = True) -> set[str]:
     """The names given, and those that the store's posts show to be the same people's."""
     given = {_with_its_host(store, author_key(author)[1:], may_lack_host) for author in authors}
     own = Selection().with_labels(by_account(OWN_NAMES, given))

@@ -58,13 +58,13 @@ class Match(NamedTuple):
     def keeps_copies_together(self) -> bool:
         """Copies of a text have one language, but that an English one may have none."""
         english = span_of_key(LANGUAGE, f"{TEXT}en")[0]
-        return all(name_of(low) == LANGUAGE and not low <= english < high for low, high in self.spans)
+        return all(label_name(low) == LANGUAGE and not low <= english < high for low, high in self.spans)
 
     @property
     def is_narrow(self) -> bool:
         """Whether it names values, and not a range or a language, which most posts may share."""
         return all(
-            name_of(low) != LANGUAGE and high == low[:-1] + _PAST_GAP and low.count(_GAP) == 2
+            label_name(low) != LANGUAGE and high == low[:-1] + _PAST_GAP and low.count(_GAP) == 2
             for low, high in self.spans
         )
 
@@ -96,7 +96,7 @@ def as_number(text: str) -> float | None:
     )
 
 
-def key_of(value: Value) -> str:
+def sort_key(value: Value) -> str:
     spelling = str(value).strip()
     if spelling.lower() in ("true", "false"):
         return TRUTH + spelling.lower()
@@ -116,7 +116,7 @@ def _label(name: str, key: str, spelling: str) -> str:
 
 @lru_cache(maxsize=1 << 14, typed=True)
 def _field_label(name: str, value: Value) -> str:
-    return _label(field_key(name), key_of(value), str(value).strip())
+    return _label(field_key(name), sort_key(value), str(value).strip())
 
 
 @lru_cache(maxsize=1 << 14)
@@ -136,7 +136,7 @@ def _account_labels(name: str, accounts: Sequence[str]) -> list[str]:
     return labels if len(labels) < 2 else list({label.split(_GAP)[1]: label for label in labels}.values())
 
 
-def labels_of(post: Post) -> list[str]:
+def post_labels(post: Post) -> list[str]:
     labels = [_field_label(name, value) for name, value in post.fields.items()]
     for name, single in ((AUTHOR, post.author), (LANGUAGE, post.language), (REPOST_OF, post.repost_of)):
         if single:
@@ -155,11 +155,11 @@ def labels_of(post: Post) -> list[str]:
     return labels
 
 
-def name_of(label: str) -> str:
+def label_name(label: str) -> str:
     return label.partition(_GAP)[0]
 
 
-def span_of(name: str, opening: str = "") -> Span:
+def label_span(name: str, opening: str = "") -> Span:
     """All labels of that name, or those whose key has that opening, such as a kind."""
     low = f"{name}{_GAP}{opening}"
     return low, low[:-1] + chr(ord(low[-1]) + 1)
@@ -181,7 +181,7 @@ class ValueCount(NamedTuple):
     posts: int
 
 
-def values_of(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
+def value_counts(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
     """Counts of one name's labels as counts of values, in order of key. Each has its commonest spelling."""
     by_key: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, posts in counted:

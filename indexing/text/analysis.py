@@ -8,7 +8,7 @@ from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.text.cleaning import clean
 from tkr_search.indexing.text.concepts import find_concepts
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
-from tkr_search.indexing.text.language import ENGLISH, Language, language_of
+from tkr_search.indexing.text.language import ENGLISH, Language, detect_language
 from tkr_search.indexing.text.lexicon import shipped_lexicon
 from tkr_search.indexing.text.names import surname_key
 from tkr_search.indexing.text.signature import find_signature, without_signature
@@ -54,7 +54,7 @@ def _read_chunk(chunk: str, language: str) -> _Chunk:
     return _Chunk(tokens, hashtags, " ".join(dict.fromkeys(terms)))
 
 
-def tokens_of(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
+def concept_tokens(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
     """The tokens that concepts come from. They leave out an embedded tweet's author line."""
     chunks = map(_remembering(_read_chunk, language), without_signature(cleaned_text).split())
     return [token for chunk in chunks for token in chunk.tokens]
@@ -91,7 +91,7 @@ def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
         hashtags += own_hashtags
         terms.append(own_terms)
     if find_signature(cleaned_text):
-        tokens = tokens_of(cleaned_text, language)
+        tokens = concept_tokens(cleaned_text, language)
     return Analysis(
         digest(cleaned_text) if language == ENGLISH else digest(cleaned_text, language),
         tuple(dict.fromkeys(hashtags)),
@@ -104,7 +104,7 @@ def cleaned_with_language(text: str, lang: str | None, platform_id: str | None) 
     """On Bluesky and Mastodon, `lang` is whatever the author's app was set to."""
     cleaned = clean(text)
     set_by_client = (platform_id or "").startswith(("at://", "http"))
-    return cleaned, language_of(cleaned, lang, set_by_client=set_by_client)
+    return cleaned, detect_language(cleaned, lang, set_by_client=set_by_client)
 
 
 def analyze_post(post: Post) -> Analysis:

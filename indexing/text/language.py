@@ -42,7 +42,7 @@ def language_name(code: str) -> str:
     return next((name.title() for name, own in pycld2.LANGUAGES if _OLD_CODES.get(own, own) == code), code)
 
 
-def language_of(cleaned_text: str, lang: str | None = None, *, set_by_client: bool = False) -> Language:
+def detect_language(cleaned_text: str, lang: str | None = None, *, set_by_client: bool = False) -> Language:
     """The file's `lang` is believed. If it was `set_by_client`, and not found by the platform, clear
     evidence in the text overrules it."""
     stated = language_codes(lang) if lang else []
@@ -66,7 +66,7 @@ def language_of(cleaned_text: str, lang: str | None = None, *, set_by_client: bo
 
 
 def is_english(cleaned_text: str, lang: str | None = None) -> bool:
-    return language_of(cleaned_text, lang).may_be_english
+    return detect_language(cleaned_text, lang).may_be_english
 
 
 def _by_stop_words(prose: str, guess: str) -> str | None:

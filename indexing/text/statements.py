@@ -62,7 +62,7 @@ def _spelled_value(spelled: str) -> int:
     return total + group
 
 
-def _words_of(token: regex.Match) -> Iterator[str]:
+def _normal_words(token: regex.Match) -> Iterator[str]:
     if token["digits"] or token["spelled"]:
         value = Decimal(
             token["digits"].replace(",", "") if token["digits"] else _spelled_value(token["spelled"])
@@ -83,7 +83,7 @@ def plain_words(text: str) -> list[str]:
     text = _CONTRACTED.sub(
         lambda found: f"{_SHORTENED.get(found[1], found[1])} not", " ".join(fold(text).split())
     )
-    return [word for token in _TOKEN.finditer(text) for word in _words_of(token)]
+    return [word for token in _TOKEN.finditer(text) for word in _normal_words(token)]
 
 
 def is_figure(plain_word: str) -> bool:

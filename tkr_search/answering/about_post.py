@@ -16,7 +16,7 @@ from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.support import SupportFinder
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.overlap import f1
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 
 _LEAST_ATTENTION = 0.15  # for a concept to stand as an answer by itself
 _HARDLY_SAYS, _MAY_SAY = 0.1, 0.2
@@ -126,7 +126,7 @@ def candidates_of_topic(tweet: Witness, others: Sequence[Witness]) -> list[tuple
         )
         if is_new and (named := _concept_as_answer(concept, others)).witnesses:
             candidates.append(named)
-    own_terms = set(word_terms(passage_of(tweet.post.text, True).text))
+    own_terms = set(word_terms(make_passage(tweet.post.text, True).text))
 
     def signs(candidate: Candidate) -> trust.Signs:
         shares = [share for concept, share in _attended(tweet) if same_answer(concept, candidate.answer)]

@@ -26,7 +26,7 @@ from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.batching import map_ahead
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
-from tkr_search.models.team import Team
+from tkr_search.models.team import ProcessGroup
 from tkr_search.reader.loading import load_reader
 from tkr_search.selection import BadSelection, Conditions, Selection, select
 from tkr_search.tables import Listing
@@ -62,7 +62,7 @@ class Answerer:
     ) -> None:
         runtime = Runtime(device, int8)
         self.corpus = corpus
-        self.team = Team(runtime)
+        self.team = ProcessGroup(runtime)
         self.reader = load_reader(reader, runtime, fast=fast)
         self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
         store, models = corpus.store if corpus else None, SearchModels(runtime)

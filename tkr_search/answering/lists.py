@@ -9,7 +9,7 @@ import regex
 from tkr_search.answering.voting import Candidate, vote
 from tkr_search.answering.weighing import weighed
 from tkr_search.answering.witnesses import Witness
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.wording import say
 
 _SEPARATOR = r"(?:,? (?:and|&amp;|&|\+) |, |; |(?<=\w),(?=[@#\p{L}])| (?=[@#]))"
@@ -33,7 +33,7 @@ def _items_of(witness: Witness) -> Iterator[Witness]:
     bounds = [start, *cuts, end]
     for first, last in zip(bounds[::2], bounds[1::2], strict=True):
         if re.search(r"\w", text[first:last]):
-            answer, first, last = say(text, passage_of(text, True).tags, first, last)
+            answer, first, last = say(text, make_passage(text, True).tags, first, last)
             yield weighed(replace(witness, reading=reading._replace(answer=answer, start=first, end=last)))
 
 

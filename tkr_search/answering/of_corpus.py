@@ -21,7 +21,7 @@ from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.pipelines import for_a_question
-from tkr_search.retrieval.words import search_for
+from tkr_search.retrieval.words import make_search
 
 _RERANKED = 50
 # An answer conflicts with the best if it has this share of its support, and at least so much.
@@ -53,7 +53,7 @@ class CorpusAnswerer:
 
     def _relevant(self, intent: Intent, within: Selection, as_of: str | None) -> list[Hit]:
         within = within._replace(until=min(filter(None, [within.until, as_of]), default=None))
-        search = search_for(self.store, intent.subject, in_english(self.store, within))
+        search = make_search(self.store, intent.subject, in_english(self.store, within))
         retriever = for_a_question(self.store, self.models, intent.period, intent.answer_type == "number")
         return retriever.retrieve(search._replace(weights=with_synonyms(search.weights)), _RERANKED).hits
 
@@ -87,7 +87,7 @@ class CorpusAnswerer:
         if not (candidates := vote(map(weighed, read))):
             return []
         intent = read[0].intent
-        words = search_for(self.store, intent.subject, Selection()).weights
+        words = make_search(self.store, intent.subject, Selection()).weights
         names = {
             term: words[term] for term in word_terms(" ".join(_names_in(intent.subject))) if term in words
         }

@@ -6,11 +6,11 @@ from tkr_search.answering.questions import Question
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.indexing.text.language import language_name, language_of
+from tkr_search.indexing.text.language import language_name, detect_language
 
 
 def language_note(corpus: Corpus | None, asked: Question, answers: Sequence[SourcedAnswer]) -> str | None:
-    if asked.tweet and not (language := language_of(clean(asked.tweet))).may_be_english and language.code:
+    if asked.tweet and not (language := detect_language(clean(asked.tweet))).may_be_english and language.code:
         return f"The post is not in English ({language_name(language.code)}), and the reader cannot read it."
     if asked.tweet or asked.error or not corpus or any(each.sure for each in answers):
         return None

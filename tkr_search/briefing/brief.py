@@ -6,16 +6,16 @@ from tkr_search.briefing.choosing import telling
 from tkr_search.briefing.figures import Figure, key_figures
 from tkr_search.briefing.html import as_html
 from tkr_search.briefing.markdown import as_markdown
-from tkr_search.briefing.page import page_of
+from tkr_search.briefing.page import _page
 from tkr_search.concepts.counting import Count, tally
 from tkr_search.concepts.ranking import Concept
 from tkr_search.concepts.summary import summarize
-from tkr_search.concepts.texts import sample_of
-from tkr_search.concepts.timeline import Period, Timeline, timeline_of, without_strays
+from tkr_search.concepts.texts import sample_texts
+from tkr_search.concepts.timeline import Period, Timeline, count_over_time, without_strays
 from tkr_search.found import FoundPost
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.selection import Described
-from tkr_search.tables import Table, row_of
+from tkr_search.tables import Table, as_row
 
 SAMPLE = 30_000
 _CONCEPTS, _ACCOUNTS, _PEAKS = 10, 5, 3
@@ -42,15 +42,15 @@ class Brief(Described, Table):
     accounts: dict[str, list[Count]]
 
     def rows(self) -> Iterable[dict[str, Any]]:
-        return map(row_of, self.posts)
+        return map(as_row, self.posts)
 
     def to_markdown(self) -> str:
         """The brief as one page of Markdown."""
-        return as_markdown(page_of(self))
+        return as_markdown(_page(self))
 
     def to_html(self) -> str:
         """The brief as a self-contained web page."""
-        return as_html(page_of(self))
+        return as_html(_page(self))
 
 
 def _accounts(store: Store, selection: Selection) -> tuple[dict[str, list[Count]], int]:
@@ -61,12 +61,12 @@ def _accounts(store: Store, selection: Selection) -> tuple[dict[str, list[Count]
     return {kind: each.counts for kind, each in tallies.items()}, tallies["active"].missing
 
 
-def brief_of(store: Store, selection: Selection, described: Described, limit: int) -> Brief:
+def make_brief(store: Store, selection: Selection, described: Described, limit: int) -> Brief:
     summary = summarize(store, selection, described, _CONCEPTS, 0, 0)
     with store.snapshot():
-        size, timeline = store.size(selection), timeline_of(store, without_strays(store, selection), None)
+        size, timeline = store.size(selection), count_over_time(store, without_strays(store, selection), None)
         accounts, anonymous = _accounts(store, selection)
-    sample = sample_of(store, selection, SAMPLE)
+    sample = sample_texts(store, selection, SAMPLE)
     return Brief(
         **vars(described),
         total=summary.posts,
@@ -78,7 +78,7 @@ def brief_of(store: Store, selection: Selection, described: Described, limit: in
         concepts=summary.concepts,
         timeline=replace(timeline, undated=size.posts - size.dated),
         peaks=timeline.peaks(_PEAKS),
-        posts=[FoundPost.of(text.post, text.analysis) for text in telling(sample, limit)],
+        posts=[FoundPost.from_post(text.post, text.analysis) for text in telling(sample, limit)],
         figures=key_figures(sample),
         accounts=accounts,
     )

@@ -88,5 +88,5 @@ def _sections(brief: "Brief") -> Iterator[Section]:
         yield Section("Accounts", note, columns=list(accounts), rows=list(zip_longest(*cells, fillvalue="")))
 
 
-def page_of(brief: "Brief") -> Page:
+def _page(brief: "Brief") -> Page:
     return Page(brief.in_words(), _summary(brief), list(_sections(brief)))

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from tkr_search.briefing.page import Page, page_of
+from tkr_search.briefing.page import Page, _page
 from tkr_search.commands import options
 from tkr_search.commands.output import note, out, plain, print_json, print_post, table
 from tkr_search.commands.selecting import Selecting
@@ -53,7 +53,7 @@ def brief(
             file.write(_WRITERS[output.suffix.lower()](found).encode())
         note(f"Wrote {output}.", "dim")
     elif not as_json:
-        _print(page_of(found))
+        _print(_page(found))
 
 
 def _print(page: Page) -> None:

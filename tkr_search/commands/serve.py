@@ -27,10 +27,10 @@ def serve(
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise TkrError("`tkr serve` needs the web extra; run `pip install '.[web]'` in the project's folder.")
     from tkr_search.answering.queue import QuestionQueue
-    from tkr_search.web.server import Server, access_for, listen, url_of
+    from tkr_search.web.server import Server, make_access, listen, listening_url
 
     keep_notes_out_of_the_log()
-    access = access_for(host, os.environ.get("TKR_TOKEN"))
+    access = make_access(host, os.environ.get("TKR_TOKEN"))
     corpus = options.warned_if_unsettled(options.open_corpus(store, device=models.device))
 
     def load() -> "Answerer":
@@ -44,7 +44,7 @@ def serve(
 
     with corpus, listen(host, port) as listener:
         guard = " Clients need the token." if access.token else ""
-        note(f"Serving on {url_of(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
+        note(f"Serving on {listening_url(listener)} (API: /docs).{guard} Ctrl-C stops it.", "green")
         server = Server(corpus, QuestionQueue(load), access)
         with suppress(KeyboardInterrupt):
             server.run([listener])

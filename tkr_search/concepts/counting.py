@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast, get_args
 
 from tkr_search.indexing.post import Value, field_key
 from tkr_search.indexing.stores import labels
-from tkr_search.indexing.stores.labels import Match, span_of, values_of
+from tkr_search.indexing.stores.labels import Match, label_span, value_counts
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
 from tkr_search.selection.resolving import require_field
 from tkr_search.tables import Table
@@ -66,8 +66,8 @@ def tally(store: Store, selection: Selection, by: str, limit: int | None) -> Tal
         elif by == "hashtag":
             counted, having = sorted(store.count_hashtags(selection).items()), size.tagged
         else:
-            span = span_of(_label_name(store, by))
-            counted = [(each.value, each.posts) for each in values_of(store.count_labels(selection, span))]
+            span = label_span(_label_name(store, by))
+            counted = [(each.value, each.posts) for each in value_counts(store.count_labels(selection, span))]
             having = (
                 store.size(selection.with_labels(Match((span,)))).posts
                 if by in _SEVERAL_IN_A_POST

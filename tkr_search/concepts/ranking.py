@@ -32,7 +32,7 @@ class Concept:
     pool_count: int
 
 
-def ranking_for(stats: Stats) -> Literal["pool", "background"]:
+def choose_ranking(stats: Stats) -> Literal["pool", "background"]:
     """Eq. 2 needs a varied pool: in one collected on a single event, the event's words look common."""
     dominated = stats.posts_of_largest_hashtag > LARGEST_HASHTAG_SHARE * stats.posts
     return "background" if stats.hashtags < SMALLEST_POOL or dominated else "pool"
@@ -59,7 +59,7 @@ def top_concepts(
     could reach the k-th score. If every concept is known to be in the pool, as a hashtag's own are, pass a
     `least_pool_count` of 1, which lowers the ceiling.
     """
-    by_pool = ranking_for(stats) == "pool"
+    by_pool = choose_ranking(stats) == "pool"
     ceiling = pool_rarity(stats.hashtags, least_pool_count) if by_pool else background.HIGHEST_RARITY
 
     def scored(candidates: Sequence[ConceptCount], total: int) -> list[Concept]:

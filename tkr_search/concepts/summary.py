@@ -7,7 +7,7 @@ from typing import Any
 
 from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown_hashtag
 from tkr_search.concepts.joining import JOINED_AMONG, joined, joins_among
-from tkr_search.concepts.ranking import Concept, ranking_for, top_concepts
+from tkr_search.concepts.ranking import Concept, choose_ranking, top_concepts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, ConceptCount, Counts, Selection, Store
 from tkr_search.indexing.text.cleaning import fold
@@ -75,7 +75,7 @@ def summarize(
         return Summary(
             **vars(described),
             words=_in_words(hashtag, counts) if hashtag else None,
-            ranking=ranking_for(stats),
+            ranking=choose_ranking(stats),
             posts=counts.posts,
             texts=counts.texts,
             total=counts.total,

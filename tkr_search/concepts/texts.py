@@ -26,7 +26,7 @@ def _precedence(post: Post) -> tuple[str, bool, str]:
     return post.created_at or "undated", post.text.startswith("RT "), post.key
 
 
-def sample_of(store: Store, selection: Selection, size: int) -> list[Text]:
+def sample_texts(store: Store, selection: Selection, size: int) -> list[Text]:
     """All the texts, or so many at random; the same ones each time. Each comes as its earliest post."""
     texts = []
     with closing(store.by_text(selection)) as found:

@@ -71,11 +71,11 @@ def filled(periods: Iterable[Period], names: Iterable[str]) -> list[Period]:
     return [Period(name, posts.get(name, 0)) for name in names]
 
 
-def period_of(time: str, interval: Interval) -> str:
+def period_holding(time: str, interval: Interval) -> str:
     return time[: PERIOD_LENGTHS[interval]]
 
 
-def _interval_for(first_day: str, last_day: str) -> Interval:
+def _chart_interval(first_day: str, last_day: str) -> Interval:
     days = (date.fromisoformat(last_day) - date.fromisoformat(first_day)).days + 1
     return "hour" if days <= _MOST_DAYS_BY_HOUR else "day" if days <= _MOST_DAYS_BY_DAY else "month"
 
@@ -93,7 +93,7 @@ def without_strays(store: Store, selection: Selection) -> Selection:
     if not spans:
         return selection
     first, last = min(spans, key=lambda span: date.fromisoformat(span[1]) - date.fromisoformat(span[0]))
-    if _interval_for(first, last) == _interval_for(days[0], days[-1]):
+    if _chart_interval(first, last) == _chart_interval(days[0], days[-1]):
         return selection
     since, until = f"{first}T00:00:00Z", f"{last}T23:59:59Z"
     return selection._replace(
@@ -105,18 +105,18 @@ def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, in
     by_day = store.timeline(selection, "day")
     if not by_day:
         return "day", {}
-    interval = _interval_for(min(by_day), max(by_day))
+    interval = _chart_interval(min(by_day), max(by_day))
     if interval == "hour":
         return "hour", store.timeline(selection, "hour")
     if interval == "day":
         return "day", by_day
     by_month: Counter[str] = Counter()
     for day, posts in by_day.items():
-        by_month[period_of(day, "month")] += posts
+        by_month[period_holding(day, "month")] += posts
     return "month", by_month
 
 
-def timeline_of(store: Store, selection: Selection, interval: Interval | None) -> Timeline:
+def count_over_time(store: Store, selection: Selection, interval: Interval | None) -> Timeline:
     if interval and interval not in get_args(Interval):
         raise TkrError(f"interval must be hour, day or month, not {interval!r}.")
     used, counts = (interval, store.timeline(selection, interval)) if interval else _fitting(store, selection)

@@ -2,12 +2,12 @@
 
 from typing import Unpack
 
-from tkr_search.briefing import Brief, brief_of
+from tkr_search.briefing import Brief, make_brief
 from tkr_search.concepts import hashtags as tags
 from tkr_search.concepts.contrast import Compared, compare
 from tkr_search.concepts.counting import Tally, tally
 from tkr_search.concepts.summary import Summary, summarize
-from tkr_search.concepts.timeline import Timeline, timeline_of
+from tkr_search.concepts.timeline import Timeline, count_over_time
 from tkr_search.corpus.searching import SearchedPosts, checked
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_text
@@ -50,7 +50,7 @@ class Corpus(SearchedPosts):
         conditions: Conditions = {"hashtag": hashtag, **others}
         selection = self.select(**conditions)
         sizes = checked("k", k), checked("examples", examples, 0), checked("related", related, 0)
-        summary = summarize(self.store, selection, Described.of(conditions), *sizes)
+        summary = summarize(self.store, selection, Described.from_conditions(conditions), *sizes)
         if not summary.posts:
             tags.warn_if_mistyped(self.store, selection)
         return summary
@@ -63,7 +63,7 @@ class Corpus(SearchedPosts):
         """
         sides = [Conditions(hashtag=side) if isinstance(side, str) else side for side in (first, second)]
         return compare(
-            self.store, [(self.select(**side), Described.of(side)) for side in sides], checked("k", k)
+            self.store, [(self.select(**side), Described.from_conditions(side)) for side in sides], checked("k", k)
         )
 
     def themes(self, n: int | None = None, *, examples: int = 3, **conditions: Unpack[Conditions]) -> Themes:
@@ -75,7 +75,7 @@ class Corpus(SearchedPosts):
         from tkr_search.themes.finding import find_themes
 
         n = None if n is None else checked("n", n, most=MOST_THEMES)
-        selection, described = self._selected(conditions), Described.of(conditions)
+        selection, described = self._selected(conditions), Described.from_conditions(conditions)
         return find_themes(self.store, selection, described, self._embed, n, checked("examples", examples, 0))
 
     def brief(self, hashtag: str | None = None, n: int = 12, **others: Unpack[QueryAndFilters]) -> Brief:
@@ -83,8 +83,8 @@ class Corpus(SearchedPosts):
         Raises TkrError if no post has the hashtag."""
         conditions: Conditions = {"hashtag": hashtag, **others}
         selection = self.select(**conditions)
-        found = brief_of(
-            self.store, selection, Described.of(conditions), checked("n", n, most=MOST_IN_A_BRIEF)
+        found = make_brief(
+            self.store, selection, Described.from_conditions(conditions), checked("n", n, most=MOST_IN_A_BRIEF)
         )
         if not found.total:
             tags.warn_if_mistyped(self.store, selection)
@@ -120,4 +120,4 @@ class Corpus(SearchedPosts):
         **others: Unpack[QueryAndFilters],
     ) -> Timeline:
         """Numbers of posts by "hour", "day" or "month"; by default, whichever suits a chart."""
-        return timeline_of(self.store, self._selected({"hashtag": hashtag, **others}), interval)
+        return count_over_time(self.store, self._selected({"hashtag": hashtag, **others}), interval)

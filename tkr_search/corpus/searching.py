@@ -18,7 +18,7 @@ from tkr_search.retrieval.sorting import sorted_hits
 from tkr_search.selection import BadSelection, Conditions, Selection, resolve
 from tkr_search.selection.conditions import HashtagAndFilters
 from tkr_search.selection.sizing import Sized, collected_notes
-from tkr_search.tables import frame_of, row_of
+from tkr_search.tables import as_frame, as_row
 
 if TYPE_CHECKING:
     import numpy
@@ -91,7 +91,7 @@ class SearchedPosts(KeptPosts):
         with self.store.snapshot():
             hits = sorted_hits(self.store, selection, sort, limit, offset, copies)
             total = self.store.size(selection).posts if copies else self.store.distinct_texts(selection)
-        return FoundPosts((FoundPost.of(hit.post, hit.analysis) for hit in hits), (), total, selection)
+        return FoundPosts((FoundPost.from_post(hit.post, hit.analysis) for hit in hits), (), total, selection)
 
     def _broad_search(
         self, query: str, selection: Selection, limit: int, offset: int, copies: bool
@@ -101,7 +101,7 @@ class SearchedPosts(KeptPosts):
         within, depth = selection._replace(terms=()), max(limit, DEEPEST_BROAD)
         with _using_models:
             hits, concepts = broad_search(self.store, self._models, query, within, depth, copies)
-        page = (FoundPost.of(*hit) for hit in hits[offset : offset + limit])
+        page = (FoundPost.from_post(*hit) for hit in hits[offset : offset + limit])
         return FoundPosts(page, concepts, len(hits), selection)
 
     def concept_posts(self, concept: str, limit: int = 20, **conditions: Unpack[Conditions]) -> FoundPosts:
@@ -114,7 +114,7 @@ class SearchedPosts(KeptPosts):
 
     def to_frame(self, **conditions: Unpack[Conditions]) -> "pandas.DataFrame":
         """Every post of the selection, with a column for each field."""
-        return frame_of(map(row_of, self.posts(**conditions)))
+        return as_frame(map(as_row, self.posts(**conditions)))
 
     def unknown_hashtag(
         self, hashtag: str | None = None, query: str | None = None

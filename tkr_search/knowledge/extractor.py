@@ -35,7 +35,7 @@ def _windows(tokenizer: Tokenizer, texts: Sequence[str]) -> list[spans.Window]:
     """A post states its topic early, so only its opening is read."""
     words = ([match.span() for match in WORD.finditer(text)] for text in texts)
     return [
-        spans.window_of(encoding, 0, {start for start, _ in bounds}, {end for _, end in bounds})
+        spans.make_window(encoding, 0, {start for start, _ in bounds}, {end for _, end in bounds})
         for encoding, bounds in zip(tokenizer.encode(texts, _LONGEST_POST), words, strict=True)
     ]
 

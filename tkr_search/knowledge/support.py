@@ -14,7 +14,7 @@ from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.meaning import ByRelevance
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 from tkr_search.retrieval.widening import blended, concept_weights
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 
 _CANDIDATES = 32
 _POSTS_OF_A_CONCEPT = 2
@@ -57,10 +57,10 @@ class SupportFinder:
 
         The post itself, its copies and its retweets are never among them.
         """
-        own = search_for(self.store, without_signature(clean(post)), Selection()).weights
+        own = make_search(self.store, without_signature(clean(post)), Selection()).weights
         topic = blended((own, 1), (concept_weights(self.store, concepts), 1))
         weights = blended(
-            (topic, 2), (search_for(self.store, question, Selection()).weights, _SHARE_OF_QUESTION)
+            (topic, 2), (make_search(self.store, question, Selection()).weights, _SHARE_OF_QUESTION)
         )
         others = _OnTopic(WithoutCopies(ByWords(self.store), but_for=as_hit(post)), topic)
         search = Search(question, weights, english := in_english(self.store, Selection()))

@@ -30,7 +30,7 @@ def _unfit_card() -> str | None:
     return f"torch {torch.__version__} was not built for the {torch.cuda.get_device_name()}"
 
 
-def precision_for(cpu: bool) -> str:
+def choose_precision(cpu: bool) -> str:
     """`accelerate launch` exports "no" when it is told nothing, so there that is not taken as a wish."""
     asked = os.environ.get("ACCELERATE_MIXED_PRECISION")
     is_launched = "ACCELERATE_DYNAMO_BACKEND" in os.environ
@@ -45,7 +45,7 @@ def precision_for(cpu: bool) -> str:
 def _accelerator(cpu: bool) -> Accelerator:
     # A batch without any concepts leaves part of the fusion unused.
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(cpu=cpu, mixed_precision=precision_for(cpu), kwargs_handlers=[unused])
+    return Accelerator(cpu=cpu, mixed_precision=choose_precision(cpu), kwargs_handlers=[unused])
 
 
 @cache
@@ -62,7 +62,7 @@ def wants_cpu(name: str) -> bool:
     return bool(fault) or not (name == "mps" or torch.cuda.is_available())
 
 
-def accelerator_for(name: str) -> Accelerator:
+def open_accelerator(name: str) -> Accelerator:
     try:
         return _accelerator(wants_cpu(name))
     except ValueError as error:

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from tkr_search.indexing.post import digest
 from tkr_search.models.graph import GraphModel
-from tkr_search.models.identity import identity_of
+from tkr_search.models.identity import weights_identity
 from tkr_search.models.protocol import Blueprint
 
 _log = logging.getLogger("tkr")
@@ -33,11 +33,11 @@ def cache_folder() -> Path:
 
 @cache
 def _code() -> list[str]:
-    return [identity_of(Path(__file__).parent.parent / package) for package in ("models", "reader")]
+    return [weights_identity(Path(__file__).parent.parent / package) for package in ("models", "reader")]
 
 
 def _entry(blueprint: Blueprint) -> Path:
-    weights = map(identity_of, filter(None, [blueprint.encoder, blueprint.trained]))
+    weights = map(weights_identity, filter(None, [blueprint.encoder, blueprint.trained]))
     return cache_folder() / digest(blueprint.name, *weights, *_code())
 
 

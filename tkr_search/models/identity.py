@@ -16,16 +16,16 @@ PINNED = {
 }
 
 
-def _digest_of_file(path: Path) -> str:
+def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def identity_of(name: str | Path) -> str:
+def weights_identity(name: str | Path) -> str:
     """A digest of a folder's files, or a hub model's name and the commit that is pinned or downloaded."""
     if Path(name).is_dir():
         files = sorted(path for path in Path(name).iterdir() if path.is_file())
-        return digest(*(f"{path.name} {_digest_of_file(path)}" for path in files))
+        return digest(*(f"{path.name} {_file_digest(path)}" for path in files))
     if name in PINNED:
         return f"{name} {PINNED[name]}"
     from huggingface_hub import try_to_load_from_cache

@@ -58,7 +58,7 @@ class TorchModel:
         self._accelerator = runtime.accelerator
         self.network = network.to(self._accelerator.device).eval()
         longest = longest_input(network.encoder.config, _LONGEST_INPUT)
-        self.tokenizer = Tokenizer.of(load_tokenizer(encoder_name), longest)
+        self.tokenizer = Tokenizer.from_transformers(load_tokenizer(encoder_name), longest)
 
     def __call__(self, batch: Batch) -> list[numpy.ndarray]:
         with self._accelerator.autocast():

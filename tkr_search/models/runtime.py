@@ -32,9 +32,9 @@ class Runtime:
 
     @property
     def accelerator(self) -> "Accelerator":
-        from tkr_search.models.devices import accelerator_for
+        from tkr_search.models.devices import open_accelerator
 
-        return accelerator_for(self.device_name)
+        return open_accelerator(self.device_name)
 
     @property
     def device(self) -> "torch.device":

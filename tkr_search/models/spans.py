@@ -44,7 +44,7 @@ class Window:
         return bool(found)
 
 
-def window_of(encoding: Any, sequence: int, starts: set[int], ends: set[int]) -> Window:
+def make_window(encoding: Any, sequence: int, starts: set[int], ends: set[int]) -> Window:
     """`encoding` comes from the tokenizers library; spans lie in its `sequence`, at the offsets given."""
     first: dict[int, int] = {}
     last: dict[int, int] = {}

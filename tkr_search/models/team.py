@@ -9,7 +9,7 @@ T = TypeVar("T")
 _SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")  # as accelerate reads them
 
 
-class Team:
+class ProcessGroup:
     def __init__(self, runtime: Runtime) -> None:
         self.rank, self.size = 0, 1
         if any(name in os.environ for name in _SIZES):

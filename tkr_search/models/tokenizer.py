@@ -30,7 +30,7 @@ class Tokenizer:
         backend.no_padding()
 
     @classmethod
-    def of(cls, stock: Any, longest: int) -> "Tokenizer":
+    def from_transformers(cls, stock: Any, longest: int) -> "Tokenizer":
         """From a tokenizer of transformers."""
         special = stock.pad_token_id, stock.cls_token_id, stock.sep_token_id, stock.sep_token
         has_types = "token_type_ids" in stock.model_input_names

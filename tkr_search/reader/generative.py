@@ -10,7 +10,7 @@ import transformers
 from tkr_search.models.hub import from_hub, load_tokenizer
 from tkr_search.models.on_torch import map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.protocol import NameOf, Query, Reading
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import say, wanted_as_written, wordings
@@ -26,7 +26,7 @@ class _Prompt(NamedTuple):
     token_ids: list[int]
 
 
-def prompt_for(query: Query, text: str) -> str:
+def make_prompt(query: Query, text: str) -> str:
     background = (
         f"Background: {', '.join(concept for concept, _ in query.concepts)}\n" if query.concepts else ""
     )
@@ -36,7 +36,7 @@ def prompt_for(query: Query, text: str) -> str:
 def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
     """Finds the span of the post nearest to a generated answer. If they have the same words, the answer gets
     the span's wording."""
-    passage = passage_of(query.post, True)
+    passage = make_passage(query.post, True)
     nearest = overlapping_spans(passage.text, passage.words, [answer], partial(wordings, query.post, passage))
     if not nearest:
         return Reading(answer, score, answerable=1.0)
@@ -69,7 +69,7 @@ class GenerativeReader:
         prompts = [
             _Prompt(
                 at,
-                self._tokenizer.encode(prompt_for(query, text), truncation=True, max_length=_LONGEST_PROMPT),
+                self._tokenizer.encode(make_prompt(query, text), truncation=True, max_length=_LONGEST_PROMPT),
             )
             for at, query in enumerate(queries)
             for text in self._windows(query.post)

@@ -9,7 +9,7 @@ import numpy
 from tkr_search.models import spans
 from tkr_search.models.batching import Batch, padded
 from tkr_search.models.tokenizer import Tokenizer
-from tkr_search.reader.passage import Passage, passage_of
+from tkr_search.reader.passage import Passage, make_passage
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import ReaderSettings
 
@@ -109,7 +109,7 @@ class InputBuilder:
         """A passage for each query, and an input for each window of it. Windows overlap."""
         if not queries:
             return [], []
-        passages = [passage_of(query.post, self._settings.wording) for query in queries]
+        passages = [make_passage(query.post, self._settings.wording) for query in queries]
         pairs = list(zip(self._questions(queries), (passage.text for passage in passages), strict=True))
         post_side = int(self._settings.question_first)
         encoded = self._tokenizer.encode(
@@ -125,7 +125,7 @@ class InputBuilder:
         return passages, [
             self._input(
                 query,
-                spans.window_of(encoding, post_side, *bounds[query]),
+                spans.make_window(encoding, post_side, *bounds[query]),
                 concepts[query],
                 [part == 1 - post_side for part in encoding.sequence_ids],
             )

@@ -45,7 +45,7 @@ def _tags(post: str) -> Iterator[Tag]:
 
 
 @lru_cache(maxsize=256)
-def passage_of(post: str, split_tags: bool) -> Passage:
+def make_passage(post: str, split_tags: bool) -> Passage:
     tags = list(_tags(post)) if split_tags else []
     pieces: list[str] = []
     places: list[int] = []

@@ -9,7 +9,7 @@ from tkr_search.indexing.text.cleaning import decode_entities
 from tkr_search.indexing.text.segmentation import probability
 from tkr_search.indexing.text.signature import find_signature
 from tkr_search.indexing.text.statements import MINUS
-from tkr_search.reader.passage import Passage, Tag, passage_of
+from tkr_search.reader.passage import Passage, Tag, make_passage
 from tkr_search.reader.protocol import NameOf
 
 _ASKS_FOR = {
@@ -104,4 +104,4 @@ def wordings(post: str, passage: Passage, start: int, end: int) -> list[str]:
 
 def in_words(post: str) -> str:
     """The whole post, with its hashtags and handles as words."""
-    return say(post, passage_of(post, True).tags, 0, len(post))[0]
+    return say(post, make_passage(post, True).tags, 0, len(post))[0]

@@ -1,12 +1,12 @@
 """The reader knows only English. Posts in other languages are stored and counted, but not read."""
 
-from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, span_of, span_of_key, values_of
+from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, label_span, span_of_key, value_counts
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.language import ENGLISH, language_name
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 from tkr_search.wording import counted
 
-_ANY, _OF_ENGLISH = span_of(LANGUAGE), span_of_key(LANGUAGE, TEXT + ENGLISH)
+_ANY, _OF_ENGLISH = label_span(LANGUAGE), span_of_key(LANGUAGE, TEXT + ENGLISH)
 _FOREIGN = Match(((_ANY[0], _OF_ENGLISH[0]), (_OF_ENGLISH[1], _ANY[1])))
 _MOST_NAMED = 3
 
@@ -27,12 +27,12 @@ def note_on_unread(store: Store, question: str, within: Selection) -> str | None
     if not store.has_label(_FOREIGN) or not (posts := store.size(foreign).posts):
         return None
     hits, best_english = (
-        ByWords(store).retrieve(search_for(store, question, each), limit).hits
+        ByWords(store).retrieve(make_search(store, question, each), limit).hits
         for each, limit in ((foreign, _MOST_NAMED), (in_english(store, within), 1))
     )
     total = store.size(within).posts
     if 2 * posts >= total:
-        by_size = sorted(values_of(store.count_labels(foreign, _ANY)), key=lambda each: -each.posts)
+        by_size = sorted(value_counts(store.count_labels(foreign, _ANY)), key=lambda each: -each.posts)
         which, codes = f"{posts:,} of the {counted(total, 'post')}", [str(each.value) for each in by_size]
     elif codes := [
         str(hit.post.language) for hit in hits if all(hit.score > it.score for it in best_english)

@@ -8,7 +8,7 @@ from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
 from tkr_search.retrieval.protocol import Ranking, Retriever
 from tkr_search.retrieval.timing import FavouringPeriod, WithFigures
 from tkr_search.retrieval.widening import Widened
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 
 if TYPE_CHECKING:
     from tkr_search.models.search_models import SearchModels
@@ -31,7 +31,7 @@ def broad_search(
     store: Store, models: "SearchModels", query: str, within: Selection, limit: int, copies: bool
 ) -> Ranking:
     """The best post scores 1. With `copies`, each text's other posts follow it, and share its score."""
-    ranking = for_a_topic(store, models).retrieve(search_for(store, query, within), limit)
+    ranking = for_a_topic(store, models).retrieve(make_search(store, query, within), limit)
     scores = {hit.analysis.fingerprint: hit.score / ranking.hits[0].score for hit in ranking.hits}
     posts = store.copies(within, list(scores), limit) if copies else [hit[:2] for hit in ranking.hits]
     return ranking._replace(hits=[Hit(post, own, scores[own.fingerprint]) for post, own in posts])

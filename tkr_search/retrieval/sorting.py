@@ -10,10 +10,10 @@ from tkr_search.indexing.stores.labels import (
     TEXT,
     TIME,
     Match,
-    key_of,
-    span_of,
+    sort_key,
+    label_span,
     span_of_key,
-    values_of,
+    value_counts,
 )
 from tkr_search.indexing.stores.protocol import Hit, Order, Selection, Store
 from tkr_search.selection import BadSelection
@@ -25,19 +25,19 @@ _log = logging.getLogger("tkr.hashtags")
 
 def _key(post: Post, field: str) -> str:
     return next(
-        (key_of(value) for name, value in reversed(dict(post.fields).items()) if field_key(name) == field), ""
+        (sort_key(value) for name, value in reversed(dict(post.fields).items()) if field_key(name) == field), ""
     )
 
 
 def _largest_first(store: Store, selection: Selection, field: str, limit: int) -> Iterator[Hit]:
     """The counts of the values tell which range holds the next few posts."""
     require_field(store, field, get_args(Order))
-    spans = [span_of(field, kind) for kind in (NUMBER, TIME)]
+    spans = [label_span(field, kind) for kind in (NUMBER, TIME)]
     if not (span := next((each for each in spans if store.has_label(Match((each,)))), None)):
         raise BadSelection(f"{field} holds no numbers or times to sort by.")
-    if store.has_label(Match((span_of(field, TEXT),))):
+    if store.has_label(Match((label_span(field, TEXT),))):
         _log.warning("Some values of %s are text, such as NA; their posts come last.", field)
-    values = values_of(store.count_labels(selection, span))
+    values = value_counts(store.count_labels(selection, span))
     while values:
         group = [values.pop()]
         posts = group[0].posts

@@ -28,7 +28,7 @@ def term_rarities(store: Store, terms: Sequence[str]) -> dict[str, float]:
     return {term: 1 - math.log(count) / math.log(posts + 1) for term, count in counts.items() if count}
 
 
-def search_for(store: Store, text: str, within: Selection) -> Search:
+def make_search(store: Store, text: str, within: Selection) -> Search:
     """The search for a query or a question: its rarest words. Stop words count only if it has no others."""
     words = [word for word in text.split() if fold(word).strip("?,.!\"'") not in spacy_stop_words("en")]
     terms = query_terms(" ".join(words)) or query_terms(text)

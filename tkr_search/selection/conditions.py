@@ -116,7 +116,7 @@ class Described:
     where: list[str]
 
     @classmethod
-    def of(cls, given: Conditions) -> Self:
+    def from_conditions(cls, given: Conditions) -> Self:
         selection, where = select(**given), list(map(str, comparisons(given.get("where"))))
         names = [name.lstrip("@") for name in listed(given.get("author"))], languages(given.get("language"))
         return cls(

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.stores import labels
-from tkr_search.indexing.stores.accounts import OWN_NAMES, names_of
-from tkr_search.indexing.stores.labels import Match, by_account, span_of
+from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
+from tkr_search.indexing.stores.labels import Match, by_account, label_span
 from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
 from tkr_search.indexing.text.terms import other_terms
 from tkr_search.selection.conditions import Conditions, languages, listed, select
@@ -45,12 +45,12 @@ class UnknownField(BadSelection):
 
 def require_field(store: Store, field: str, others: tuple[str, ...] = ()) -> None:
     """`others` are names that would also have done."""
-    if not store.has_label(Match((span_of(field),))):
+    if not store.has_label(Match((label_span(field),))):
         raise UnknownField(field, [*others, *store.field_names()])
 
 
 def _warn_of_absent(store: Store, name: str, what: str, value: str) -> None:
-    counted = labels.values_of(store.count_labels(Selection(), span_of(name)))
+    counted = labels.value_counts(store.count_labels(Selection(), label_span(name)))
     known = [str(each.value) for each in sorted(counted, key=lambda each: -each.posts)[:_MOST_CANDIDATES]]
     by_folded = {each.casefold(): each for each in known}
     near = [by_folded[each] for each in get_close_matches(value.casefold(), by_folded, cutoff=0.7)]
@@ -63,7 +63,7 @@ def _check(store: Store, condition: Comparison) -> None:
     require_field(store, condition.field)
     if condition.is_by_order:
         unordered = Selection().with_labels(
-            Match((span_of(condition.field),)), Match(tuple(condition.kinds()), False)
+            Match((label_span(condition.field),)), Match(tuple(condition.kinds()), False)
         )
         if not store.has_label(Match(tuple(condition.kinds()))):
             raise BadSelection(
@@ -77,7 +77,7 @@ def _check(store: Store, condition: Comparison) -> None:
 
 
 def _other_kinds(condition: Comparison) -> Match:
-    every = {span_of(condition.field, kind) for kind in labels.KINDS}
+    every = {label_span(condition.field, kind) for kind in labels.KINDS}
     return Match(tuple(every.difference(condition.kinds())))
 
 
@@ -109,7 +109,7 @@ def resolve(store: Store, given: Conditions) -> Selection:
         if not store.has_label(by_account([labels.LANGUAGE], [code])):
             _warn_of_absent(store, labels.LANGUAGE, "the language", code)
     if authors:
-        names = {author: names_of(store, [author]) for author in authors}
+        names = {author: all_account_names(store, [author]) for author in authors}
         for author in (
             author for author in authors if not store.has_label(by_account(OWN_NAMES, names[author]))
         ):

@@ -9,7 +9,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.post import field_key
 from tkr_search.indexing.stores import labels
-from tkr_search.indexing.stores.labels import Match, Span, span_of, span_of_key
+from tkr_search.indexing.stores.labels import Match, Span, label_span, span_of_key
 from tkr_search.indexing.times import parse_end, parse_time
 
 Where = str | Sequence[str] | Mapping[str, object]
@@ -39,8 +39,8 @@ class Comparison(NamedTuple):
         """The labels that equal the value, as a number and as a time. A day equals every time on it."""
         spans = []
         if (number := labels.as_number(self.value)) is not None:
-            exact = span_of_key(self.field, labels.key_of(self.value))
-            spans.append(span_of(self.field, labels.number_key(number)) if self.is_by_order else exact)
+            exact = span_of_key(self.field, labels.sort_key(self.value))
+            spans.append(label_span(self.field, labels.number_key(number)) if self.is_by_order else exact)
         with suppress(ValueError):
             first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, parse_end))
             spans.append((span_of_key(self.field, first)[0], span_of_key(self.field, last)[1]))
@@ -48,13 +48,13 @@ class Comparison(NamedTuple):
 
     def kinds(self) -> list[Span]:
         """All labels that can be ordered against the value."""
-        return [span_of(self.field, low[len(self.field) + 1]) for low, _ in self.equal_spans()]
+        return [label_span(self.field, low[len(self.field) + 1]) for low, _ in self.equal_spans()]
 
     def match(self) -> Match:
         if not self.value:
-            return Match((span_of(self.field),), self.sign == "!=")
+            return Match((label_span(self.field),), self.sign == "!=")
         if not self.is_by_order:
-            spans = {span_of_key(self.field, labels.key_of(self.value)), *self.equal_spans()}
+            spans = {span_of_key(self.field, labels.sort_key(self.value)), *self.equal_spans()}
             return Match(tuple(sorted(spans)), self.sign == "=")
         return Match(
             tuple(

@@ -31,7 +31,7 @@ def is_tag(cell: str) -> bool:
     return cell.upper() == OUTSIDE or bool(_PREFIXED_TAG.fullmatch(cell))
 
 
-def parts_of(tag: str) -> tuple[str, str] | None:
+def split_tag(tag: str) -> tuple[str, str] | None:
     """The word's place in its entity and the entity's label, such as B and person. None outside any."""
     if parts := _PREFIXED_TAG.fullmatch(tag):
         return (parts[1] or parts[3]).upper(), parts[2] or "entity"
@@ -44,7 +44,7 @@ def entities_from(text: str, words: Sequence[Word], tags: Sequence[str]) -> list
     found: list[Entity] = []
     open_label = None
     for (start, end), tag in zip(words, tags, strict=True):
-        if not (parts := parts_of(tag)):
+        if not (parts := split_tag(tag)):
             open_label = None
             continue
         place, label = parts

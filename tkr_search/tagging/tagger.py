@@ -12,7 +12,7 @@ from tkr_search.models.hub import load_tokenizer, longest_input
 from tkr_search.models.on_torch import as_tensors, map_in_batches
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.tokenizer import Tokenizer
-from tkr_search.tagging.entities import Entity, entities_from, parts_of
+from tkr_search.tagging.entities import Entity, entities_from, split_tag
 from tkr_search.tagging.windows import Layout, Window, lay_out
 
 _LONGEST_WINDOW = 256
@@ -24,8 +24,8 @@ class Tagger:
             raise TkrError(f"{model.name_or_path} lacks BERT's special tokens; choose a BERT-like model.")
         self._accelerator = runtime.accelerator
         self.model = model.to(self._accelerator.device).eval()
-        self._tokenizer = Tokenizer.of(tokenizer, longest_input(model.config, _LONGEST_WINDOW))
-        self.labels = sorted({parts[1] for tag in model.config.id2label.values() if (parts := parts_of(tag))})
+        self._tokenizer = Tokenizer.from_transformers(tokenizer, longest_input(model.config, _LONGEST_WINDOW))
+        self.labels = sorted({parts[1] for tag in model.config.id2label.values() if (parts := split_tag(tag))})
 
     @classmethod
     def load(cls, name: str | Path, runtime: Runtime = DEFAULT_RUNTIME) -> "Tagger":

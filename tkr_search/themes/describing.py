@@ -59,7 +59,7 @@ def untelling_in(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
     return _addressees(sample, contents) | _of_one_message(sample)
 
 
-def concepts_of(groups: Sequence[Tallied], untelling: Collection[str]) -> list[list[Contrast]]:
+def distinguishing_concepts(groups: Sequence[Tallied], untelling: Collection[str]) -> list[list[Contrast]]:
     """For each group, those that set it apart from the others."""
     every = merge_spellings(sum((group.spellings for group in groups), Counter()).items())
     joins, texts = joins_among(every), sum(group.texts for group in groups)
@@ -77,7 +77,7 @@ def concepts_of(groups: Sequence[Tallied], untelling: Collection[str]) -> list[l
     return found
 
 
-def name_of(concepts: Iterable[Contrast]) -> str:
+def theme_name(concepts: Iterable[Contrast]) -> str:
     """The first few concepts that share no word. A phrase replaces a word of it, if nearly as telling."""
     chosen: list[tuple[Contrast, set[str]]] = []
     for concept in concepts:
@@ -95,12 +95,12 @@ def name_of(concepts: Iterable[Contrast]) -> str:
     return ", ".join(concept.concept for concept, _ in chosen) or "mixed"
 
 
-def names_of(themes: Sequence[Sequence[Contrast]]) -> list[str]:
+def theme_names(themes: Sequence[Sequence[Contrast]]) -> list[str]:
     """From the largest on. Past its first concept, a name prefers those that no earlier name has."""
     names: list[str] = []
     for concepts in themes:
         taken = {part for name in names for part in name.split(", ")}
-        names.append(name_of([*concepts[:1], *sorted(concepts[1:], key=lambda each: each.concept in taken)]))
+        names.append(theme_name([*concepts[:1], *sorted(concepts[1:], key=lambda each: each.concept in taken)]))
     return names
 
 
@@ -113,7 +113,7 @@ def typical(texts: Sequence[Text], vectors: numpy.ndarray, limit: int) -> list[F
             break
         if all(vectors[at] @ vectors[other] < _SAME_MEANING for other in chosen):
             chosen.append(at)
-    return [FoundPost.of(texts[at].post, texts[at].analysis) for at in chosen]
+    return [FoundPost.from_post(texts[at].post, texts[at].analysis) for at in chosen]
 
 
 def _is_slight(text: Text) -> bool:

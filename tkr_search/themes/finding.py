@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import numpy
 
-from tkr_search.concepts.texts import sample_of
-from tkr_search.concepts.timeline import Period, period_of, timeline_of
+from tkr_search.concepts.texts import sample_texts
+from tkr_search.concepts.timeline import Period, period_holding, count_over_time
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
 from tkr_search.selection import Described
 from tkr_search.themes.assigning import NO_GROUP, Assigner
-from tkr_search.themes.describing import Tallied, concepts_of, names_of, typical, untelling_in
-from tkr_search.themes.grouping import groups_of
+from tkr_search.themes.describing import Tallied, distinguishing_concepts, theme_names, typical, untelling_in
+from tkr_search.themes.grouping import cluster
 from tkr_search.themes.results import FEWEST_TEXTS, Theme, Themes
-from tkr_search.themes.vectors import Embed, contents_of, vectors_of
+from tkr_search.themes.vectors import Embed, texts_to_embed, text_vectors
 
 SAMPLE = 10_000
 _TEXTS_PER_THEME = 3
@@ -33,7 +33,7 @@ def _tallied(
         group = groups[number]
         group.posts += 1
         if post.created_at:
-            group.periods[period_of(post.created_at, interval)] += 1
+            group.periods[period_holding(post.created_at, interval)] += 1
         if analysis.fingerprint != last_text:
             group.texts, last_text = group.texts + 1, analysis.fingerprint
             group.spellings.update(each for each in analysis.concepts if each in spellings)
@@ -50,9 +50,9 @@ def _within_reach(number: int | None, texts: int) -> int | None:
 def find_themes(
     store: Store, selection: Selection, described: Described, embed: Embed, number: int | None, examples: int
 ) -> Themes:
-    timeline, posts = timeline_of(store, selection, None), store.size(selection).posts
-    sample = sample_of(store, selection, SAMPLE)
-    contents = contents_of(sample)
+    timeline, posts = count_over_time(store, selection, None), store.size(selection).posts
+    sample = sample_texts(store, selection, SAMPLE)
+    contents = texts_to_embed(sample)
     worded = [at for at, content in enumerate(contents) if content]
 
     def unassigned() -> Iterator[tuple[Post, int | None]]:
@@ -71,15 +71,15 @@ def find_themes(
     )
     if len(worded) < FEWEST_TEXTS:
         return result
-    vectors = vectors_of([sample[at] for at in worded], embed([contents[at] for at in worded]))
+    vectors = text_vectors([sample[at] for at in worded], embed([contents[at] for at in worded]))
     groups = numpy.full(len(sample), NO_GROUP)
-    groups[worded] = groups_of(vectors, _within_reach(number, len(worded)))
+    groups[worded] = cluster(vectors, _within_reach(number, len(worded)))
     assigner = Assigner(sample, groups.tolist())
     spellings = {each for text in sample for each in text.analysis.concepts}
     tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
     order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
-    concepts = concepts_of([tallies[each] for each in order], untelling_in(sample, contents))
-    numbers, names = {group: place for place, group in enumerate(order, 1)}, names_of(concepts)
+    concepts = distinguishing_concepts([tallies[each] for each in order], untelling_in(sample, contents))
+    numbers, names = {group: place for place, group in enumerate(order, 1)}, theme_names(concepts)
 
     def theme(group: int, own: Tallied) -> Theme:
         members = [sample[at] for at in numpy.flatnonzero(groups == group)]

@@ -42,7 +42,7 @@ def _sensible_number(vectors: numpy.ndarray) -> int:
     return max(number for number, score in scores.items() if score >= _NEARLY_AS_GOOD * max(scores.values()))
 
 
-def groups_of(vectors: numpy.ndarray, number: int | None) -> numpy.ndarray:
+def cluster(vectors: numpy.ndarray, number: int | None) -> numpy.ndarray:
     """Each vector's group, from 0."""
     smoothed = _smoothed(vectors)
     groups = _k_means(smoothed, number or _sensible_number(smoothed[:_TEXTS_JUDGED]), 10)

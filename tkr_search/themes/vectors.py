@@ -23,7 +23,7 @@ _CONCEPT_DIMENSIONS = 60
 _WEIGHT_OF_CONCEPTS = 0.5
 
 
-def contents_of(texts: Sequence[Text]) -> list[str]:
+def texts_to_embed(texts: Sequence[Text]) -> list[str]:
     """Each without its addressees and the tags that many share, and with its other tags in words. It is empty
     if no word is left."""
     used = Counter(tag for text in texts for tag in set(_TAG.findall(text.wording.lower())))
@@ -57,7 +57,7 @@ def _by_concepts(texts: Sequence[Text]) -> numpy.ndarray:
     return normalize(TruncatedSVD(dimensions, random_state=0).fit_transform(weights))
 
 
-def vectors_of(texts: Sequence[Text], meanings: Sequence[numpy.ndarray]) -> numpy.ndarray:
+def text_vectors(texts: Sequence[Text], meanings: Sequence[numpy.ndarray]) -> numpy.ndarray:
     """Unit rows. Taking the mean meaning away leaves what tells one text from another."""
     stacked = numpy.array(meanings, dtype=numpy.float32)
     centred = normalize(stacked - stacked.mean(axis=0))

@@ -8,7 +8,7 @@ from tkr_search.indexing.text.cleaning import without_links
 from tkr_search.indexing.text.signature import find_signature, without_signature
 from tkr_search.indexing.text.spelling import readable
 from tkr_search.reader.overlap import f1, normalize
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.retrieval.copies import as_hit
 from tkr_search.training.reader_recipes import ReaderExample
@@ -42,7 +42,7 @@ def _without_cues(example: ReaderExample, dice: random.Random) -> ReaderExample:
 def _post_without_answer(example: ReaderExample, dice: random.Random) -> str | None:
     """The post with a vague word in place of the answer. None if the answer does not stand whole in it, or if
     a word of it would be left."""
-    post, passage = example.query.post, passage_of(example.query.post, True)
+    post, passage = example.query.post, make_passage(example.query.post, True)
     found = overlapping_spans(passage.text, passage.words, example.answers)
     if not found or found[0][2] < 1:
         return None
@@ -54,7 +54,7 @@ def _post_without_answer(example: ReaderExample, dice: random.Random) -> str | N
         each for asks, each in _STAND_INS.items() if re.search(asks, example.query.question, re.I)
     )
     left = " ".join(f"{post[:start]}{dice.choice(stand_ins)}{post[end:]}".split())
-    return None if f1(passage_of(left, True).text, example.answers) else left
+    return None if f1(make_passage(left, True).text, example.answers) else left
 
 
 def _with_answer_as_concept(example: ReaderExample, background: Concepts, dice: random.Random) -> Concepts:

@@ -16,7 +16,7 @@ from tkr_search.progress import progress_bar
 from tkr_search.reader.overlap import normalize
 from tkr_search.reader.protocol import Query
 from tkr_search.retrieval.copies import WithoutCopies, as_hit, is_same_post
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
 from tkr_search.training.schedule import split_by_text
 
@@ -35,7 +35,7 @@ def _decoy(store: Store, question: Question) -> str | None:
         return holds_half or is_same_post(own, hit)
 
     found = WithoutCopies(ByWords(store)).retrieve(
-        search_for(store, question.question, Selection()), _POSTS_TRIED
+        make_search(store, question.question, Selection()), _POSTS_TRIED
     )
     return next((without_links(hit.post.text) for hit in found.hits if not may_answer(hit)), None)
 

@@ -12,10 +12,10 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Record, as_text, pick, read_records
 from tkr_search.indexing.text.cleaning import without_links
 from tkr_search.indexing.text.statements import is_figure, plain_words
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.span_labels import overlapping_spans
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 from tkr_search.selection import select
 from tkr_search.training.reader_recipes import ReaderExample
 
@@ -50,7 +50,7 @@ def read_topic_questions(path: Path) -> list[TopicQuestion]:
 def _holds_answer(asked: TopicQuestion, post: str) -> bool | None:
     """Whether the post has an accepted answer. None if it has a part of one, or another figure that may be as
     good."""
-    passage = passage_of(post, True)
+    passage = make_passage(post, True)
     if found := overlapping_spans(passage.text, passage.words, asked.answers):
         return found[0][2] == 1 or None
     has_figure = [any(map(is_figure, plain_words(text))) for text in (post, " ".join(asked.answers))]
@@ -66,7 +66,7 @@ def topic_examples(questions: Sequence[TopicQuestion], corpus: Corpus, k: int) -
 
     for asked in questions:
         dice, (posts, concepts) = random.Random(repr(asked)), topic(asked.hashtag, asked.query)
-        search = search_for(corpus.store, asked.question, select(hashtag=asked.hashtag, query=asked.query))
+        search = make_search(corpus.store, asked.question, select(hashtag=asked.hashtag, query=asked.query))
         likely = [hit.post.text for hit in ByWords(corpus.store).retrieve(search, _LIKELY_POSTS).hits]
         pools = [dice.sample(pool, min(len(pool), _POSTS_TRIED)) for pool in (likely, posts)]
         for in_post, counts in ((True, _WITH_ANSWER), (False, _WITHOUT_ANSWER)):

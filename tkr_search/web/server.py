@@ -18,7 +18,7 @@ from tkr_search.web.model_work import ModelWork
 _SECONDS_TO_FINISH = 5
 
 
-def access_for(host: str, token: str | None) -> Access:
+def make_access(host: str, token: str | None) -> Access:
     token = (token or "").strip() or None
     if token and not re.fullmatch("[!-~]+", token):
         raise TkrError("TKR_TOKEN must be printable ASCII without spaces, as it travels in a header.")
@@ -49,7 +49,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+def listening_url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 

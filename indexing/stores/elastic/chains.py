@@ -6,7 +6,7 @@ from itertools import groupby
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.counting import buckets_of, exact_terms
+from tkr_search.indexing.stores.elastic.counting import exact_buckets, exact_terms
 from tkr_search.indexing.stores.elastic.queries import BY_TIME
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 
@@ -30,7 +30,7 @@ def _texts_with_copies(server: Server, fingerprints: list[str]) -> dict[str, int
             "marked": {"filter": {"term": {"is_copy": True}}, "aggs": {"texts": _each_text(fingerprints)}},
         },
     )["aggregations"]
-    buckets = buckets_of(found["marked"]["texts"]) + buckets_of(found["several"])
+    buckets = exact_buckets(found["marked"]["texts"]) + exact_buckets(found["several"])
     return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
 
 
@@ -41,7 +41,7 @@ def _links_after(server: Server, texts: Json, fingerprints: list[str], late: Jso
     reply = server.search(server.posts, query=query, aggs={"each": _each_text(fingerprints) | {"aggs": last}})
     return {
         bucket["key"]: {"is_copy": True, "previous_copy_at": bucket["last"].get("value_as_string")}
-        for bucket in buckets_of(reply["aggregations"]["each"])
+        for bucket in exact_buckets(reply["aggregations"]["each"])
     }
 
 

@@ -26,7 +26,7 @@ class RequestFailed(Exception):
         self.cause = cause
 
 
-def cause_of(reply: Any) -> str:
+def error_cause(reply: Any) -> str:
     """The error and its root cause, which is often all that explains "all shards failed"."""
     error = reply.get("error") if isinstance(reply, dict) else None
     if not isinstance(error, dict):
@@ -78,7 +78,7 @@ class ElasticsearchClient:
         except self._library.UnsupportedProductError as error:
             raise RequestFailed("other product") from error
         except self._library.ApiError as error:
-            raise RequestFailed(error.meta.status, cause_of(error.body)) from error
+            raise RequestFailed(error.meta.status, error_cause(error.body)) from error
         except self._library.SSLError as error:
             raise RequestFailed("tls", _tls_cause(error)) from error
         except self._library.TransportError as error:
@@ -123,7 +123,7 @@ class OpenSearchClient:
         except (self._library.ConnectionError, self._library.SerializationError) as error:
             raise RequestFailed("unreachable") from error
         except self._library.TransportError as error:
-            raise RequestFailed(error.status_code, cause_of(error.info)) from error
+            raise RequestFailed(error.status_code, error_cause(error.info)) from error
 
     def request(self, method: str, path: str, body: Json | None, parameters: Json) -> Json:
         with self._failures():

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.queries import first_copies, query_of
+from tkr_search.indexing.stores.elastic.queries import first_copies, selection_query
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 from tkr_search.indexing.stores.labels import Span
 from tkr_search.indexing.stores.protocol import Counts, Selection, Size, merge_spellings
@@ -22,7 +22,7 @@ def exact_terms(field: str, size: int, **options: object) -> Json:
     return {"terms": {"field": field, "size": size, "shard_size": _EVERY_TERM, **options}}
 
 
-def buckets_of(aggregation: Json) -> list[Json]:
+def exact_buckets(aggregation: Json) -> list[Json]:
     if aggregation.get("doc_count_error_upper_bound"):
         raise TkrError("The server gave approximate counts where exact ones were asked for; check its log.")
     return aggregation["buckets"]
@@ -66,7 +66,7 @@ def every_count(
 def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
     """The number of the selection's posts, and of those among them that match each of `shares`."""
     each = {"each": {"filters": {"filters": shares}}}
-    reply = server.search(server.posts, query=query_of(selection), aggs=each, track_total_hits=True)
+    reply = server.search(server.posts, query=selection_query(selection), aggs=each, track_total_hits=True)
     return [
         reply["hits"]["total"]["value"],
         *(b["doc_count"] for b in reply["aggregations"]["each"]["buckets"]),
@@ -81,7 +81,7 @@ def size(server: Server, selection: Selection) -> Size:
 def count_concepts(server: Server, selection: Selection) -> Counts:
     first = first_copies(server, selection)
     posts, texts = with_shares(server, selection, first)
-    counted = list(every_count(server, "concepts", query_of(selection, first)))
+    counted = list(every_count(server, "concepts", selection_query(selection, first)))
     return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
 
 
@@ -92,13 +92,13 @@ def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict
         "aggs": texts,
     }
     reply = server.search(server.posts, query={"terms": {"hashtags": hashtags}}, aggs={"each": each})
-    return {bucket["key"]: bucket for bucket in buckets_of(reply["aggregations"]["each"])}
+    return {bucket["key"]: bucket for bucket in exact_buckets(reply["aggregations"]["each"])}
 
 
 def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
     spellings = {"spellings": exact_terms("concepts", _MOST_BUCKETS)}
     for hashtag, bucket in _by_hashtag(server, hashtags, spellings).items() if hashtags else ():
-        counted = [(entry["key"], entry["doc_count"]) for entry in buckets_of(bucket["texts"]["spellings"])]
+        counted = [(entry["key"], entry["doc_count"]) for entry in exact_buckets(bucket["texts"]["spellings"])]
         total = sum(count for _, count in counted)
         yield (
             hashtag,

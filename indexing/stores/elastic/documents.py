@@ -2,7 +2,7 @@
 
 from tkr_search.indexing.post import PARTS, Analysis, AnalyzedPost, Post, digest, field_key
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.labels import labels_of
+from tkr_search.indexing.stores.labels import post_labels
 
 POST_SOURCE = [*PARTS, "details"]
 
@@ -15,7 +15,7 @@ def to_document(post: Post, analysis: Analysis) -> Json:
     fields: Json = {
         "key": document_id(post.key),
         "details": post.details,
-        "labels": labels_of(post),
+        "labels": post_labels(post),
         "field_names": list(map(field_key, post.fields)),
         "concept_count": len(analysis.concepts),
     }

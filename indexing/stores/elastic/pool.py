@@ -99,7 +99,7 @@ def _added_to(server: Server, hashtag: str, document: Json, added: Counts) -> li
     return [head, *_parts(server, hashtag, keys)]
 
 
-def _parts_of(server: Server, hashtags: list[str]) -> list[str]:
+def _part_ids(server: Server, hashtags: list[str]) -> list[str]:
     query = {"terms": {"part_of": hashtags}}
     return [hit["_id"] for hit in server.every_hit(server.pool, [{"key": "asc"}], query=query, _source=False)]
 
@@ -126,7 +126,7 @@ def update(
                 anew.append(hashtag)
         for counts in in_parts(anew, len(some), lambda part: list(count_concepts_of_each(server, part))):
             actions += (action for each in counts for action in _written_anew(server, *each))
-        stale = {id for ids in in_parts(anew, len(some), partial(_parts_of, server)) for id in ids}
+        stale = {id for ids in in_parts(anew, len(some), partial(_part_ids, server)) for id in ids}
         stale -= {action["_id"] for action in actions}
         write(actions + [{"_op_type": "delete", "_index": server.pool, "_id": id} for id in stale])
 

@@ -12,16 +12,16 @@ BY_TIME: list[Json] = [{"created_at": {"order": "asc", "missing": "_first"}}, {"
 _VALUES_PER_CLAUSE = 10_000
 
 
-def any_of(queries: list[Json]) -> Json:
+def match_any(queries: list[Json]) -> Json:
     return {"bool": {"should": queries, "minimum_should_match": 1}} if queries else {"match_none": {}}
 
 
 def labelled(match: Match) -> Json:
-    spans = any_of([{"range": {"labels": {"gte": low, "lt": high}}} for low, high in match.spans])
+    spans = match_any([{"range": {"labels": {"gte": low, "lt": high}}} for low, high in match.spans])
     return spans if match.wanted else {"bool": {"must_not": spans}}
 
 
-def filters_of(selection: Selection) -> list[Json]:
+def selection_filters(selection: Selection) -> list[Json]:
     filters: list[Json] = [{"terms": {"terms": term.split(EITHER)}} for term in selection.terms]
     filters += map(labelled, selection.labels)
     if selection.hashtag is not None:
@@ -32,8 +32,8 @@ def filters_of(selection: Selection) -> list[Json]:
     return [*filters, {"range": {"created_at": period}}] if period else filters
 
 
-def query_of(selection: Selection, *more: Json) -> Json:
-    return {"bool": {"filter": [*filters_of(selection), *more]}}
+def selection_query(selection: Selection, *more: Json) -> Json:
+    return {"bool": {"filter": [*selection_filters(selection), *more]}}
 
 
 def weighted(field: str, weights: Mapping[str, int], filters: list[Json]) -> Json:
@@ -59,18 +59,18 @@ def first_copies(server: Server, selection: Selection) -> Json:
     first: Json = {"bool": {"must_not": _has_predecessor(selection)}}
     if all(match.keeps_copies_together for match in selection.labels):
         return first
-    later = query_of(selection, _has_predecessor(selection))
+    later = selection_query(selection, _has_predecessor(selection))
     earliest: dict[str, str] = {}
     for hit in server.every_hit(server.posts, [{"fingerprint": "asc"}, *BY_TIME], query=later, _source=False):
         earliest.setdefault(hit["sort"][0], hit["_id"])
 
     def with_a_first(texts: list[str]) -> list[Json]:
-        query = query_of(selection, first, {"terms": {"fingerprint": texts}})
+        query = selection_query(selection, first, {"terms": {"fingerprint": texts}})
         return list(server.every_hit(server.posts, [{"fingerprint": "asc"}], query=query, _source=False))
 
     for hits in in_parts(list(earliest), _VALUES_PER_CLAUSE, with_a_first):
         for hit in hits:
             earliest.pop(hit["sort"][0], None)
-    return any_of(
+    return match_any(
         [first, *({"ids": {"values": ids}} for ids in batched(earliest.values(), _VALUES_PER_CLAUSE))]
     )

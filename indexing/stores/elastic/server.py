@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.address import Address
-from tkr_search.indexing.stores.elastic.clients import Client, Json, RequestFailed, cause_of
+from tkr_search.indexing.stores.elastic.clients import Client, Json, RequestFailed, error_cause
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -154,7 +154,7 @@ class Server:
             actions = [action for action, _ in failed]
             if failed:
                 worst = min((result for _, result in failed), key=lambda result: result["status"] in _PASSING)
-                raise RequestFailed(worst["status"], cause_of(worst))
+                raise RequestFailed(worst["status"], error_cause(worst))
 
         self._persist(attempt)
 
@@ -172,5 +172,5 @@ def _is_partial(path: str, reply: Json) -> bool:
         return reply["_shards"]["failed"] > 0
     errors = [each for each in reply["docs"] if "error" in each] if path.endswith("/_mget") else []
     if errors and errors[0]["error"].get("type") == "index_not_found_exception":
-        raise RequestFailed(404, cause_of(errors[0]))
+        raise RequestFailed(404, error_cause(errors[0]))
     return bool(errors)

@@ -13,7 +13,7 @@ from tkr_search.indexing.stores.elastic.address import parse_address
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.documents import POST_SOURCE, document_id, to_analyzed_post, to_post
 from tkr_search.indexing.stores.elastic.lock import WriteLock
-from tkr_search.indexing.stores.elastic.queries import filters_of, first_copies, query_of
+from tkr_search.indexing.stores.elastic.queries import selection_filters, first_copies, selection_query
 from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Refused, Server, in_parts
 from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
 from tkr_search.indexing.stores.labels import Match, Span
@@ -110,7 +110,7 @@ class ElasticStore:
         return counting.with_shares(self._server, selection, first_copies(self._server, selection))[1]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
-        query = query_of(selection.with_labels(Match((span,))))
+        query = selection_query(selection.with_labels(Match((span,))))
         return list(counting.every_count(self._server, "labels", query, span))
 
     def has_label(self, match: Match) -> bool:
@@ -143,15 +143,15 @@ class ElasticStore:
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
         largest = {"each": counting.exact_terms("hashtags", limit, **include)}
-        found = server.search(server.posts, query=query_of(selection), aggs=largest)["aggregations"]["each"]
-        return [(each["key"], each["doc_count"]) for each in counting.buckets_of(found)]
+        found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"]["each"]
+        return [(each["key"], each["doc_count"]) for each in counting.exact_buckets(found)]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
-        return Counter(dict(counting.every_count(self._server, "hashtags", query_of(selection))))
+        return Counter(dict(counting.every_count(self._server, "hashtags", selection_query(selection))))
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         periods = {"field": "created_at", "calendar_interval": interval, "format": _TIME_FORMATS[interval]}
-        return dict(counting.every_bucket(self._server, {"date_histogram": periods}, query_of(selection)))
+        return dict(counting.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection)))
 
     def search(
         self,
@@ -163,7 +163,7 @@ class ElasticStore:
         offset: int = 0,
     ) -> list[Hit]:
         query = {
-            "filter": filters_of(selection) + ([] if copies else [first_copies(self._server, selection)]),
+            "filter": selection_filters(selection) + ([] if copies else [first_copies(self._server, selection)]),
             "should": [
                 {"term": {"terms": one}} for term in selection.terms for one in term.split(protocol.EITHER)
             ],
@@ -174,7 +174,7 @@ class ElasticStore:
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         query = queries.weighted(
-            "terms", weights, [*filters_of(selection), first_copies(self._server, selection)]
+            "terms", weights, [*selection_filters(selection), first_copies(self._server, selection)]
         )
         return self._hits(query, [_BEST_FIRST, *_THEN_BY_TEXT], limit) if weights else []
 
@@ -182,7 +182,7 @@ class ElasticStore:
         found: list[AnalyzedPost] = []
         for some in batched(fingerprints, _MOST_CLAUSES):
             weights = {fingerprint: len(some) - at for at, fingerprint in enumerate(some)}
-            query = queries.weighted("fingerprint", weights, filters_of(selection))
+            query = queries.weighted("fingerprint", weights, selection_filters(selection))
             hits = self._hits(query, [_BEST_FIRST, *queries.BY_TIME], limit - len(found))
             found += ((hit.post, hit.analysis) for hit in hits)
         return found
@@ -193,7 +193,7 @@ class ElasticStore:
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
         order, source = [{"fingerprint": "asc"}, *queries.BY_TIME], {"excludes": ["labels", "field_names"]}
-        hits = self._server.every_hit(self._server.posts, order, query=query_of(selection), _source=source)
+        hits = self._server.every_hit(self._server.posts, order, query=selection_query(selection), _source=source)
         return (to_analyzed_post(hit["_source"]) for hit in hits)
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
@@ -205,7 +205,7 @@ class ElasticStore:
         return list({post.key: post for post in found}.values())
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
-        return self._posts(query_of(selection))
+        return self._posts(selection_query(selection))
 
     def _posts(self, query: Json) -> Iterator[Post]:
         hits = self._server.every_hit(self._server.posts, [{"key": "asc"}], query=query, _source=POST_SOURCE)

@@ -66,7 +66,7 @@ def connect(path: Path, options: str = "") -> sqlite3.Connection:
     )
 
 
-def format_of(db: sqlite3.Connection) -> int:
+def stored_format(db: sqlite3.Connection) -> int:
     return db.execute("PRAGMA user_version").fetchone()[0]
 
 
@@ -82,10 +82,10 @@ class Reader:
         self._path, self._unlocked_revision = path, None
         self.db = connect(path)
         try:
-            format_of(self.db)
+            stored_format(self.db)
         except sqlite3.OperationalError as error:
             self.db.close()
-            self._unlocked_revision, log = revision_of(path), Path(f"{path}-wal")
+            self._unlocked_revision, log = file_revision(path), Path(f"{path}-wal")
             if (
                 _kind(error) not in _CANNOT_WRITE
                 or not path.is_file()
@@ -102,7 +102,7 @@ class Reader:
 
     @property
     def is_stale(self) -> bool:
-        return self._unlocked_revision is not None and self._unlocked_revision != revision_of(self._path)
+        return self._unlocked_revision is not None and self._unlocked_revision != file_revision(self._path)
 
     def rows(self, query: str, parameters: Any = ()) -> Iterator[Any]:
         """Raises StaleReader in place of rows, or of an error, that another process may have spoiled."""
@@ -178,10 +178,10 @@ def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
         db.execute("COMMIT")
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise TkrError(f"{path} is another program's database; name another path with --store.")
-    require_known_format(str(path), format_of(db))
+    require_known_format(str(path), stored_format(db))
 
 
-def revision_of(path: Path) -> str:
+def file_revision(path: Path) -> str:
     """A commit changes the file or its log. Readers leave an empty log."""
     states = []
     for file in (path, Path(f"{path.resolve()}-wal")):

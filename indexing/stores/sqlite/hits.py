@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tkr_search.indexing.stores.protocol import Order, Selection
-from tkr_search.indexing.stores.sqlite.queries import Sql, clauses_of, conditions_of, match_of
+from tkr_search.indexing.stores.sqlite.queries import Sql, sql_clauses, sql_conditions, fts_query
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
 
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
@@ -22,7 +22,7 @@ def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
 def _best_hits(scoring: str, selection: Selection, copies: bool, rescoring: str = "") -> Sql:
     """`scoring` gives each matching text's row as `hit`, and its `score`. `rescoring` reads those of the
     selection as `found`, and gives the same two."""
-    conditions, parameters = conditions_of(selection, few_posts=True)
+    conditions, parameters = sql_conditions(selection, few_posts=True)
     selected = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
     final = "rescored" if rescoring else "found"
     # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
@@ -41,7 +41,7 @@ def search(selection: Selection, limit: int, offset: int, copies: bool, order: O
         scoring = "SELECT rowid AS hit, -bm25(search) AS score FROM search(:match)"
         query, parameters = _best_hits(scoring, selection, copies)
     else:
-        clauses, parameters = clauses_of(selection)
+        clauses, parameters = sql_clauses(selection)
         query = _hits(clauses, "0.0", f"{_BY_TIME[order]}, fingerprint, key", copies)
     # The query ends in "LIMIT :limit", which within it counts the skipped posts too.
     return f"{query} - :offset OFFSET :offset", parameters | {"limit": offset + limit, "offset": offset}
@@ -69,7 +69,7 @@ def _with_light_terms(light: Mapping[str, int]) -> Sql:
 def rank(selection: Selection, weights: Mapping[str, int], limit: int, light: Mapping[str, int]) -> Sql:
     """The texts that hold the `light` terms are not listed. Those terms are looked for in the texts that
     they could lift among the best, so a text that holds no others is missed."""
-    matches = [(match_of(selection, term), weight) for term, weight in weights.items() if term not in light]
+    matches = [(fts_query(selection, term), weight) for term, weight in weights.items() if term not in light]
     scoring = """SELECT search.rowid AS hit, total(weight) AS score FROM (
         SELECT json_extract(value, '$[0]') AS query, json_extract(value, '$[1]') AS weight
         FROM json_each(:matches)
@@ -80,7 +80,7 @@ def rank(selection: Selection, weights: Mapping[str, int], limit: int, light: Ma
 
 
 def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql:
-    conditions, parameters = conditions_of(selection, few_posts=True)
+    conditions, parameters = sql_conditions(selection, few_posts=True)
     matching = (
         "AND EXISTS (SELECT 1 FROM search(:match) WHERE rowid = text_id)" if parameters["match"] else ""
     )
@@ -92,7 +92,7 @@ def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql
 
 
 def by_text(selection: Selection) -> Sql:
-    clauses, parameters = clauses_of(selection)
+    clauses, parameters = sql_clauses(selection)
     if selection == Selection():  # walks the index, so that a sample needs no sorting
         clauses = "FROM texts CROSS JOIN posts ON text_id = texts.id"
     return _hits(clauses, "0.0", "fingerprint, created_at, key", copies=True), parameters | {"limit": -1}

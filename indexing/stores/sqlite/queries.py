@@ -24,7 +24,7 @@ def _hashtag_term(hashtag: str) -> str:
     return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
 
 
-def match_of(selection: Selection, *more_terms: str) -> str:
+def fts_query(selection: Selection, *more_terms: str) -> str:
     hashtags = [_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
     return " AND ".join(
         "("
@@ -65,12 +65,12 @@ def _likely_narrowest(selection: Selection) -> Match | None:
     return None if selection.since or selection.until else next(iter(wanted), None)
 
 
-def conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
+def sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
     """All but the terms and the hashtag. With `few_posts` to test, SQLite must not start from the labels."""
     conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
         selection.until
     )
-    parameters = {"since": selection.since, "until": selection.until, "match": match_of(selection)}
+    parameters = {"since": selection.since, "until": selection.until, "match": fts_query(selection)}
     leader = None if few_posts else _likely_narrowest(selection)
     for at, match in enumerate(selection.labels):
         condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
@@ -85,9 +85,9 @@ def conditions_of(selection: Selection, *, few_posts: bool = False) -> Sql:
     return " AND ".join(conditions) or "1", parameters
 
 
-def clauses_of(selection: Selection, *, with_texts: bool = True) -> Sql:
+def sql_clauses(selection: Selection, *, with_texts: bool = True) -> Sql:
     """The FROM and WHERE clauses that give a selection's posts. Without texts, an index may be enough."""
-    conditions, parameters = conditions_of(selection, few_posts=bool(match_of(selection)))
+    conditions, parameters = sql_conditions(selection, few_posts=bool(fts_query(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
     texts = "JOIN texts ON texts.id = text_id" if with_texts else ""
     return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
@@ -99,21 +99,21 @@ def size(selection: Selection) -> Sql:
             "SELECT posts, posts - (SELECT count(*) FROM posts WHERE created_at IS NULL), tagged FROM totals",
             {},
         )
-    clauses, parameters = clauses_of(selection)
+    clauses, parameters = sql_clauses(selection)
     return f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}", parameters
 
 
 def timeline(selection: Selection, interval: Interval) -> Sql:
     if selection == Selection():
         return _WHOLE_TIMELINE, {"prefix": PERIOD_LENGTHS[interval]}
-    clauses, parameters = clauses_of(selection, with_texts=False)
+    clauses, parameters = sql_clauses(selection, with_texts=False)
     query = f"""SELECT substr(created_at, 1, {PERIOD_LENGTHS[interval]}) AS period, count(*) {clauses}
         GROUP BY period HAVING period NOT NULL ORDER BY period"""
     return query, parameters
 
 
 def count_labels(selection: Selection, span: Span) -> Sql:
-    clauses, parameters = clauses_of(selection, with_texts=False)
+    clauses, parameters = sql_clauses(selection, with_texts=False)
     selected = f"INDEXED BY labels_by_post WHERE post IN (SELECT number {clauses}) AND"
     query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection == Selection() else selected}
         label >= :low AND label < :high GROUP BY label"""

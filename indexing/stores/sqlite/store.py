@@ -11,11 +11,11 @@ from typing import Any
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
-from tkr_search.indexing.stores.labels import Match, Span, name_of, span_of
+from tkr_search.indexing.stores.labels import Match, Span, label_name, label_span
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
 from tkr_search.indexing.stores.sqlite import database, hits, queries
-from tkr_search.indexing.stores.sqlite.database import Reader, StaleReader, connect, explained, format_of
-from tkr_search.indexing.stores.sqlite.queries import clauses_of
+from tkr_search.indexing.stores.sqlite.database import Reader, StaleReader, connect, explained, stored_format
+from tkr_search.indexing.stores.sqlite.queries import sql_clauses
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_hit, to_post
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
@@ -89,16 +89,16 @@ class SqliteStore:
         [(posts, hashtags, largest, analysis_version)] = self._rows(
             "SELECT posts, hashtags, (SELECT max(posts) FROM hashtags), analysis_version FROM totals"
         )
-        return Stats(posts, hashtags, largest or 0, format_of(self._reader.db), analysis_version)
+        return Stats(posts, hashtags, largest or 0, stored_format(self._reader.db), analysis_version)
 
     def revision(self) -> str:
-        return database.revision_of(self._path)
+        return database.file_revision(self._path)
 
     def size(self, selection: Selection) -> Size:
         return Size._make(self._rows(*queries.size(selection))[0])
 
     def distinct_texts(self, selection: Selection) -> int:
-        clauses, parameters = clauses_of(selection, with_texts=False)
+        clauses, parameters = sql_clauses(selection, with_texts=False)
         return self._rows(f"SELECT count(DISTINCT text_id) {clauses}", parameters)[0][0]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
@@ -110,14 +110,14 @@ class SqliteStore:
     def field_names(self) -> list[str]:
         names, after = [], ""
         while first := self._rows("SELECT min(label) FROM labels WHERE label >= ?", [after])[0][0]:
-            names.append(name_of(first))
-            _, after = span_of(names[-1])
+            names.append(label_name(first))
+            _, after = label_span(names[-1])
         return [name for name in names if not name.isupper()]
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         if selection.is_whole_hashtag:
             return self._stored_counts(selection, at_least)
-        clauses, parameters = clauses_of(selection)
+        clauses, parameters = sql_clauses(selection)
         with explained(self._path):
             return protocol.count_texts(
                 self._reader.rows(f"SELECT concepts, count(*) {clauses} GROUP BY text_id", parameters)
@@ -163,7 +163,7 @@ class SqliteStore:
     def count_hashtags(self, selection: Selection) -> Counter[str]:
         if selection == Selection():
             return Counter(dict(self._rows("SELECT hashtag, posts FROM hashtags")))
-        clauses, parameters = clauses_of(selection)
+        clauses, parameters = sql_clauses(selection)
         counts: Counter[str] = Counter()
         for hashtags, posts in self._rows(
             f"SELECT hashtags, count(*) {clauses} GROUP BY hashtags", parameters
@@ -208,9 +208,9 @@ class SqliteStore:
         return list(map(to_post, self._rows(query, {"ids": as_json([*ids]), "keys": as_json([*keys])})))
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
-        clauses, parameters = clauses_of(selection, with_texts=False)
+        clauses, parameters = sql_clauses(selection, with_texts=False)
         with explained(self._path), closing(Reader(self._path)) as reader:
-            if format_of(reader.db) == 1:  # for its upgrade
+            if stored_format(reader.db) == 1:  # for its upgrade
                 reader.db.execute(
                     "CREATE TEMP VIEW posts AS SELECT rowid AS number, *, '{}' AS details FROM main.posts"
                 )

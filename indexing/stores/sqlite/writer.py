@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import orjson
 
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post, reconciled
-from tkr_search.indexing.stores.labels import labels_of
+from tkr_search.indexing.stores.labels import post_labels
 from tkr_search.indexing.stores.protocol import Notes, Repeat, require_same_analysis
 from tkr_search.indexing.stores.sqlite.database import create_tables, execute_when_free
 from tkr_search.indexing.stores.sqlite.pending import PendingCounts
@@ -83,13 +83,13 @@ class SqliteWriter:
                 return stored
             self._remove(stored, number, text_id)
         added = execute(f"INSERT {_PUT}", (None, key, self._text_id(analysis), *to_row(post)))
-        self._pending.add_post(added.lastrowid or 0, analysis.hashtags, labels_of(post))
+        self._pending.add_post(added.lastrowid or 0, analysis.hashtags, post_labels(post))
         return stored
 
     def _rewrite(self, stored: Post, post: Post, number: int, text_id: int) -> None:
         if post is not stored:
             self._db.execute(f"REPLACE {_PUT}", (number, post.key, text_id, *to_row(post)))
-            self._pending.relabel(number, labels_of(stored), labels_of(post))
+            self._pending.relabel(number, post_labels(stored), post_labels(post))
 
     def _text_id(self, analysis: Analysis) -> int:
         execute, fingerprint = self._db.execute, bytes.fromhex(analysis.fingerprint)
@@ -108,7 +108,7 @@ class SqliteWriter:
         execute("DELETE FROM posts WHERE number = ?", [number])
         row = execute("SELECT hashtags, concepts, terms FROM texts WHERE id = ?", [text_id]).fetchone()
         hashtags = split_list(row[0])
-        self._pending.remove_post(number, hashtags, labels_of(post))
+        self._pending.remove_post(number, hashtags, post_labels(post))
         if not execute("SELECT 1 FROM posts WHERE text_id = ?", [text_id]).fetchone():
             execute("INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)", (text_id, row[2]))
             execute("DELETE FROM texts WHERE id = ?", [text_id])

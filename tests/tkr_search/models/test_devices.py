@@ -31,9 +31,9 @@ def test_a_card_that_is_too_old_is_passed_over_or_refused(old_card, caplog):
 
 def test_the_launchers_default_does_not_turn_mixed_precision_off(old_card, monkeypatch):
     monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "no")
-    assert devices.precision_for(cpu=False) == "no"
+    assert devices.choose_precision(cpu=False) == "no"
     monkeypatch.setenv("ACCELERATE_DYNAMO_BACKEND", "NO")
-    assert (devices.precision_for(cpu=False), devices.precision_for(cpu=True)) == ("fp16", "no")
+    assert (devices.choose_precision(cpu=False), devices.choose_precision(cpu=True)) == ("fp16", "no")
 
 
 def test_auto_leaves_a_macs_gpu_alone(monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 from tkr_search.models.spans import Span
 from tkr_search.reader.decoding import choose_span
-from tkr_search.reader.passage import passage_of
+from tkr_search.reader.passage import make_passage
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import say, wanted_as_written
 
@@ -10,7 +10,7 @@ POST = "ðŸŒŠ @SenAdaQuill &amp; @inkwell9 gave $5 (25%) to #FantasticFour#Fansâ€
 
 
 def said(read, question="Who?", name_of=None):
-    passage = passage_of(POST, True)
+    passage = make_passage(POST, True)
     start = passage.text.index(read)
     answer, start, end = say(
         POST, passage.tags, *passage.in_post(start, start + len(read)), wanted_as_written(question), name_of
@@ -74,7 +74,7 @@ def test_the_span_with_the_best_expected_overlap_can_beat_the_likeliest():
 
 
 def test_weak_labels_rank_spans_by_f1():
-    passage = passage_of("We can't sit by: the women's basic rights matter", False)
+    passage = make_passage("We can't sit by: the women's basic rights matter", False)
     found = overlapping_spans(passage.text, passage.words, ["the womens rights"])
     assert [(passage.text[start:end], f1) for start, end, f1 in found[:2]] == [
         ("women's basic rights", pytest.approx(0.8)),

@@ -3,7 +3,7 @@ import pytest
 from tkr_search import Corpus
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.retrieval.copies import WithoutCopies, as_hit, is_near_copy, is_same_post
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 
 POST = "Police say 5 dead as the Tarrow bridge collapses near the bakery, and the water is safe for 2 days"
 
@@ -62,6 +62,6 @@ def test_a_retweet_that_disagrees_is_worth_reading_but_is_not_the_posts_knowledg
 def test_retrieval_drops_copies_and_keeps_corrections(tmp_path):
     corpus = Corpus(tmp_path / "s.db", create=True)
     corpus.add([POST, f"Terrible! {POST}", POST.replace("5", "9")])
-    search = search_for(corpus.store, "How many are dead?", Selection())
+    search = make_search(corpus.store, "How many are dead?", Selection())
     texts = [hit.post.text for hit in WithoutCopies(ByWords(corpus.store)).retrieve(search, 10).hits]
     assert sorted(text[text.index(" dead") - 1] for text in texts) == ["5", "9"]

@@ -10,7 +10,7 @@ from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
 from tkr_search.retrieval.pipelines import for_a_question, for_a_topic
 from tkr_search.retrieval.widening import Widened
-from tkr_search.retrieval.words import ByWords, search_for
+from tkr_search.retrieval.words import ByWords, make_search
 
 MODELS = SearchModels(Runtime(int8=True))
 
@@ -26,7 +26,7 @@ def store_of(tmp_path):
 
 
 def found(retriever, store, query, limit=10):
-    return retriever.retrieve(search_for(store, query, Selection()), limit)
+    return retriever.retrieve(make_search(store, query, Selection()), limit)
 
 
 def ids(ranking):

@@ -77,7 +77,7 @@ def test_a_tagger_from_the_hub_reads_all_of_a_long_post():
 @pytest.mark.parametrize("name", ["sentence-transformers/all-MiniLM-L6-v2", "deepset/roberta-base-squad2"])
 def test_every_tokenizer_gives_the_same_words_each_in_one_window(name):
     post = "  Osselby, #OsselbyFlood\nhttps://t.co/x café 🌧 東京 " * 9
-    [layout] = lay_out([post], Tokenizer.of(load_tokenizer(name), 32))
+    [layout] = lay_out([post], Tokenizer.from_transformers(load_tokenizer(name), 32))
     words = ["Osselby", ",", "#", "OsselbyFlood", "café", "🌧", "東", "京"] * 9
     assert [post[start:end] for start, end in layout.words] == words
     assert sum(len(window.openings) for window in layout.windows) == len(words)

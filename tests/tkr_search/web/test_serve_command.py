@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tkr_search.web.access import Access
-from tkr_search.web.server import access_for
+from tkr_search.web.server import make_access
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_listens_before_it_imports_torch(spawn_tkr, example_store):
 def test_other_addresses_need_a_token(tkr, host, monkeypatch):
     monkeypatch.setenv("TKR_TOKEN", " ")
     assert "needs a token" in tkr("serve", "--host", host).error
-    assert access_for(host, "open-sesame") == Access("open-sesame", local_only=False)
+    assert make_access(host, "open-sesame") == Access("open-sesame", local_only=False)
 
 
 def test_a_token_that_no_header_can_carry(tkr, monkeypatch):
