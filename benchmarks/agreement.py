@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from benchmarks.processes import tkr
 from tkr_search import Corpus
-from tkr_search.concepts.joining import joined, joins_among
+from tkr_search.concepts.aliases import joined, joins_among
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Counts, merge_spellings

@@ -9,8 +9,7 @@ from statistics import fmean
 
 from tkr_search.indexing.files import ReadOptions
 from tkr_search.knowledge.extractor import HashtagExtractor, phrase_words
-from tkr_search.training.extractor import exact_matches
-from tkr_search.training.phrases import read_phrase_examples
+from tkr_search.training.extractor import exact_matches, read_phrase_examples
 
 
 def main(train: str, test: str, folder: str | None = None) -> None:

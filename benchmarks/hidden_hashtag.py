@@ -23,7 +23,7 @@ from tkr_search.indexing.text.cleaning import clean, fold
 from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags, hashtag_key
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.tokens import tag_words
-from tkr_search.training.schedule import split_by_text
+from tkr_search.training.recipes import split_by_text
 
 K, FEWEST_POSTS, MOST_TRIALS = 8, 30, 20
 Tagged = tuple[str, set[str]]

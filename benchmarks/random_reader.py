@@ -13,8 +13,7 @@ from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import ReaderSettings
 from tkr_search.training.reader import train_reader
-from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
-from tkr_search.training.schedule import Schedule
+from tkr_search.training.recipes import ReaderExample, ReaderRecipe, Schedule
 
 _WORDS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in "bdfgklmnprst"]
 

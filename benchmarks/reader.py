@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
 from tkr_search import Corpus
-from tkr_search.knowledge.names import name_of_handle
+from tkr_search.knowledge.handles import name_of_handle
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels

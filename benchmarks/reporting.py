@@ -7,14 +7,13 @@ from tkr_search.answering.questions import Question, read_questions
 from tkr_search.evaluation.metrics import bleu_1
 from tkr_search.evaluation.significance import paired_bootstrap
 from tkr_search.indexing.files import ReadOptions
-from tkr_search.training.reader_recipes import PRESETS
-from tkr_search.training.schedule import split_by_text
+from tkr_search.training.recipes import READER_PRESETS, split_by_text
 
 
 def load_questions(path: str, only_validation: bool = False) -> list[Question]:
     """The validation split is the one that `tkr train reader` holds out."""
     questions = list(read_questions(path, ReadOptions()))
-    share = PRESETS["default"].validation_share
+    share = READER_PRESETS["default"].validation_share
     return split_by_text(questions, lambda each: each.tweet or "", share)[1] if only_validation else questions
 
 

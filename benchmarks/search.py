@@ -21,9 +21,9 @@ from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.terms import query_terms
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
-from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
+from tkr_search.retrieval.expansion import Widened
 from tkr_search.retrieval.protocol import Retriever
-from tkr_search.retrieval.widening import Widened
+from tkr_search.retrieval.rerankers import ByMeaning, ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
 DEPTH = 30

@@ -42,7 +42,7 @@ class FoundPosts(Listing[FoundPost]):
 
     def marks(self, post: Post) -> list[tuple[int, int]]:
         """The start and end of each part of the post's text that was sought."""
-        from tkr_search.indexing.text.marking import marks_in
+        from tkr_search.indexing.text.highlights import marks_in
 
         terms = {one for term in self._sought.terms for one in term.split(EITHER)}
         keys = {*map(concept_key, self._sought.concepts), *map(key_of_words, self.concepts)}

@@ -12,7 +12,7 @@ from matplotlib import dates, rc_context, ticker
 from matplotlib.figure import Figure
 
 from tkr_search.concepts.contrast import Side
-from tkr_search.concepts.counting import Tally
+from tkr_search.concepts.counts import Tally
 from tkr_search.concepts.summary import Summary
 from tkr_search.output_files import whole_or_nothing
 from tkr_search.themes import Themes

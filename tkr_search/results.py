@@ -4,16 +4,16 @@ from typing import Any
 
 import orjson
 
-from tkr_search.briefing import Brief
+from tkr_search.briefs.brief import Brief
 from tkr_search.concepts.contrast import Compared, Side
-from tkr_search.concepts.counting import Tally
+from tkr_search.concepts.counts import Tally
 from tkr_search.concepts.hashtags import HashtagCount, Rise, UnknownHashtag
 from tkr_search.concepts.ranking import choose_ranking
 from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
 from tkr_search.found import FoundPost, FoundPosts
 from tkr_search.indexing.stores.protocol import Interval, Stats
-from tkr_search.selection.sizing import Sized
+from tkr_search.selection import Sized
 from tkr_search.themes import Themes
 
 __all__ = [

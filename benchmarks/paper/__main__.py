@@ -9,9 +9,9 @@ from benchmarks.paper.experiments import Experiments
 from benchmarks.paper.results import plot, scores_of, table
 from benchmarks.paper.runs import MOST_CONCEPTS, Runs
 from benchmarks.paper.systems.wordnet import WordNet
-from tkr_search.training.reader_recipes import PRESETS
+from tkr_search.training.recipes import READER_PRESETS
 
-PAPER = PRESETS["paper"]
+PAPER = READER_PRESETS["paper"]
 EXPERIMENTS = ("table-3", "table-5", "figure-4", "table-7")
 
 

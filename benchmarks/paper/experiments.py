@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.baselines.untrained import extractive_upper_bound, query_matching
 from benchmarks.paper.runs import Runs
-from tkr_search.training.reader_recipes import ReaderRecipe
+from tkr_search.training.recipes import ReaderRecipe
 
 Rows = dict[str, Callable[[], list[str]]]
 # For the systems whose layers all start at random.

@@ -14,7 +14,7 @@ from tkr_search.models.saved import is_saved_model
 from tkr_search.reader.loading import load_reader
 from tkr_search.training.reader import train_reader
 from tkr_search.training.reader_examples import gather_examples
-from tkr_search.training.reader_recipes import PRESETS, ReaderExample, ReaderRecipe
+from tkr_search.training.recipes import READER_PRESETS, ReaderExample, ReaderRecipe
 
 MOST_CONCEPTS = 18
 
@@ -36,7 +36,9 @@ class Runs:
 
     def _examples(self, part: str) -> list[ReaderExample]:
         """Knowledge is looked up once; each reader takes its first k concepts."""
-        recipe = replace(PRESETS["paper"], settings=replace(PRESETS["paper"].settings, k=MOST_CONCEPTS))
+        recipe = replace(
+            READER_PRESETS["paper"], settings=replace(READER_PRESETS["paper"].settings, k=MOST_CONCEPTS)
+        )
         return kept(
             self._folder / f"{part}.pickle",
             lambda: gather_examples(self._questions(part), Corpus(self._store), recipe),

@@ -10,8 +10,8 @@ import numpy
 from benchmarks.resuming import kept, trained
 from benchmarks.tweetbert.scoring import figures, outcomes, with_interval
 from benchmarks.tweetbert.tasks import TASKS, Task
-from tkr_search.evaluation.classification import marginal_performance
-from tkr_search.training.pretraining_recipes import PRESETS
+from tkr_search.evaluation.label_scores import marginal_performance
+from tkr_search.training.recipes import PRETRAINING_PRESETS
 
 STARTS = {"v1": "bert", "v2": "albert"}
 _LEARNING_RATE = 1e-4  # above the classifier's default, since these runs are short
@@ -21,8 +21,8 @@ _COLUMNS = (
 
 
 def encoder_of(name: str, given: argparse.Namespace) -> str:
-    if name not in PRESETS:
-        return next(PRESETS[preset].encoder for preset, start in STARTS.items() if start == name)
+    if name not in PRETRAINING_PRESETS:
+        return next(PRETRAINING_PRESETS[preset].encoder for preset, start in STARTS.items() if start == name)
     command = ("pretrain", given.data / "corpus", "--preset", name)
     trained(given.folder / name, given.pretraining_steps, *command)
     return str(given.folder / name)

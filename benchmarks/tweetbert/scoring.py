@@ -8,13 +8,12 @@ from typing import Any
 import numpy
 
 from benchmarks.tweetbert.tasks import Task
-from tkr_search.classification.classifier import Classifier
-from tkr_search.classification.labelled import read_labelled
-from tkr_search.evaluation.classification import accuracy, pearson
-from tkr_search.evaluation.entities import entity_scores
+from tkr_search.evaluation.label_scores import accuracy, entity_scores, pearson
 from tkr_search.indexing.files import ReadOptions
-from tkr_search.tagging.tagged import read_tagged
-from tkr_search.tagging.tagger import Tagger
+from tkr_search.labelling.classifier import Classifier
+from tkr_search.labelling.labelled_posts import read_labelled
+from tkr_search.labelling.tagged_texts import read_tagged
+from tkr_search.labelling.tagger import Tagger
 from tkr_search.training.classifier import split
 
 Outcomes = list[tuple[Any, Any]]  # for each text, what was said and what is true

@@ -7,20 +7,11 @@ from contextlib import contextmanager
 from typing import IO
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.files import (
-    chat_log,
-    delimited,
-    json_document,
-    json_lines,
-    parquet,
-    unpacking,
-    workbook,
-)
-from tkr_search.indexing.files.byte_streams import pipe_under
-from tkr_search.indexing.files.header import Wanted
+from tkr_search.indexing.files import archives, chat_log, json_records, tables
 from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
 from tkr_search.indexing.files.limits import MAX_TITLE_ROWS
-from tkr_search.indexing.files.paths import InputFile
+from tkr_search.indexing.files.sources import InputFile, pipe_under
+from tkr_search.indexing.files.tables import Wanted
 from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".js"}
@@ -39,8 +30,8 @@ _COLUMN_NAME = re.compile(r'"?(\w[\w.:-]*( [\w.:-]+)?)?"?')
 def _opened(input_file: InputFile) -> Iterator[IO[bytes]]:
     try:
         with input_file.open() as packed:
-            yield unpacking.unpacked(packed, input_file.name)
-    except unpacking.DAMAGED_STREAM as error:
+            yield archives.unpacked(packed, input_file.name)
+    except archives.DAMAGED_STREAM as error:
         raise TkrError(f"{input_file.name} is damaged or cut short ({error}); copy it again") from None
     except OSError as error:
         raise TkrError(f"cannot read {input_file.name}: {error.strerror or error}") from None
@@ -50,13 +41,13 @@ def read(input_file: InputFile, encoding: str, wanted: Wanted) -> Iterator[Recor
     """The records of a file of any kind. A zip gives its members instead, each of which can be read until the
     next is asked for."""
     with _opened(input_file) as stream:
-        start = unpacking.first_bytes(stream)
+        start = archives.first_bytes(stream)
         if start.startswith(_ZIP):
-            with unpacking.random_access(stream) as whole:
+            with archives.random_access(stream) as whole:
                 yield from _read_zip(whole, input_file, wanted)
         elif start.startswith(_PARQUET):
-            with unpacking.random_access(stream) as whole:
-                yield from parquet.read(whole, input_file.name)
+            with archives.random_access(stream) as whole:
+                yield from tables.read_parquet(whole, input_file.name)
         elif _BINARY.match(start) or input_file.unpacked_name.suffix == ".tar":
             raise WrongKindOfFile(input_file.name, _UNKNOWN)
         else:
@@ -67,7 +58,7 @@ def read(input_file: InputFile, encoding: str, wanted: Wanted) -> Iterator[Recor
 def read_as_lines(input_file: InputFile, encoding: str) -> Iterator[Record | Skip]:
     """A record with a `text` for each line that is not blank, whatever the line holds."""
     with _opened(input_file) as stream:
-        start = unpacking.first_bytes(stream)
+        start = archives.first_bytes(stream)
         if start.startswith((*_ZIP, _PARQUET)) or _BINARY.match(start):
             raise WrongKindOfFile(input_file.name, "not a text file")
         text = _text(stream, input_file, encoding)
@@ -77,18 +68,18 @@ def read_as_lines(input_file: InputFile, encoding: str) -> Iterator[Record | Ski
 def _read_zip(
     stream: IO[bytes], input_file: InputFile, wanted: Wanted
 ) -> Iterator[Record | Skip | InputFile]:
-    with unpacking.open_zip(stream, input_file.name) as archive:
+    with archives.open_zip(stream, input_file.name) as archive:
         names = archive.namelist()
         if "xl/workbook.xml" in names:
-            yield from workbook.read(stream, input_file.name, wanted)
+            yield from tables.read_workbook(stream, input_file.name, wanted)
         elif "[Content_Types].xml" in names or "mimetype" in names:
             raise WrongKindOfFile(input_file.name, _UNKNOWN)
         else:
-            yield from unpacking.members(archive, input_file.name)
+            yield from archives.members(archive, input_file.name)
 
 
 def _text(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
-    if encoding == "utf-8" and unpacking.first_bytes(stream).startswith((codecs.BOM_LE, codecs.BOM_BE)):
+    if encoding == "utf-8" and archives.first_bytes(stream).startswith((codecs.BOM_LE, codecs.BOM_BE)):
         encoding = "utf-16"
     text = Text(stream, input_file.name, encoding, pipe_under(stream))
     if "\0" in text.head(1)[:4]:
@@ -111,16 +102,20 @@ def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
     if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
         is_one_line = "\n" not in head.strip() and "\r" not in head.strip() and not text.has_paused
         is_document = _JSON_DOCUMENT_START.match(head) and not _ARRAY_THEN_LINES.match(head)
-        return json_document.read(text) if is_one_line or is_document else json_lines.read(text)
-    lines = delimited.first_lines(text)
+        return (
+            json_records.read_json_document(text)
+            if is_one_line or is_document
+            else json_records.read_json_lines(text)
+        )
+    lines = tables.first_lines(text)
     if not text.head(0).strip() and len(lines) <= MAX_TITLE_ROWS:
         return iter(())
     is_plain_text = suffix in TEXT_SUFFIXES or not suffix
     if wanted.takes_plain_text and is_plain_text and chat_log.is_chat_log(lines):
         return chat_log.read(text)
-    layout = delimited.find_layout(lines, wanted)
+    layout = tables.find_layout(lines, wanted)
     if layout and (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
-        return delimited.read(text, layout, wanted)
+        return tables.read_delimited(text, layout, wanted)
     if wanted.takes_plain_text and is_plain_text and not _is_unknown_table(lines):
         return _plain_lines(text)
     if is_plain_text or suffix in TABLE_SUFFIXES:
@@ -132,7 +127,7 @@ def _is_json_cell(head: str, suffix: str) -> bool:
     return suffix in TABLE_SUFFIXES and not head.lstrip().startswith(("{", "["))
 
 
-def _is_surely_a_header(layout: delimited.Layout, suffix: str, wanted: Wanted) -> bool:
+def _is_surely_a_header(layout: tables.Layout, suffix: str, wanted: Wanted) -> bool:
     """Whether a file that is not named as a table is one. A post may happen to have the word `text` between
     commas."""
     if len(wanted.among(layout.names)) > 1 or not wanted.takes_plain_text:
@@ -143,7 +138,7 @@ def _is_surely_a_header(layout: delimited.Layout, suffix: str, wanted: Wanted) -
 
 def _is_unknown_table(lines: list[str]) -> bool:
     """Whether the lines look like a table without a known text column, whose rows would pass for posts."""
-    for delimiter in delimited.DELIMITERS:
+    for delimiter in tables.DELIMITERS:
         names = lines[0].split(delimiter)
         if len(names) > 1 and len(lines) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
             return lines[1].count(delimiter) >= len(names) - 1

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import containers
-from tkr_search.indexing.files.header import Wanted
 from tkr_search.indexing.files.items import DEFAULT_OPTIONS, ReadOptions, Record, Skip
-from tkr_search.indexing.files.json_document import LIST_NAMES
-from tkr_search.indexing.files.json_values import entry
-from tkr_search.indexing.files.paths import InputFile, check_exists, files_at
+from tkr_search.indexing.files.json_records import LIST_NAMES, entry
+from tkr_search.indexing.files.sources import InputFile, check_exists, files_at
+from tkr_search.indexing.files.tables import Wanted
 
 
 def read_records(

@@ -9,9 +9,9 @@ from itertools import chain
 from typing import IO
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.files.byte_streams import Pipe
+from tkr_search.indexing.files.archives import UntilDamaged
 from tkr_search.indexing.files.limits import MAX_LINE_CHARS
-from tkr_search.indexing.files.unpacking import UntilDamaged
+from tkr_search.indexing.files.sources import Pipe
 
 _PIECE_CHARS = 1 << 16
 _HEAD_CHARS = 1 << 18

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from tkr_search.indexing.files.header import Wanted
+from tkr_search.indexing.files.tables import Wanted
 from tkr_search.indexing.files.values import plain_name
 
 

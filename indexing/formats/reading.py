@@ -14,7 +14,7 @@ from tkr_search.indexing.files.items import (
     Skip,
     WrongKindOfFile,
 )
-from tkr_search.indexing.files.paths import InputFile, check_exists, files_at
+from tkr_search.indexing.files.sources import InputFile, check_exists, files_at
 from tkr_search.indexing.formats import twitter_archive
 from tkr_search.indexing.formats.columns import wanted_columns
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker

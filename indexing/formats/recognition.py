@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tkr_search.indexing.files.items import ReadOptions
-from tkr_search.indexing.files.json_document import LIST_NAMES
+from tkr_search.indexing.files.json_records import LIST_NAMES
 from tkr_search.indexing.files.values import plain_name
 from tkr_search.indexing.formats import (
     activity_pub,

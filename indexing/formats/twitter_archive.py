@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from tkr_search.indexing.files import json_document
+from tkr_search.indexing.files import json_records
 from tkr_search.indexing.files.items import Record
-from tkr_search.indexing.files.paths import InputFile
+from tkr_search.indexing.files.sources import InputFile
 from tkr_search.indexing.files.text import Text
 from tkr_search.indexing.files.values import as_text, dig
 from tkr_search.indexing.times import parse_time
@@ -66,5 +66,5 @@ def _day(value: object) -> str | None:
 def _entries(input_file: InputFile, name: str) -> Iterator[dict[str, Any]]:
     if input_file.open_beside:
         with suppress(FileNotFoundError), input_file.open_beside(name) as stream:
-            items = json_document.read(Text(stream, name, "utf-8"))
+            items = json_records.read_json_document(Text(stream, name, "utf-8"))
             yield from (item.fields for item in items if isinstance(item, Record))

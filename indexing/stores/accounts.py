@@ -5,7 +5,15 @@ from collections.abc import Iterable
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.labels import ALIAS, AUTHOR, TEXT, author_key, by_account, label_span, value_counts
+from tkr_search.indexing.stores.labels import (
+    ALIAS,
+    AUTHOR,
+    TEXT,
+    author_key,
+    by_account,
+    label_span,
+    value_counts,
+)
 from tkr_search.indexing.stores.protocol import Selection, Store
 
 OWN_NAMES = (AUTHOR, ALIAS)
@@ -30,7 +38,9 @@ def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
     label, among = (ALIAS, Selection(labels=(bare,))) if store.has_label(bare) else (AUTHOR, Selection())
     if label == AUTHOR and not may_lack_host:
         return name
-    hosted = [each.key[1:] for each in value_counts(store.count_labels(among, label_span(label, f"{TEXT}{name}@")))]
+    hosted = [
+        each.key[1:] for each in value_counts(store.count_labels(among, label_span(label, f"{TEXT}{name}@")))
+    ]
     if len(hosted) > 1:
         raise TkrError(f"{name} could be {' or '.join(hosted[:5])}; name one.")
     return hosted[0] if hosted and label == AUTHOR else name

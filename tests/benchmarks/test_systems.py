@@ -11,8 +11,7 @@ from benchmarks.paper.systems.wordnet import WordNet
 from tkr_search.indexing.errors import TkrError
 from tkr_search.models.hub import load_tokenizer
 from tkr_search.reader.protocol import Query
-from tkr_search.training.reader_recipes import PRESETS, ReaderExample
-from tkr_search.training.schedule import Schedule
+from tkr_search.training.recipes import READER_PRESETS, ReaderExample, Schedule
 
 THINGS = "bridge river school shelter road launch town water rain night".split()
 
@@ -45,7 +44,7 @@ def test_each_system_learns_a_toy_task(name, tiny_encoder, tmp_path, request):
         request.getfixturevalue("wordnet")
     training, unseen = toy_task(writes="Generati" in name)
     schedule = Schedule(max_steps=200, learning_rate=4e-3)
-    recipe = replace(PRESETS["paper"], encoder=tiny_encoder, schedule=schedule)
+    recipe = replace(READER_PRESETS["paper"], encoder=tiny_encoder, schedule=schedule)
     said = SYSTEMS[name](training, [each.query for each in unseen], recipe, tmp_path)
     assert sum([answer] == each.answers for answer, each in zip(said, unseen, strict=True)) >= 38
 

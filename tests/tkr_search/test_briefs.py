@@ -5,8 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tkr_search import Corpus, Post
-from tkr_search.briefing.figures import counted_in
-from tkr_search.concepts.texts import Text
+from tkr_search.briefs.figures import counted_in
+from tkr_search.concepts.sample import Text
 from tkr_search.concepts.timeline import Period, Timeline
 
 NEWS = {

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from tkr_search import Corpus, TkrError
-from tkr_search.themes import finding
+from tkr_search.themes import discovery
 
 SUBJECTS = {
     "bag": ("my suitcase", "my luggage", "the checked bag", "our baggage"),
@@ -63,7 +63,7 @@ def test_themes_follow_the_subject_and_not_the_shared_handles(location):
 
 
 def test_posts_outside_the_sample_are_assigned_by_their_words(tmp_path, monkeypatch):
-    monkeypatch.setattr(finding, "SAMPLE", 70)
+    monkeypatch.setattr(discovery, "SAMPLE", 70)
     with Corpus(tmp_path / "s.db", create=True) as corpus:
         corpus.add(POSTS)
         found = corpus.themes(3)

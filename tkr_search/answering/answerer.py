@@ -23,10 +23,10 @@ from tkr_search.indexing.post import Post
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.knowledge.support import SupportFinder
 from tkr_search.knowledge.topics import KnowledgeFinder
-from tkr_search.models.batching import map_ahead
+from tkr_search.models.inputs import map_ahead
+from tkr_search.models.processes import ProcessGroup
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
-from tkr_search.models.team import ProcessGroup
 from tkr_search.reader.loading import load_reader
 from tkr_search.selection import BadSelection, Conditions, Selection, select
 from tkr_search.tables import Listing
@@ -62,7 +62,7 @@ class Answerer:
     ) -> None:
         runtime = Runtime(device, int8)
         self.corpus = corpus
-        self.team = ProcessGroup(runtime)
+        self.processes = ProcessGroup(runtime)
         self.reader = load_reader(reader, runtime, fast=fast)
         self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
         store, models = corpus.store if corpus else None, SearchModels(runtime)
@@ -118,7 +118,7 @@ class Answerer:
         and each yields all the answers."""
         numbered = enumerate(questions, start=1)
         parsed = (each if isinstance(each, Question) else question_from(each, at) for at, each in numbered)
-        rank, processes = self.team.rank, self.team.size
+        rank, processes = self.processes.rank, self.processes.size
         known: dict[str, Knowledge] = {}  # a file often has several questions on one tweet
         for chunk in batched(parsed, self._chunk_size * processes):
             if update_pool:
@@ -127,7 +127,7 @@ class Answerer:
                 known.clear()
             own = list(map(self._checked, chunk[rank::processes]))
             considered = self._consider_in_parts(known, own)
-            shares = self.team.gather(
+            shares = self.processes.gather(
                 [self._best(*pair, min_score) for pair in zip(own, considered, strict=True)]
             )
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
@@ -201,9 +201,9 @@ class Answerer:
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:
             raise TkrError("Updating the pool needs a corpus; give one.")
-        if self.team.rank == 0:
+        if self.processes.rank == 0:
             self.corpus.add([question.tweet for question in questions if question.tweet])
-        self.team.gather(None)  # the others wait for it
+        self.processes.gather(None)  # the others wait for it
 
 
 def _valid(question: str, tweet: str | None, within: Conditions) -> Question:

@@ -6,7 +6,7 @@ from tkr_search.answering.questions import Question
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.indexing.text.language import language_name, detect_language
+from tkr_search.indexing.text.language import detect_language, language_name
 
 
 def language_note(corpus: Corpus | None, asked: Question, answers: Sequence[SourcedAnswer]) -> str | None:

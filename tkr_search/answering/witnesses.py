@@ -13,7 +13,7 @@ from tkr_search.indexing.text.cleaning import clean, content_places
 from tkr_search.indexing.text.statements import plain_words
 from tkr_search.indexing.text.stop_words import stop_words
 from tkr_search.indexing.text.terms import word_terms
-from tkr_search.knowledge.names import name_of_handle
+from tkr_search.knowledge.handles import name_of_handle
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.protocol import Query, Reader, Reading

@@ -10,33 +10,18 @@ from copy import copy
 import typer
 
 from tkr_search.commands import (
-    analyze,
-    answer,
-    ask,
+    answers,
     brief,
-    classify,
     concepts,
-    count,
-    download,
     evaluate,
-    export,
-    forget,
-    hashtags,
-    index,
-    mcp,
-    pretrain,
-    reindex,
-    search,
-    serve,
-    stats,
-    tag,
+    labels,
+    lookups,
+    posts,
+    servers,
     themes,
-    train_classifier,
-    train_extractor,
-    train_reader,
-    train_tagger,
+    train,
 )
-from tkr_search.commands.groups import with_groups_spread
+from tkr_search.commands.options import with_groups_spread
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
 
@@ -47,32 +32,32 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # its tracebacks show local variables, which may hold credentials
 )
-train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
+train_app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
 
 for panel, commands in {
-    "Keep posts": [index.index, stats.stats, export.export, forget.forget, reindex.reindex],
+    "Keep posts": [posts.index, posts.stats, posts.export, posts.forget, posts.reindex],
     "Explore": [
         themes.themes,
         brief.brief,
         concepts.concepts,
-        count.count,
-        hashtags.hashtags,
-        search.search,
-        analyze.analyze,
-        serve.serve,
-        mcp.mcp,
+        lookups.count,
+        lookups.hashtags,
+        lookups.search,
+        lookups.analyze,
+        servers.serve,
+        servers.mcp,
     ],
-    "Answer": [ask.ask, answer.answer, evaluate.evaluate, download.download],
-    "Label": [classify.classify, tag.tag],
+    "Answer": [answers.ask, answers.answer, evaluate.evaluate, answers.download],
+    "Label": [labels.classify, labels.tag],
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(with_groups_spread(command))  # type: ignore[arg-type]
-app.command(rich_help_panel="Train")(with_groups_spread(pretrain.pretrain))
-app.add_typer(train, name="train", rich_help_panel="Train")
-train.command("reader")(with_groups_spread(train_reader.train_reader))
-train.command("extractor")(with_groups_spread(train_extractor.train_extractor))
-train.command("classifier")(with_groups_spread(train_classifier.train_classifier))
-train.command("tagger")(with_groups_spread(train_tagger.train_tagger))
+app.command(rich_help_panel="Train")(with_groups_spread(train.pretrain))
+app.add_typer(train_app, name="train", rich_help_panel="Train")
+train_app.command("reader")(with_groups_spread(train.train_reader))
+train_app.command("extractor")(with_groups_spread(train.train_extractor))
+train_app.command("classifier")(with_groups_spread(train.train_classifier))
+train_app.command("tagger")(with_groups_spread(train.train_tagger))
 
 
 @app.callback(invoke_without_command=True)

@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from tkr_search.briefing.page import Page, _page
+from tkr_search.briefs.page import Page
 from tkr_search.commands import options
+from tkr_search.commands.options import Selecting
 from tkr_search.commands.output import note, out, plain, print_json, print_post, table
-from tkr_search.commands.selecting import Selecting
 from tkr_search.results import Brief
 from tkr_search.wording import readable_time, sparkline
 
@@ -53,7 +53,7 @@ def brief(
             file.write(_WRITERS[output.suffix.lower()](found).encode())
         note(f"Wrote {output}.", "dim")
     elif not as_json:
-        _print(_page(found))
+        _print(found.page())
 
 
 def _print(page: Page) -> None:

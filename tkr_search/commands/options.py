@@ -1,31 +1,28 @@
-"""Options that several commands share. groups.py spreads each dataclass here into options of its own."""
+"""Options that several commands share. Each dataclass here is spread into options of its own."""
 
-from dataclasses import dataclass
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
+from functools import wraps
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands.output import note
+from tkr_search.indexing.errors import TkrError
+from tkr_search.selection import BadSelection, Conditions, select
 
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
     from tkr_search.corpus import Corpus
     from tkr_search.indexing.files import ReadOptions
-
+    from tkr_search.plots import Plottable
 DEFAULT_STORE = "tkr.db"
 _INPUT, _MODELS = "Reading files", "Models"
-
-
-class Device(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-    mps = "mps"
-
-
 StoreOption = Annotated[
     str | None,
     typer.Option(
@@ -44,7 +41,6 @@ Workers = Annotated[
     int | None,
     typer.Option(min=1, show_default="one a core", help="Processes that analyse posts; 300 MB each."),
 ]
-
 TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)
 ]
@@ -76,10 +72,6 @@ DayFirst = Annotated[
         rich_help_panel=_INPUT,
     ),
 ]
-
-DeviceOption = Annotated[
-    Device, typer.Option("--device", help="auto takes a CUDA GPU if there is one.", rich_help_panel=_MODELS)
-]
 ReaderOption = Annotated[
     str,
     typer.Option(
@@ -109,6 +101,45 @@ PostsRead = Annotated[
     typer.Option("--posts", min=1, max=200, help="How many other posts to read for a question."),
 ]
 PairColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The field with a pair's second text.")]
+_PANEL = "Selecting posts"
+
+
+def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with an option for each field of its dataclass arguments."""
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def spread(**given: Any) -> None:
+        gathered = {
+            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**given, **gathered)
+
+    spread.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(spread)["__signature__"] = inspect.Signature(
+        [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    )
+    return spread
+
+
+class Device(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+    mps = "mps"
+
+
+DeviceOption = Annotated[
+    Device, typer.Option("--device", help="auto takes a CUDA GPU if there is one.", rich_help_panel=_MODELS)
+]
 
 
 @dataclass(frozen=True)
@@ -180,3 +211,58 @@ def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
 def one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
         raise typer.BadParameter("give either --json or --csv.")
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=_PANEL, show_default=False)
+
+
+@dataclass(frozen=True)
+class Selecting:
+    hashtag: Annotated[str | None, _option("Only posts with this hashtag.")] = None
+    query: Annotated[str | None, _option("Only posts with all these words.", "WORDS")] = None
+    since: Annotated[str | None, _option("Only posts from this UTC date or time on.", "DATE")] = None
+    until: Annotated[str | None, _option("Only posts up to and including it.", "DATE")] = None
+    author: Annotated[list[str] | None, _option("Only posts by this author; repeat for more.", "NAME")] = None
+    language: Annotated[list[str] | None, _option("Only posts in this language, such as es.", "CODE")] = None
+    where: Annotated[
+        list[str] | None, _option("Only posts whose field is so: airline=United, 'likes>=10'.", "CONDITION")
+    ] = None
+
+    def conditions(self, **changes: Any) -> Conditions:
+        """Those that are given. Misuse is reported here, before a store or a model is opened."""
+        given: Any = {
+            name: value for name, value in (vars(self) | changes).items() if value not in (None, [])
+        }
+        try:
+            select(**given)
+        except BadSelection as error:
+            raise typer.BadParameter(str(error)) from error
+        return given
+
+
+@dataclass(frozen=True)
+class Plotting:
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw it, as .svg, .png or .pdf.")
+    ] = None
+    overwrite: Overwrite = False
+
+    def check(self) -> None:
+        """Fails before the work is done."""
+        if not self.plot:
+            return
+        from tkr_search.output_files import check_output
+
+        if self.plot.suffix.lower() not in (".svg", ".png", ".pdf"):
+            raise typer.BadParameter("--plot must end in .svg, .png or .pdf.")
+        if not find_spec("matplotlib"):
+            raise TkrError("--plot needs matplotlib; run `pip install '.[plot]'` in the project's folder.")
+        check_output(self.plot, [], self.overwrite)
+
+    def save(self, result: "Plottable") -> None:
+        if self.plot:
+            from tkr_search.plots import save_plot
+
+            is_drawn = save_plot(result, self.plot)
+            note(f"Wrote {self.plot}." if is_drawn else "There is nothing to plot.", "dim")

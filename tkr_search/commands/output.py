@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.console import Console
 from rich.padding import Padding
@@ -12,12 +12,18 @@ from rich.text import Text
 
 from tkr_search.results import to_json
 from tkr_search.tables import write_csv
-from tkr_search.wording import without_controls
+from tkr_search.wording import counted, without_controls
+
+if TYPE_CHECKING:
+    from tkr_search.indexing.files import Skip
+
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
 _CONTROLS_THAT_JSON_ALLOWS = re.compile(r"[\x7f-\x9f\u2028\u2029]")
+T = TypeVar("T")
+_MOST_NAMED = 20
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -57,3 +63,16 @@ def print_post(text: Text, *details: str | None, indent: int = 0) -> None:
     out.print(Padding.indent(text, indent))
     if shown := " · ".join(filter(None, details)):
         out.print(Padding.indent(plain(shown, "dim"), indent))
+
+
+def noting_skips(items: Iterable["T | Skip"]) -> Iterator[T]:
+    from tkr_search.indexing.files import Skip
+
+    skipped = 0
+    for item in items:
+        if not isinstance(item, Skip):
+            yield item
+        elif (skipped := skipped + 1) <= _MOST_NAMED:
+            note(f"Skipped {item.file}, line {item.line}: {item.reason}", "dim")
+    if skipped > _MOST_NAMED:
+        note(f"Skipped {counted(skipped, 'record')} in all.")

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.labelling import StoredField
+from tkr_search.commands.labels import StoredField
+from tkr_search.commands.options import Plotting, Selecting
 from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
-from tkr_search.commands.plotting import Plotting
-from tkr_search.commands.selecting import Selecting
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.text.cleaning import decode_entities
 from tkr_search.results import Themes

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tkr_search.concepts.aliases import joined, joins_among
 from tkr_search.concepts.hashtags import unknown_hashtag
-from tkr_search.concepts.joining import joined, joins_among
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Selection, Store, merge_spellings
 from tkr_search.selection import BadSelection, Described
 from tkr_search.tables import Listing

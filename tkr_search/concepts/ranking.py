@@ -11,17 +11,33 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from typing import Literal
 
-from tkr_search.concepts import background
-from tkr_search.concepts.joining import JOINED_AMONG, joined, joins_among
+from wordsegment import Segmenter
+
+from tkr_search.concepts.aliases import JOINED_AMONG, joined, joins_among
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats, Store, merge_spellings
 from tkr_search.indexing.text.spelling import concept_key
 
+HIGHEST_RARITY = math.log(1e8)
 SMALLEST_POOL = 20
 LARGEST_HASHTAG_SHARE = 0.25
 _FIRST_CANDIDATES = 32
+
+
+@cache
+def _word_counts() -> dict[str, str]:
+    fields = (files("wordsegment") / "unigrams.txt").read_text(encoding="utf-8").split()
+    return dict(zip(fields[::2], fields[1::2], strict=True))
+
+
+def english_rarity(concept: str) -> float:
+    """-ln of the probability of its words in web text; all that is rarer than one in 10⁸ is equally rare."""
+    counts = (float(_word_counts().get(word, 1)) for word in concept.replace("-", " ").split())
+    return min(HIGHEST_RARITY, sum(math.log(Segmenter.TOTAL / count) for count in counts))
 
 
 @dataclass(frozen=True)
@@ -60,12 +76,12 @@ def top_concepts(
     `least_pool_count` of 1, which lowers the ceiling.
     """
     by_pool = choose_ranking(stats) == "pool"
-    ceiling = pool_rarity(stats.hashtags, least_pool_count) if by_pool else background.HIGHEST_RARITY
+    ceiling = pool_rarity(stats.hashtags, least_pool_count) if by_pool else HIGHEST_RARITY
 
     def scored(candidates: Sequence[ConceptCount], total: int) -> list[Concept]:
         found = []
         for (_, concept, n, _), p in zip(candidates, _pool_counts(store, candidates), strict=True):
-            rarity = pool_rarity(stats.hashtags, p) if by_pool else background.rarity(concept)
+            rarity = pool_rarity(stats.hashtags, p) if by_pool else english_rarity(concept)
             found.append(Concept(concept, n / total * rarity, n, p))
         return found
 
@@ -99,6 +115,5 @@ def concepts_of_texts(
     """The best k concepts of a few texts in hand, such as a search's hits, against the store's pool."""
     spellings = Counter(spelling for text in texts for spelling in text.concepts)
     wanted = list(filter(is_wanted, merge_spellings(spellings.items())))
-    return top_concepts(store, stats, lambda _: Counts(len(texts), len(texts), spellings.total(), wanted), k)[
-        1
-    ]
+    counts = Counts(len(texts), len(texts), spellings.total(), wanted)
+    return top_concepts(store, stats, lambda _: counts, k)[1]

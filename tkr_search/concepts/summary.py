@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from tkr_search.concepts.aliases import JOINED_AMONG, joined, joins_among
 from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown_hashtag
-from tkr_search.concepts.joining import JOINED_AMONG, joined, joins_among
 from tkr_search.concepts.ranking import Concept, choose_ranking, top_concepts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, ConceptCount, Counts, Selection, Store

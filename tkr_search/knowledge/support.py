@@ -10,10 +10,10 @@ from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.copies import WithoutCopies, as_hit
+from tkr_search.retrieval.expansion import blended, concept_weights
 from tkr_search.retrieval.languages import in_english
-from tkr_search.retrieval.meaning import ByRelevance
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
-from tkr_search.retrieval.widening import blended, concept_weights
+from tkr_search.retrieval.rerankers import ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
 _CANDIDATES = 32

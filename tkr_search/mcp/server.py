@@ -12,10 +12,8 @@ from pydantic import Field
 
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.errors import TkrError
-from tkr_search.mcp.replies import LONGEST_TEXT, reply
-from tkr_search.mcp.tools import Result, Tools
-from tkr_search.selection.conditions import HELP
-from tkr_search.selection.sizing import collected_notes
+from tkr_search.mcp.tools import LONGEST_TEXT, Result, Tools, reply
+from tkr_search.selection import HELP, collected_notes
 from tkr_search.wording import counted
 
 _INSTRUCTIONS = f"""These tools read the user's collection of social media posts. Every tool selects posts \

@@ -10,8 +10,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from tkr_search.models.batching import Batch
 from tkr_search.models.graph import GRAPH
+from tkr_search.models.inputs import Batch
 from tkr_search.models.int8 import Int8Layers
 from tkr_search.models.on_torch import as_tensors
 

@@ -12,8 +12,7 @@ import numpy
 import onnxruntime
 
 from tkr_search.indexing.cores import usable_cores
-from tkr_search.models.batching import Batch, R, T
-from tkr_search.models.tokenizer import Tokenizer
+from tkr_search.models.inputs import Batch, R, T, Tokenizer
 
 GRAPH = "graph.onnx"
 onnxruntime.disable_telemetry_events()  # for a program that imported it before this package

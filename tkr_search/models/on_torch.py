@@ -9,9 +9,8 @@ import numpy
 import torch
 from torch import Tensor
 
-from tkr_search.models.batching import Batch, R, T
 from tkr_search.models.hub import load_tokenizer, longest_input
-from tkr_search.models.tokenizer import Tokenizer
+from tkr_search.models.inputs import Batch, R, T, Tokenizer
 
 if TYPE_CHECKING:
     from tkr_search.models.runtime import Runtime

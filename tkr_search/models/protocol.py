@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy
 
-from tkr_search.models.batching import Batch, R, T
-from tkr_search.models.tokenizer import Tokenizer
+from tkr_search.models.inputs import Batch, R, T, Tokenizer
 
 
 class Model(Protocol):

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy
 from tokenizers import Encoding
 
-from tkr_search.models.batching import Batch
+from tkr_search.models.inputs import Batch, Tokenizer
 from tkr_search.models.protocol import Blueprint
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.tokenizer import Tokenizer
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -28,7 +27,7 @@ class _StockModel:
 
     def __init__(self, name: str, runtime: Runtime) -> None:
         def network() -> Any:
-            from tkr_search.models.stock_networks import MeanNetwork, PairNetwork
+            from tkr_search.models.networks import MeanNetwork, PairNetwork
 
             return MeanNetwork(name) if name == EMBEDDER else PairNetwork(name)
 

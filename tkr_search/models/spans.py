@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tkr_search.models.batching import Batch, padded
-from tkr_search.models.tokenizer import Tokenizer
+from tkr_search.models.inputs import Batch, Tokenizer, padded
 
 IMPOSSIBLE = -1e4
 NO_SPAN = (0, 0)  # the first token stands for "not in this window"

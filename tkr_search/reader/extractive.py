@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tkr_search.indexing.batches import batched
 from tkr_search.models import spans
-from tkr_search.models.batching import map_ahead
+from tkr_search.models.inputs import map_ahead
 from tkr_search.models.protocol import Model
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput

@@ -7,8 +7,7 @@ from functools import lru_cache
 import numpy
 
 from tkr_search.models import spans
-from tkr_search.models.batching import Batch, padded
-from tkr_search.models.tokenizer import Tokenizer
+from tkr_search.models.inputs import Batch, Tokenizer, padded
 from tkr_search.reader.passage import Passage, make_passage
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import ReaderSettings

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.models.batching import Batch
+from tkr_search.models.inputs import Batch, Tokenizer
 from tkr_search.models.protocol import Blueprint
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import SavedModel, is_saved_model, open_saved, reader_folder
-from tkr_search.models.tokenizer import Tokenizer
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import InputBuilder
 from tkr_search.reader.protocol import Query, Reader

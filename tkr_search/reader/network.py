@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from tkr_search.models.pointer import encode, load_encoder_and_pointer, point
+from tkr_search.models.networks import encode, load_encoder_and_pointer, point
 from tkr_search.models.spans import IMPOSSIBLE
 from tkr_search.reader.fusion import Fusion
 from tkr_search.reader.settings import ReaderSettings

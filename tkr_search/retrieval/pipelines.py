@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.retrieval.copies import WithoutCopies
-from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
+from tkr_search.retrieval.expansion import Widened
 from tkr_search.retrieval.protocol import Ranking, Retriever
-from tkr_search.retrieval.timing import FavouringPeriod, WithFigures
-from tkr_search.retrieval.widening import Widened
+from tkr_search.retrieval.recency import FavouringPeriod, WithFigures
+from tkr_search.retrieval.rerankers import ByMeaning, ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
 if TYPE_CHECKING:

@@ -11,18 +11,18 @@ import numpy
 import torch
 from torch import nn
 
-from tkr_search.classification.classifier import Classifier, Encoded, ScoredLabel
-from tkr_search.classification.labelled import Labelled
-from tkr_search.evaluation.classification import accuracy, macro_f1, pearson, spearman
+from tkr_search.evaluation.label_scores import accuracy, macro_f1, pearson, spearman
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleaning import clean
-from tkr_search.models.batching import Batch
-from tkr_search.models.heads import NewHead
+from tkr_search.labelling.classifier import Classifier, Encoded, ScoredLabel
+from tkr_search.labelling.labelled_posts import Labelled
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.inputs import Batch
+from tkr_search.models.networks import NewHead
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
 from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
-from tkr_search.training.schedule import Recipe, Schedule, split_by_text, warn_of_unlearned
+from tkr_search.training.recipes import Recipe, Schedule, split_by_text, warn_of_unlearned
 
 RECIPE = Recipe(
     "google-bert/bert-base-uncased",

@@ -1,5 +1,6 @@
-"""The training loop."""
+"""The training loop, and the checkpoints from which it resumes."""
 
+import logging
 import math
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
@@ -22,13 +23,50 @@ from tkr_search.models.runtime import Runtime
 from tkr_search.models.saved import SavedModel
 from tkr_search.models.weights import LORA_SCALE, load_weights
 from tkr_search.progress import progress_bar
-from tkr_search.training.checkpoint import Checkpoint, discard_checkpoint
-from tkr_search.training.schedule import Schedule
+from tkr_search.training.recipes import Schedule
 
+FORMAT_VERSION = 1
+_log = logging.getLogger("tkr")
 Example = TypeVar("Example", bound=Sized)
 Batch = dict[str, Tensor]
 _WARM_UP_SHARE = 0.1
 _BATCHES_SORTED_TOGETHER = 20
+
+
+class Checkpoint:
+    """`run` identifies the data and settings, so that only the same run resumes from it."""
+
+    def __init__(self, folder: Path, run: str, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        self._path = folder / "checkpoint.pt"
+        self._run, self._model, self._optimizer = run, model, optimizer
+
+    def restore(self) -> int:
+        """The number of steps already taken."""
+        if not self._path.exists():
+            return 0
+        state = torch.load(self._path, map_location="cpu", weights_only=True)
+        if (state.get("format_version"), state.get("run")) != (FORMAT_VERSION, self._run):
+            raise TkrError(
+                f"{self._path} is from a run with other data or settings; delete it, or use another folder."
+            )
+        self._model.load_state_dict(state["weights"], strict=False)
+        self._optimizer.load_state_dict(state["optimizer"])
+        _log.warning("Resuming from step %d.", state["step"])
+        return state["step"]
+
+    def save(self, step: int) -> None:
+        weights = {
+            name: weight.detach() for name, weight in self._model.named_parameters() if weight.requires_grad
+        }
+        state = {"weights": weights, "optimizer": self._optimizer.state_dict(), "step": step}
+        unfinished = self._path.with_suffix(".tmp")
+        with unfinished.open("wb") as file:
+            torch.save({"format_version": FORMAT_VERSION, "run": self._run, **state}, file)
+        unfinished.replace(self._path)
+
+
+def discard_checkpoint(folder: Path) -> None:
+    (folder / "checkpoint.pt").unlink(missing_ok=True)
 
 
 def add_adapter(model: Any, rank: int) -> None:

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from tkr_search.evaluation.metrics import bleu_1
 from tkr_search.models import spans
+from tkr_search.models.networks import span_loss
 from tkr_search.models.on_torch import TorchModel
-from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import open_saved, reader_folder
 from tkr_search.models.weights import save_model
@@ -26,10 +26,9 @@ from tkr_search.reader.passage import Passage
 from tkr_search.reader.settings import ReaderSettings
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import wordings
-from tkr_search.training.hidden_answers import with_hidden_answers
 from tkr_search.training.loop import Batch, fit, training_run
-from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
-from tkr_search.training.schedule import split_by_text
+from tkr_search.training.reader_examples import with_hidden_answers
+from tkr_search.training.recipes import ReaderExample, ReaderRecipe, split_by_text
 
 _FEWEST_FOR_CALIBRATION = 100
 _WEIGHT_OF_CONCEPTS = 0.5

@@ -5,17 +5,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from tkr_search.evaluation.entities import EntityScores, entity_scores
-from tkr_search.models.batching import Batch, padded
-from tkr_search.models.heads import NewHead
+from tkr_search.evaluation.label_scores import EntityScores, entity_scores
+from tkr_search.labelling.tagged_texts import OUTSIDE, Tagged, tags_from
+from tkr_search.labelling.tagger import Tagger, Window
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.inputs import Batch, padded
+from tkr_search.models.networks import NewHead
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
-from tkr_search.tagging.entities import OUTSIDE, Tagged, tags_from
-from tkr_search.tagging.tagger import Tagger
-from tkr_search.tagging.windows import Window
 from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
-from tkr_search.training.schedule import Recipe, Schedule, split_by_text, warn_of_unlearned
+from tkr_search.training.recipes import Recipe, Schedule, split_by_text, warn_of_unlearned
 
 RECIPE = Recipe("google-bert/bert-base-uncased", Schedule(epochs=2, batch_size=16, learning_rate=1e-4))
 _NO_TAG = -100  # which transformers' loss passes over

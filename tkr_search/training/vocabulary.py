@@ -13,7 +13,7 @@ from tokenizers import models
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import read_lines
-from tkr_search.indexing.files.json_values import parse_at
+from tkr_search.indexing.files.json_records import parse_at
 from tkr_search.models.hub import load_vocabulary
 
 _WORD = regex.compile(r"(?<!\S)\p{L}{3,30}(?![\p{L}\p{N}])")

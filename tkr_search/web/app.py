@@ -13,17 +13,12 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from tkr_search.answering.queue import QuestionQueue
 from tkr_search.corpus import Corpus
 from tkr_search.web import shapes
-from tkr_search.web.access import Access, AccessGuard
-from tkr_search.web.limits import RequestLimits
-from tkr_search.web.lookup_routes import lookup_routes
-from tkr_search.web.model_work import ModelWork
-from tkr_search.web.overview_routes import overview_routes
-from tkr_search.web.post_routes import post_routes
-from tkr_search.web.question_routes import question_routes
+from tkr_search.web.guards import Access, AccessGuard, RequestLimits
+from tkr_search.web.queues import ModelWork, QuestionQueue
 from tkr_search.web.replies import Reply, explain_errors
+from tkr_search.web.routes import lookup_routes, overview_routes, post_routes, question_routes
 
 STATIC = Path(__file__).with_name("static")
 _LOOKUP_THREADS = 8  # each keeps a SQLite connection and its cache

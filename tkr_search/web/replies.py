@@ -8,11 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from tkr_search.answering.queue import Overloaded
 from tkr_search.indexing.errors import TkrError
 from tkr_search.results import UnknownHashtag, to_json
-from tkr_search.selection import BadSelection
-from tkr_search.selection.resolving import UnknownField
+from tkr_search.selection import BadSelection, UnknownField
+from tkr_search.web.queues import Overloaded
 
 _RETRY_AFTER_SECONDS = 2
 _PROBLEMS_NAMED = 5

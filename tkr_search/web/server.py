@@ -8,12 +8,11 @@ import socket
 
 import uvicorn
 
-from tkr_search.answering.queue import QuestionQueue
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.errors import TkrError
-from tkr_search.web.access import Access, is_loopback
 from tkr_search.web.app import create_app
-from tkr_search.web.model_work import ModelWork
+from tkr_search.web.guards import Access, is_loopback
+from tkr_search.web.queues import ModelWork, QuestionQueue
 
 _SECONDS_TO_FINISH = 5
 

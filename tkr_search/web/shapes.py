@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tkr_search import results, themes
-from tkr_search.answering.queue import ModelState
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.results import HashtagCount
 from tkr_search.selection import Described
+from tkr_search.web.queues import ModelState
 
 
 @dataclass

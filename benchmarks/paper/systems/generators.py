@@ -14,7 +14,7 @@ from benchmarks.paper.systems.layers import (
     tweet_and_question,
 )
 from benchmarks.paper.systems.pointer_generator import PointerGenerator
-from tkr_search.models.pointer import encode
+from tkr_search.models.networks import encode
 from tkr_search.training.loop import Batch
 
 

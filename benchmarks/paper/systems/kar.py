@@ -17,7 +17,7 @@ from benchmarks.paper.systems.layers import (
 )
 from benchmarks.paper.systems.wordnet import WordNet
 from tkr_search.models.hub import load_tokenizer
-from tkr_search.models.pointer import encode
+from tkr_search.models.networks import encode
 from tkr_search.training.loop import Batch
 
 

@@ -9,17 +9,17 @@ from typing import Any
 from torch import Tensor, nn
 
 from benchmarks.paper.systems.pointer_generator import LONGEST_ANSWER
-from tkr_search.models.batching import padded
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.inputs import padded
+from tkr_search.models.networks import span_loss
 from tkr_search.models.on_torch import TorchModel
-from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import DEFAULT_RUNTIME
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
 from tkr_search.reader.protocol import Query
 from tkr_search.training.loop import Batch, fit, own_loss, training_run
 from tkr_search.training.reader import labelled_inputs
-from tkr_search.training.reader_recipes import ReaderExample, ReaderRecipe
+from tkr_search.training.recipes import ReaderExample, ReaderRecipe
 
 System = Callable[[str], nn.Module]  # from an encoder's name
 

@@ -98,7 +98,9 @@ def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict
 def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
     spellings = {"spellings": exact_terms("concepts", _MOST_BUCKETS)}
     for hashtag, bucket in _by_hashtag(server, hashtags, spellings).items() if hashtags else ():
-        counted = [(entry["key"], entry["doc_count"]) for entry in exact_buckets(bucket["texts"]["spellings"])]
+        counted = [
+            (entry["key"], entry["doc_count"]) for entry in exact_buckets(bucket["texts"]["spellings"])
+        ]
         total = sum(count for _, count in counted)
         yield (
             hashtag,

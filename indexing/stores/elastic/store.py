@@ -13,7 +13,7 @@ from tkr_search.indexing.stores.elastic.address import parse_address
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.documents import POST_SOURCE, document_id, to_analyzed_post, to_post
 from tkr_search.indexing.stores.elastic.lock import WriteLock
-from tkr_search.indexing.stores.elastic.queries import selection_filters, first_copies, selection_query
+from tkr_search.indexing.stores.elastic.queries import first_copies, selection_filters, selection_query
 from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Refused, Server, in_parts
 from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
 from tkr_search.indexing.stores.labels import Match, Span
@@ -143,7 +143,9 @@ class ElasticStore:
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
         largest = {"each": counting.exact_terms("hashtags", limit, **include)}
-        found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"]["each"]
+        found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"][
+            "each"
+        ]
         return [(each["key"], each["doc_count"]) for each in counting.exact_buckets(found)]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
@@ -151,7 +153,9 @@ class ElasticStore:
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         periods = {"field": "created_at", "calendar_interval": interval, "format": _TIME_FORMATS[interval]}
-        return dict(counting.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection)))
+        return dict(
+            counting.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection))
+        )
 
     def search(
         self,
@@ -163,7 +167,8 @@ class ElasticStore:
         offset: int = 0,
     ) -> list[Hit]:
         query = {
-            "filter": selection_filters(selection) + ([] if copies else [first_copies(self._server, selection)]),
+            "filter": selection_filters(selection)
+            + ([] if copies else [first_copies(self._server, selection)]),
             "should": [
                 {"term": {"terms": one}} for term in selection.terms for one in term.split(protocol.EITHER)
             ],
@@ -193,7 +198,9 @@ class ElasticStore:
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
         order, source = [{"fingerprint": "asc"}, *queries.BY_TIME], {"excludes": ["labels", "field_names"]}
-        hits = self._server.every_hit(self._server.posts, order, query=selection_query(selection), _source=source)
+        hits = self._server.every_hit(
+            self._server.posts, order, query=selection_query(selection), _source=source
+        )
         return (to_analyzed_post(hit["_source"]) for hit in hits)
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tkr_search.indexing.stores.protocol import Order, Selection
-from tkr_search.indexing.stores.sqlite.queries import Sql, sql_clauses, sql_conditions, fts_query
+from tkr_search.indexing.stores.sqlite.queries import Sql, fts_query, sql_clauses, sql_conditions
 from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json
 
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}

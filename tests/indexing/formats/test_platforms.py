@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tkr_search.indexing.files.unpacking import zstd
+from tkr_search.indexing.files.archives import zstd
 from tkr_search.indexing.post import reconciled
 
 NOON, EPOCH = "2025-03-04T12:00:00Z", 1741089600

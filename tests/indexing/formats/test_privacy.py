@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tkr_search.indexing.files import json_document
+from tkr_search.indexing.files import json_records
 
 NOON, EPOCH = "2025-03-04T12:00:00Z", 1741089600
 
@@ -92,7 +92,7 @@ def test_a_chat_saved_as_text_is_private_and_on_request_gives_its_messages(read,
 @pytest.mark.parametrize("limit", [10**6, 1500])
 @pytest.mark.parametrize("indent", [None, 1])
 def test_an_export_too_large_to_read_whole_gives_the_same(read, monkeypatch, limit, indent):
-    monkeypatch.setattr(json_document, "MAX_LINE_CHARS", limit)
+    monkeypatch.setattr(json_records, "MAX_LINE_CHARS", limit)
     many = [f"soup {at}" for at in range(900)]
     chats = [
         chat(1, "private_channel", *many),

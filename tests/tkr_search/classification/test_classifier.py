@@ -4,10 +4,10 @@ import random
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
-from tkr_search.classification.labelled import read_labelled
-from tkr_search.evaluation.classification import accuracy, macro_f1, marginal_performance
+from tkr_search.evaluation.label_scores import accuracy, macro_f1, marginal_performance
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions
+from tkr_search.labelling.labelled_posts import read_labelled
 
 THINGS = "bridge river school shelter road launch town water rain night".split()
 ROWS = [

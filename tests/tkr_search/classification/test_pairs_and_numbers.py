@@ -3,10 +3,10 @@ import random
 import pytest
 from scipy.stats import pearsonr, spearmanr
 
-from tkr_search.classification.labelled import read_labelled
-from tkr_search.evaluation.classification import pearson, spearman
+from tkr_search.evaluation.label_scores import pearson, spearman
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions
+from tkr_search.labelling.labelled_posts import read_labelled
 
 THINGS = "bridge river school shelter road launch town water rain night".split()
 

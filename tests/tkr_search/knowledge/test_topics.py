@@ -5,9 +5,8 @@ from scipy.stats import chi2_contingency
 
 from tkr_search import Corpus
 from tkr_search.concepts.contrast import log_likelihood_ratio
-from tkr_search.knowledge.extractor import HashtagExtractor
-from tkr_search.knowledge.names import name_of_handle
-from tkr_search.knowledge.phrase_prior import PhrasePrior
+from tkr_search.knowledge.extractor import HashtagExtractor, PhrasePrior
+from tkr_search.knowledge.handles import name_of_handle
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime

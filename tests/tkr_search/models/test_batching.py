@@ -3,7 +3,7 @@ import threading
 import pytest
 import torch
 
-from tkr_search.models.batching import map_ahead
+from tkr_search.models.inputs import map_ahead
 from tkr_search.models.on_torch import map_in_batches
 
 CPU = torch.device("cpu")

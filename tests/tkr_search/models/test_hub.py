@@ -5,15 +5,15 @@ import shutil
 from tkr_search.models import hub
 from tkr_search.models.saved import SHIPPED
 from tkr_search.models.search_models import CROSS_ENCODER, EMBEDDER, ENTAILMENT
-from tkr_search.training import classifier, extractor, pretraining_recipes, reader_recipes
+from tkr_search.training import classifier, extractor, recipes
 
 
 def test_every_default_model_is_pinned():
     recipes = [
         classifier.RECIPE,
         extractor.RECIPE,
-        *pretraining_recipes.PRESETS.values(),
-        *reader_recipes.PRESETS.values(),
+        *recipes.PRETRAINING_PRESETS.values(),
+        *recipes.READER_PRESETS.values(),
     ]
     shipped = {json.loads(path.read_text())["encoder"] for path in SHIPPED.glob("*/tkr.json")}
     assert {

@@ -8,8 +8,8 @@ from transformers import AutoModelForQuestionAnswering
 
 from tkr_search.models import spans
 from tkr_search.models.hub import load_tokenizer
+from tkr_search.models.networks import span_loss
 from tkr_search.models.on_torch import TorchModel, as_tensors
-from tkr_search.models.pointer import span_loss
 from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork

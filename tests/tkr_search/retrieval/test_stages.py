@@ -7,9 +7,9 @@ from tkr_search import Corpus
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
-from tkr_search.retrieval.meaning import ByMeaning, ByRelevance
+from tkr_search.retrieval.expansion import Widened
 from tkr_search.retrieval.pipelines import for_a_question, for_a_topic
-from tkr_search.retrieval.widening import Widened
+from tkr_search.retrieval.rerankers import ByMeaning, ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
 MODELS = SearchModels(Runtime(int8=True))

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tkr_search.evaluation.entities import entity_scores
+from tkr_search.evaluation.label_scores import entity_scores
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions
-from tkr_search.tagging.entities import tagged_words, tags_from
-from tkr_search.tagging.tagged import read_tagged
+from tkr_search.labelling.tagged_texts import read_tagged, tagged_words, tags_from
 
 WANTED = [
     ("Ilsa Brandwick , # Osselby", [("Ilsa Brandwick", "person", 0, 14), ("Osselby", "place", 19, 26)]),

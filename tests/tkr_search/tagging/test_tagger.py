@@ -1,9 +1,8 @@
 import pytest
 
+from tkr_search.labelling.tagger import Tagger, lay_out
 from tkr_search.models.hub import load_tokenizer
-from tkr_search.models.tokenizer import Tokenizer
-from tkr_search.tagging.tagger import Tagger
-from tkr_search.tagging.windows import lay_out
+from tkr_search.models.inputs import Tokenizer
 
 THINGS = "bridge school shelter road launch town water rain night".split()
 SENTENCES = [

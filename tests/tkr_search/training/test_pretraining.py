@@ -8,8 +8,7 @@ from tests.conftest import EXAMPLES
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
 from tkr_search.models.hub import load_config, load_tokenizer
-from tkr_search.training.distinct_texts import DistinctTexts
-from tkr_search.training.pretraining import MaskedLanguageModel, masked_batch
+from tkr_search.training.pretraining import DistinctTexts, MaskedLanguageModel, masked_batch
 from tkr_search.training.vocabulary import extend_vocabulary, words_of_vocabulary
 
 POSTS, QUESTIONS = EXAMPLES / "posts.jsonl", EXAMPLES / "questions.jsonl"

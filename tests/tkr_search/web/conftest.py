@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tkr_search import Answerer, Corpus
-from tkr_search.answering.queue import MOST_WORK_WAITING, QuestionQueue
-from tkr_search.web.access import Access
+from tkr_search.web.guards import Access
+from tkr_search.web.queues import MOST_WORK_WAITING, QuestionQueue
 from tkr_search.web.server import Server, listen, listening_url
 
 PATIENCE_SECONDS = 30
@@ -29,7 +29,9 @@ def running(corpus, load, access, capacity=MOST_WORK_WAITING):
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
-            with httpx.Client(base_url=listening_url(listener), timeout=PATIENCE_SECONDS, trust_env=False) as client:
+            with httpx.Client(
+                base_url=listening_url(listener), timeout=PATIENCE_SECONDS, trust_env=False
+            ) as client:
                 client.get("/")
                 yield client
         finally:

@@ -11,7 +11,7 @@ from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.settings import ReaderSettings
-from tkr_search.web.access import Access
+from tkr_search.web.guards import Access
 
 MARKUP = "<script>alert(1)</script> the parade is <b>late</b> again <img src=x onerror=alert(2)> #Parade"
 

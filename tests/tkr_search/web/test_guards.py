@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tkr_search.web import limits
-from tkr_search.web.access import Access
+from tkr_search.web import guards
+from tkr_search.web.guards import Access
 
 JSON = {"Content-Type": "application/json"}
 ASKED = {"question": "Which river?", "tweet": "The Tarrow #OsselbyFlood"}
@@ -44,19 +44,19 @@ def test_the_token_guards_every_route_but_no_page(serve):
 @pytest.mark.parametrize("chunked", [False, True])
 @pytest.mark.parametrize(("excess", "status"), [(0, 200), (1, 413)])
 def test_body_limit(api, chunked, excess, status):
-    body = json.dumps(ASKED).encode().ljust(limits.MOST_BODY_BYTES + excess)
+    body = json.dumps(ASKED).encode().ljust(guards.MOST_BODY_BYTES + excess)
     content = (body[at : at + 9000] for at in range(0, len(body), 9000)) if chunked else body
     response = api.post("/api/answer", content=content, headers=JSON)
     assert (response.status_code, "error" in response.json()) == (status, bool(excess))
 
 
 def test_url_limit(api):
-    response = api.get("/api/search", params={"query": "a" * limits.MOST_URL_BYTES})
+    response = api.get("/api/search", params={"query": "a" * guards.MOST_URL_BYTES})
     assert response.status_code == 414 and "URL" in response.json()["error"]
 
 
 def test_a_body_that_never_comes(api, monkeypatch):
-    monkeypatch.setattr(limits, "BODY_SECONDS", 0.05)
+    monkeypatch.setattr(guards, "BODY_SECONDS", 0.05)
     with closing(http.client.HTTPConnection(api.base_url.host, api.base_url.port)) as connection:
         connection.request("POST", "/api/answer", headers=JSON | {"Content-Length": "10"})
         response = connection.getresponse()
@@ -68,7 +68,7 @@ def test_too_many_open_requests(serve, held_model, wait_until, monkeypatch):
     with ThreadPoolExecutor() as clients:
         held = clients.submit(api.post, "/api/answer", json=ASKED)
         wait_until(lambda: api.get("/api/health").json()["waiting"])
-        monkeypatch.setattr(limits, "MOST_OPEN_REQUESTS", 1)
+        monkeypatch.setattr(guards, "MOST_OPEN_REQUESTS", 1)
         refused = api.get("/api/hashtags")
         held_model.release()
     assert refused.status_code == 503 and "retry-after" in refused.headers

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tkr_search.answering.questions import Question
-from tkr_search.answering.queue import Overloaded, QuestionQueue
 from tkr_search.indexing.errors import TkrError
+from tkr_search.web.queues import Overloaded, QuestionQueue
 
 ASKED = {"question": "Which river rose?", "tweet": "🌊 The River Tarrow rose again #OsselbyFlood"}
 JSON = {"Content-Type": "application/json"}

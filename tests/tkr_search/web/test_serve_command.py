@@ -7,7 +7,7 @@ from itertools import takewhile
 import httpx
 import pytest
 
-from tkr_search.web.access import Access
+from tkr_search.web.guards import Access
 from tkr_search.web.server import make_access
 
 

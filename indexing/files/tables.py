@@ -1,0 +1,275 @@
+"""Tables as records: CSV and its kin, Excel workbooks, and Parquet."""
+
+import csv
+import io
+import logging
+import warnings
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, time
+from itertools import chain, count, islice
+from typing import IO, Any, NamedTuple
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.items import Record, Skip, WrongKindOfFile
+from tkr_search.indexing.files.limits import (
+    MAX_LINE_CHARS,
+    MAX_ROW_LINES,
+    MAX_TITLE_ROWS,
+    check_unpacked_size,
+)
+from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
+from tkr_search.indexing.files.values import as_text, plain_name
+
+_log = logging.getLogger("tkr")
+DELIMITERS = ",\t;|"
+_LONGEST_HEADER = 100_000
+_BATCH_ROWS = 1024
+
+
+class Wanted(NamedTuple):
+    """The columns that a reader looks for. A row is the header if it has one of the `needed` names;
+    `also_read` are optional. `advice` ends the error when no row has."""
+
+    needed: Sequence[str]
+    also_read: Collection[str] = ()
+    advice: str = ""
+    takes_plain_text: bool = False
+
+    def among(self, names: Iterable[str]) -> set[str]:
+        """The needed and optional names among `names`, or none if no needed one is there."""
+        present = set(map(plain_name, names))
+        needed = present.intersection(map(plain_name, self.needed))
+        return needed and needed | present.intersection(map(plain_name, self.also_read))
+
+    def not_found(self, file: str, first_row: Sequence[str]) -> WrongKindOfFile:
+        needed, found = ", ".join(self.needed[:6]), ", ".join(first_row)[:150]
+        return WrongKindOfFile(
+            file, f"no column has a name such as {needed} (it starts {found!r}){self.advice}"
+        )
+
+
+def best_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
+    """The first of the rows with the most known names: a title may hold one by chance."""
+    counts = [len(wanted.among(row)) for row in rows]
+    return counts.index(max(counts)) if any(counts) else None
+
+
+class Header:
+    def __init__(self, cells: Sequence[str], wanted: Wanted, file: str, separator: str = "") -> None:
+        self._file, self._separator = file, separator
+        self.names = [cell.strip().lstrip("\ufeff") for cell in cells]
+        while not self.names[-1]:
+            self.names.pop()
+        plain = [plain_name(name) for name in self.names]
+        read = wanted.among(self.names)
+        self._twins = [
+            (plain.index(name), at) for at, name in enumerate(plain) if name in read & {*plain[:at]}
+        ]
+        # Any other repeated name gets a number, so that each column keeps its cells.
+        self._keys: list[str] = []
+        for name in self.names:
+            numbered = (new for at in count(2) if (new := f"{name}_{at}") not in (*self.names, *self._keys))
+            is_repeated = name and name in self._keys and plain_name(name) not in read
+            self._keys.append(next(numbered) if is_repeated else name)
+            if is_repeated:
+                _log.warning(
+                    "%s: two columns are named %r, so one is the field %r.", file, name, self._keys[-1]
+                )
+
+    def record(self, cells: list[str], line: int) -> Record | Skip | None:
+        """The row as a record, or a skip if its width is wrong. None for an empty row, and for a repeat of
+        the header where files were joined."""
+        width = len(self.names)
+        if not "".join(cells).strip():
+            return None
+        if width > 1 and cells[0].lstrip("\ufeff").strip() == self.names[0] and self._is_repeated(cells):
+            return None
+        if len(cells) < width or "".join(cells[width:]).strip():
+            return Skip("ragged_row", self._file, line, f"{len(cells)} cells under {width} column names")
+        for first, second in self._twins:
+            if cells[first] and cells[second] and cells[first] != cells[second]:
+                raise TkrError(
+                    f"{self._file}, line {line}: two columns are named {self.names[first]!r} and differ; "
+                    "rename or remove one"
+                )
+            cells[first] = cells[second] = cells[first] or cells[second]
+        return Record(dict(zip(self._keys, cells, strict=False)), self._file, line, self._separator)
+
+    def _is_repeated(self, cells: list[str]) -> bool:
+        return [cell.strip() for cell in cells[1 : len(self.names)]] == self.names[1:]
+
+
+class Layout(NamedTuple):
+    title_lines: int
+    delimiter: str
+    names: list[str]
+
+
+def first_lines(text: Text) -> list[str]:
+    head = io.StringIO(text.head(MAX_TITLE_ROWS + 1), newline="")
+    return [line[:_LONGEST_HEADER].rstrip("\r\n") for line in islice(head, MAX_TITLE_ROWS + 1)]
+
+
+def find_layout(lines: list[str], wanted: Wanted) -> Layout | None:
+    """The delimiter is the one under which a line turns out to be the header."""
+    layouts = [
+        Layout(number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+        for number, line in enumerate(lines)
+        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
+    ]
+    best = best_header([layout.names for layout in layouts], wanted)
+    return None if best is None else layouts[best]
+
+
+class _Feed:
+    """Lines for the csv module, of which those after the first of a row can be taken back."""
+
+    def __init__(self, lines: Iterator[str | None]) -> None:
+        self._lines = lines
+        self._again: deque[str | None] = deque()
+        self.row: list[str | None] = []
+        self._row_size = 0
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        line = self._again.popleft() if self._again else next(self._lines)
+        self._row_size = (self._row_size if self.row else 0) + len(line or "")
+        self.row.append(line)
+        if line is None or len(self.row) > MAX_ROW_LINES or self._row_size > MAX_LINE_CHARS:
+            raise csv.Error
+        return line
+
+    def keep_first_line(self) -> str | None:
+        self._again.extendleft(reversed(self.row[1:]))
+        del self.row[1:]
+        return self.row[0]
+
+
+def read_delimited(text: Text, layout: Layout, wanted: Wanted) -> Iterator[Record | Skip]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
+    header = Header(layout.names, wanted, text.file, layout.delimiter)
+    delimiter, width = layout.delimiter, len(header.names)
+    padded = f"{delimiter} " in first_lines(text)[layout.title_lines]
+    feed = _Feed(islice(text.lines(), layout.title_lines + 1, None))
+    rows = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=padded)
+    number = layout.title_lines + 2
+    while True:
+        try:
+            cells = next(rows)
+            if len(feed.row) > 1 and _swallowed_rows(feed.row, cells, delimiter, width):
+                raise csv.Error
+        except StopIteration:
+            return
+        except csv.Error:
+            item = _without_quoting(feed.keep_first_line(), delimiter, header, text.file, number)
+        else:
+            if len(layout.names) == 1 and len(cells) > 1:  # nobody quotes the commas in a list of posts
+                cells = [delimiter.join(cells)]
+            item = header.record(cells, number)
+        if item:
+            yield item
+        number += len(feed.row)
+        feed.row.clear()
+
+
+def _swallowed_rows(lines: list[str | None], cells: list[str], delimiter: str, width: int) -> bool:
+    """Whether an unclosed quote ran on to another one: each line then has the cells of a whole row."""
+    if delimiter != "\t" and width < 3 and len(lines) < 3:
+        return False  # two lines with a comma each are as likely one post
+    counts = [(line or "").count(delimiter) + 1 for line in lines]
+    if width == 1 or any(count != width for count in counts):
+        return False
+    return delimiter == "\t" or len(cells) != width or _start_alike(lines, delimiter)
+
+
+def _start_alike(lines: list[str | None], delimiter: str) -> bool:
+    return all((line or "").partition(delimiter)[0].isdigit() for line in lines)
+
+
+def _without_quoting(
+    line: str | None, delimiter: str, header: Header, file: str, number: int
+) -> Record | Skip | None:
+    """Many TSV files, and CSV files joined by hand, never quote: their quotes belong to the text."""
+    if line is None:
+        return Skip("too_long", file, number, LINE_TOO_LONG)
+    cells = line.rstrip("\r\n").split(delimiter)
+    quotes_are_text = delimiter == "\t" or not any(cell.count('"') % 2 for cell in cells)
+    if quotes_are_text and len(cells) == len(header.names):
+        return header.record(cells, number)
+    reason = "broken_line" if line[-1] in "\r\n" else "cut_short"
+    return Skip(reason, file, number, "a quote is not closed, or not doubled inside a quoted cell")
+
+
+def read_workbook(stream: IO[bytes], file: str, wanted: Wanted) -> Iterator[Record | Skip]:
+    sheets = _open(stream, file).worksheets
+    passed_over = {}
+    for sheet in sheets:
+        name = file if len(sheets) == 1 else f"{file} [{sheet.title}]"
+        rows = _rows(sheet, name)
+        top = list(islice(rows, MAX_TITLE_ROWS + 1))
+        header_at = best_header(top, wanted)
+        if header_at is None:
+            passed_over[name] = next((row for row in top if any(row)), [])
+            continue
+        header = Header(top[header_at], wanted, name)
+        width = len(header.names)
+        for number, cells in enumerate(chain(top[header_at + 1 :], rows), header_at + 2):
+            # Cells cannot shift in a sheet, so a short row or a note beside the table does no harm.
+            if item := header.record(cells[:width] + [""] * (width - len(cells)), number):
+                yield item
+    if len(passed_over) == len(sheets):
+        raise wanted.not_found(file, next(filter(None, passed_over.values()), []))
+    for name, first_row in passed_over.items():
+        if first_row:
+            _log.warning("Passed over %s", wanted.not_found(name, first_row))
+
+
+def _open(stream: IO[bytes], file: str) -> Any:
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and other things that we never read
+            return openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        raise _damaged(file, error) from None
+
+
+def _rows(sheet: Any, file: str) -> Iterator[list[str]]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
+    try:
+        for row in sheet.iter_rows(values_only=True):
+            yield [unescape(cell) if isinstance(cell, str) else _spell(cell) for cell in row]
+    except Exception as error:
+        raise _damaged(file, error) from None
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return str(cell).upper() if isinstance(cell, bool) else as_text(cell) or ""
+
+
+def _damaged(file: str, error: Exception) -> TkrError:
+    return TkrError(f"{file} is a damaged workbook ({error}); save it again")
+
+
+def read_parquet(stream: IO[bytes], file: str) -> Iterator[Record]:
+    import pyarrow
+    import pyarrow.parquet
+
+    size = stream.seek(0, 2)
+    try:
+        table = pyarrow.parquet.ParquetFile(stream)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        check_unpacked_size(file, size, sum(group.total_byte_size for group in groups))
+        batches = table.iter_batches(_BATCH_ROWS, use_threads=False)
+        for number, fields in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+            yield Record(fields, file, number)
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        cause = str(error).partition("\n")[0]
+        raise TkrError(f"{file} is a damaged Parquet file ({cause}); write or copy it again") from None

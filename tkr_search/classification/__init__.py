@@ -1,1 +1,0 @@
-"""Labelling posts: files of labelled posts, and the classifier."""

@@ -1,0 +1,268 @@
+"""The commands that answer questions, and fetch the models for it: ask, answer and download."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import orjson
+import typer
+
+from tkr_search.answering import POSTS_READ
+from tkr_search.commands import options
+from tkr_search.commands.options import Selecting
+from tkr_search.commands.output import json_line, note, out, plain, print_json, print_post
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.values import as_text
+from tkr_search.wording import counted
+
+if TYPE_CHECKING:
+    from tkr_search.answering.results import Answer, Claim, Evidence, SourcedAnswer
+
+
+_POSTS_SHOWN = 3
+_SOURCES = {"post": "from the post", "topic": "from other posts on its topic", "corpus": None}
+
+
+def _print_evidence(post: "Evidence") -> None:
+    text = plain(post.text)
+    if post.start is not None:  # brackets, so that the mark survives where colour does not
+        marked = plain(f"[{post.text[post.start : post.end]}]", "bold green")
+        text = text[: post.start] + marked + text[post.end :]
+    print_post(text, post.id, post.author, post.created_at, indent=2)
+
+
+def _print_claims(title: str, claims: Sequence["Claim"]) -> None:
+    if claims:
+        print_post(plain(title, "yellow"), indent=2)
+    for claim in claims:
+        details = [claim.time and f"from {claim.time}", counted(len(claim.posts), "post"), claim.posts[0].id]
+        print_post(
+            plain(claim.value, "bold") + plain(f"  {' · '.join(filter(None, details))}", "dim"), indent=4
+        )
+
+
+def print_answers(answers: Sequence["SourcedAnswer"], *, is_unread: bool = False) -> None:
+    if answers and not answers[0].sure:
+        doubt = "The posts conflict." if answers[0].conflicts else "The posts probably do not say."
+        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
+    for answer in answers:
+        details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
+        details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []
+        style = "bold green" if answer.sure else "bold"
+        out.print(plain(answer.answer, style), plain(f" {' · '.join(filter(None, details))}", "dim"))
+        for_items = [next(post for post in answer.posts if post.answer == item) for item in answer.items]
+        for post in for_items or answer.posts[:_POSTS_SHOWN]:
+            _print_evidence(post)
+        _print_claims("The figure changed:", answer.history)
+        _print_claims("Other posts disagree:", answer.conflicts)
+        if concepts := answer.posts[0].concepts:
+            print_post(plain(f"topic knowledge: {', '.join(concepts)}", "cyan"), indent=2)
+        out.print()
+
+
+def ask(
+    question: Annotated[
+        str | None, typer.Argument(help="Without one, a prompt takes many.", show_default=False)
+    ] = None,
+    *,
+    tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
+    selecting: Selecting,
+    limit: options.Limit = 3,
+    posts: options.PostsRead = POSTS_READ,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
+    ] = None,
+    store: options.StoreOption = None,
+    models: options.Models,
+    as_json: options.Json = False,
+) -> None:
+    """Answer a question from the store's posts, or about one post."""
+    from tkr_search.answering.questions import Question
+    from tkr_search.answering.unread import language_note
+
+    if any(text is not None and not text.strip() for text in (question, tweet)):
+        raise typer.BadParameter("the question and --tweet must not be empty.")
+    within = selecting.conditions()
+    if tweet and within:
+        raise typer.BadParameter(
+            "--hashtag, --since and the like narrow a search; leave them or --tweet out."
+        )
+    corpus = (
+        options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
+    )
+    answerer = models.answerer(corpus, posts)
+
+    def reply(asked: str) -> None:
+        answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
+        unread = language_note(corpus, Question("", asked, as_text(tweet), within=within), answers)
+        if as_json:
+            print_json(
+                {"question": as_text(asked), "answers": answers} | ({"note": unread} if unread else {})
+            )
+        else:
+            print_answers(answers, is_unread=bool(unread))
+        if not (answers or unread):
+            note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
+
+    if question:
+        reply(question)
+    elif sys.stdin and sys.stdin.isatty():
+        _prompt(reply)
+    else:
+        _answer_lines(reply, as_json)
+
+
+def _answer_lines(reply: Callable[[str], None], as_json: bool) -> None:
+    """Each question is printed, so that its answers can be told from the next one's."""
+    has_failed = False
+    for asked in filter(None, map(str.strip, sys.stdin or ())):
+        if not as_json:
+            out.print(plain(f"? {as_text(asked)}", "cyan"))
+        try:
+            reply(asked)
+        except TkrError as error:
+            has_failed = True
+            note(str(error), "red")
+            if as_json:
+                print_json({"question": as_text(asked), "answers": [], "error": str(error)})
+        sys.stdout.flush()
+    if has_failed:
+        raise typer.Exit(1)
+
+
+def _prompt(reply: Callable[[str], None]) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401  # it gives input() editing and a history
+    note("Type a question. Ctrl-D or `exit` ends this.", "dim")
+    with suppress(EOFError, KeyboardInterrupt):
+        while (asked := input("\n? " if sys.stdout.isatty() else "").strip()).lower() not in ("exit", "quit"):
+            try:
+                if asked:
+                    reply(asked)
+            except (TkrError, KeyboardInterrupt) as error:
+                note(str(error) or "Stopped.", "red")
+            sys.stdout.flush()
+
+
+def answer(
+    file: Annotated[Path, typer.Argument(help="Records with `question`, and perhaps `tweet` and `id`.")],
+    *,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write here; an interrupted run resumes.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    submission: Annotated[
+        bool, typer.Option("--submission", help="Write TweetQA's submission format.")
+    ] = False,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
+    update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
+    selecting: Selecting,
+    posts: options.PostsRead = POSTS_READ,
+    store: options.StoreOption = None,
+    models: options.Models,
+    reading: options.RecordFiles,
+) -> None:
+    """Answer a file of questions, as JSON Lines in the same order."""
+    from tkr_search.answering.questions import read_questions
+    from tkr_search.output_files import check_output
+
+    output = None if str(output) == "-" else output
+    questions = read_questions(file, reading.as_options(), selecting.conditions())
+    questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
+    corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
+    if output:
+        inputs = [file, Path(store or options.DEFAULT_STORE)]
+        check_output(output, inputs, overwrite)
+        check_output(Path(f"{output}.partial"), inputs, overwrite=True)
+    from tkr_search.output_files import PartialOutput, whole_or_nothing
+
+    answerer = models.answerer(corpus, posts)
+
+    def answers_after(done: int) -> Iterator["Answer"]:
+        done = answerer.processes.gather(done)[0]  # only the main process has looked at the output
+        return answerer.answer_all(
+            islice(questions, done, None), min_score=min_score, update_pool=update_pool
+        )
+
+    write = _write_submission if submission else _write_lines
+    if answerer.processes.rank:
+        deque(answers_after(0), maxlen=0)
+    elif not output:
+        with whole_or_nothing(None) as stream:
+            write(stream, _with_closing_note(_lines(answers_after, 0)))
+    else:
+        settings: list[object] = [
+            models.reader,
+            models.extractor and str(models.extractor),
+            corpus and corpus.name,
+            min_score,
+            posts,
+        ]
+        settings += [reading.text_column, reading.encoding, update_pool]
+        settings += [selecting.hashtag, selecting.since, selecting.until]
+        settings += filter(None, [selecting.query, selecting.author, selecting.language, selecting.where])
+        settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
+        partial = PartialOutput(output, file, {"settings": settings}, overwrite)
+        with partial.open() as (unfinished, done):
+            if done:
+                note(f"Resuming after {counted(done, 'answer')}.")
+            _write_lines(unfinished, _lines(answers_after, done))
+            with whole_or_nothing(output) as stream:
+                write(stream, _with_closing_note(partial.lines()))
+
+
+def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
+    from tkr_search.progress import progress_bar
+
+    with progress_bar("Answering", None) as advance:
+        for number, each in enumerate(answers_after(done), start=done + 1):
+            advance(1, counted(number, "question"))
+            yield json_line(each.as_json())
+
+
+def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Counts the lines as written, so that those of an interrupted run are among them."""
+    answered = unsure = unread = errors = 0
+    for line in lines:
+        fields = orjson.loads(line)
+        errors += "error" in fields
+        answered += "error" not in fields
+        unsure += "error" not in fields and "note" not in fields and not fields["sure"]
+        unread += "note" in fields
+        yield line
+    note(
+        f"Answered {counted(answered, 'question')}; {unsure:,} unsure, where the posts probably do not say.",
+        "dim",
+    )
+    if unread:
+        note(f"For {counted(unread, 'question')}, the posts are not in English; see `note` in the output.")
+    if errors:
+        note(f"{counted(errors, 'line')} could not be answered; see `error` in the output.")
+
+
+def _write_lines(file: BinaryIO, lines: Iterable[bytes]) -> None:
+    for line in lines:
+        file.write(line)
+        file.flush()
+
+
+def _write_submission(file: BinaryIO, lines: Iterable[bytes]) -> None:
+    file.write(b"[")
+    for position, each in enumerate(map(orjson.loads, lines)):
+        file.write(b"," * bool(position) + json_line({"qid": each["qid"], "Answer": each["answer"] or ""}))
+    file.write(b"]\n")
+
+
+def download(*, models: options.Models) -> None:
+    """Fetch and convert every model that searching, themes and answering use, so that they work offline."""
+    from tkr_search.answering.preparing import model_loaders
+
+    loaders = model_loaders(**vars(models))
+    for number, (name, load) in enumerate(loaders.items(), start=1):
+        note(f"{number} of {len(loaders)}: {name}", "dim")
+        load()
+    note("All models are ready, and need no connection from now on.", "green")

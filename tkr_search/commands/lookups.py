@@ -1,0 +1,209 @@
+"""The commands that list and count: search, count, hashtags and analyze."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tkr_search.commands import options
+from tkr_search.commands.options import Plotting, Selecting
+from tkr_search.commands.output import (
+    bar,
+    note,
+    noting_skips,
+    out,
+    plain,
+    print_csv,
+    print_json,
+    print_post,
+    table,
+)
+from tkr_search.indexing.post import PARTS, field_key
+from tkr_search.results import FoundPost, Tally
+from tkr_search.wording import counted
+
+if TYPE_CHECKING:
+    from tkr_search.analysis import Description
+_ROWS_SHOWN = 40
+_TIMES = ("hour", "day", "month")
+
+
+def search(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Words and #hashtags that a post must all hold, unless --broad.", show_default=False
+        ),
+    ] = None,
+    *,
+    selecting: Selecting,
+    limit: options.Limit = 20,
+    sort: Annotated[
+        str,
+        typer.Option(metavar="ORDER", help="best, newest, oldest, or a field such as likes, largest first."),
+    ] = "best",
+    distinct: Annotated[bool, typer.Option("--distinct", help="Show one of each text's copies.")] = False,
+    broad: Annotated[
+        bool, typer.Option("--broad", help="Rank posts by topic, whichever words they hold.")
+    ] = False,
+    store: options.StoreOption = None,
+    device: options.DeviceOption = options.Device.auto,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Find posts by words, hashtag, author or field, best first."""
+    options.one_format(as_json, as_csv)
+    given = [*(words or ()), *([selecting.query] if selecting.query is not None else [])]
+    conditions = selecting.conditions(query=" ".join(given) if given else None)
+    if not conditions and sort == "best":
+        raise typer.BadParameter("give some words, or a selection such as --author.")
+    corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
+    found = corpus.search(limit=limit, copies=not distinct, broad=broad, sort=sort, **conditions)
+    if found.concepts:
+        note(f"Also sought: {', '.join(found.concepts)}", "cyan")
+    if as_csv:
+        rows = list(found.rows())
+        others = (name for row in rows for name in row if name != "hashtags")
+        print_csv(rows, list(dict.fromkeys([*PARTS, *["score"] * broad, "language", *others])))
+    elif as_json:
+        for post in found:
+            print_json(post)
+    else:
+        for post in found:
+            _print_posts(post, found.marks(post), sort)
+    if len(found) < found.total and not (broad or as_json):
+        note(f"{len(found):,} of {counted(found.total, 'post')}; -n shows more.", "dim")
+    if not found:
+        note(
+            "No post holds any of that."
+            if broad
+            else "No post holds all of that; try fewer words, or --broad."
+        )
+
+
+def _print_posts(post: FoundPost, marks: list[tuple[int, int]], sort: str) -> None:
+    text = plain(post.text)
+    for start, end in marks:
+        text.stylize("bold", start, end)
+    ranks = [f"{name} {value}" for name, value in post.fields.items() if field_key(name) == field_key(sort)]
+    ranks += [] if post.score is None else [f"score {post.score:.2f}"]
+    print_post(text, post.id, post.author, post.created_at, *ranks)
+    out.print()
+
+
+def count(
+    by: Annotated[
+        str,
+        typer.Option(
+            metavar="WHAT", help="hour, day, month, author, mention, reposted, hashtag, language or a field."
+        ),
+    ] = "day",
+    *,
+    selecting: Selecting,
+    limit: Annotated[
+        int | None,
+        typer.Option("--limit", "-n", min=1, help="How many values. JSON and CSV have all by default."),
+    ] = None,
+    plotting: Plotting,
+    store: options.StoreOption = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Count posts by time, account, hashtag, language or a field."""
+    options.one_format(as_json, as_csv)
+    conditions = selecting.conditions()
+    plotting.check()
+    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    is_whole = as_json or as_csv or by.lower() in _TIMES
+    tally = corpus.count(by, limit or (None if is_whole else _ROWS_SHOWN), **conditions)
+    if as_json:
+        print_json(tally)
+    elif as_csv:
+        print_csv(tally.rows(), ["value", "posts"])
+        note(_account(tally), "dim")
+    else:
+        _print_counts(tally)
+    plotting.save(tally)
+
+
+def _account(tally: Tally) -> str:
+    lacking = {"reposted": "reposted account"} | dict.fromkeys(_TIMES, "time")
+    parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking.get(tally.by, tally.by)}"]
+    if len(tally.counts) < tally.values:
+        parts.append(f"These are {len(tally.counts):,} of {tally.values:,} values; -n shows more")
+    return ". ".join([*parts, *["Times are UTC"] * tally.is_by_time]) + "."
+
+
+def _print_counts(tally: Tally) -> None:
+    rows, most = (
+        table(tally.by, "posts", "", numbers=("posts",)),
+        max((each.posts for each in tally.counts), default=1),
+    )
+    for each in tally.counts:
+        rows.add_row(plain(each.value, "bold"), f"{each.posts:,}", bar(each.posts / most))
+    if tally.counts:
+        out.print(rows)
+    out.print(plain(_account(tally), "dim"))
+
+
+def hashtags(
+    rising: Annotated[
+        bool,
+        typer.Option(
+            "--rising", help="Rank by growth: the period, or the last week, against the one before."
+        ),
+    ] = False,
+    *,
+    selecting: Selecting,
+    limit: options.Limit = 20,
+    store: options.StoreOption = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """List the largest hashtags, or the fastest rising."""
+    options.one_format(as_json, as_csv)
+    conditions = selecting.conditions()
+    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    look_up = corpus.rising if rising else corpus.hashtags
+    rows = [vars(row) for row in look_up(limit, **conditions)]
+    counts = ("posts", "posts_before") if rising else ("posts",)
+    if as_json:
+        print_json({"hashtags": rows})
+    elif as_csv:
+        print_csv(rows, ["hashtag", *counts, *(["score"] if rising else [])])
+    elif not rows:
+        note("No hashtag is rising in that period." if rising else "No post there has a hashtag.")
+    else:
+        headers = tuple(name.replace("_", " ") for name in counts)
+        listing, size = table("hashtag", *headers, "", numbers=headers), "score" if rising else "posts"
+        for row in rows:
+            cells = (f"{row[name]:,}" for name in counts)
+            listing.add_row(plain(f"#{row['hashtag']}", "bold"), *cells, bar(row[size] / rows[0][size]))
+        out.print(listing)
+
+
+def analyze(
+    file: Annotated[str, typer.Argument(help="A file of posts; - is standard input.")],
+    *,
+    infer: Annotated[bool, typer.Option("--infer", help="Also guess a hashtag for each post.")] = False,
+    extractor: options.ExtractorOption = None,
+    device: options.DeviceOption = options.Device.auto,
+    reading: options.PostFiles,
+    as_json: options.Json = False,
+) -> None:
+    """Show each post's hashtags and concepts, without a store."""
+    from tkr_search import analysis
+    from tkr_search.indexing.formats import read_posts
+
+    posts = noting_skips(read_posts([file], reading.as_options()))
+    for description in analysis.analyze(posts, infer=infer, extractor=extractor, device=device):
+        (print_json if as_json else _print_analysis)(description)
+
+
+def _print_analysis(post: "Description") -> None:
+    out.print(plain(post.text))
+    tags = [f"#{tag} ({words})" for tag, words in zip(post.hashtags, post.hashtag_words, strict=True)]
+    inferred = list(filter(None, [getattr(post, "inferred_hashtag", None)]))
+    for name, values in (("hashtags", tags), ("inferred", inferred), ("concepts", post.concepts)):
+        if values:
+            out.print(plain(f"  {name}", "dim"), plain(", ".join(values), "cyan"))
+    out.print()

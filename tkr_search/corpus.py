@@ -1,0 +1,393 @@
+"""A store of posts, and every look-up in it."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from tkr_search.briefs.brief import Brief, make_brief
+from tkr_search.concepts import hashtags as tags
+from tkr_search.concepts.contrast import Compared, compare
+from tkr_search.concepts.counts import Tally, tally
+from tkr_search.concepts.summary import Summary, summarize, with_concept
+from tkr_search.concepts.timeline import Timeline, count_over_time
+from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.values import as_text
+from tkr_search.indexing.post import Post
+from tkr_search.indexing.stores import open_store
+from tkr_search.indexing.stores.protocol import Interval
+from tkr_search.indexing.text.hashtags import hashtag_key
+from tkr_search.results import CorpusStats, FoundPost, FoundPosts
+from tkr_search.retrieval.languages import note_on_unread
+from tkr_search.retrieval.order import sorted_hits
+from tkr_search.selection import (
+    BadSelection,
+    Conditions,
+    Described,
+    HashtagAndFilters,
+    QueryAndFilters,
+    Selection,
+    Sized,
+    collected_notes,
+    listed,
+    resolve,
+)
+from tkr_search.tables import Listing, as_frame, as_row
+from tkr_search.themes import MOST_THEMES, Themes
+
+if TYPE_CHECKING:
+    import numpy
+    import pandas
+
+    from tkr_search.indexing.forgetting import Forgotten
+    from tkr_search.indexing.report import IndexReport
+    from tkr_search.models.search_models import SearchModels
+MOST_RESULTS = 10_000
+DEEPEST_BROAD = 200  # posts that a broad search ranks for paging, unless one page is longer
+_TEXTS_AT_ONCE = 512
+_using_models = threading.Lock()
+MOST_IN_A_BRIEF = 200
+
+
+def checked(name: str, count: int, least: int = 1, most: int = MOST_RESULTS) -> int:
+    if not least <= count <= most:
+        raise TkrError(f"{name} must be from {least} to {most:,}, not {count}.")
+    return count
+
+
+class Corpus:
+    """Posts in a SQLite file, or on a server at http(s)://HOST:PORT/NAME.
+
+        corpus = Corpus("tkr.db", create=True)
+        corpus.index("posts.jsonl")
+        corpus.concepts("#OsselbyFlood", since="2025-03-04", where="likes>=10").to_frame()
+
+    Every look-up selects posts alike: by a `hashtag`, by a `query` whose every word and #hashtag they must
+    hold, by `since` and `until`, by `author`, by `language`, and by conditions `where` on their fields. A
+    mistyped hashtag or value gets a logged warning with near matches, and a mistyped field an error.
+
+    `device` is where the models of a broad search and of themes run. A store of an earlier release is
+    upgraded when it is opened, with so many `workers`.
+    """
+
+    def __init__(
+        self, store: str | Path = "tkr.db", *, create: bool = False, device: str = "auto", workers: int = 0
+    ) -> None:
+        self.store = open_store(store, create=create)
+        self.name = self.store.name
+        self._device = device
+        if self.store.is_outdated():
+            from tkr_search.indexing.upgrade import upgraded
+
+            self.store = upgraded(self.store, workers)
+
+    def index(
+        self,
+        *paths: str | Path,
+        all_languages: bool = True,
+        workers: int = 0,
+        on_bytes: Callable[[int], None] | None = None,
+        on_posts: Callable[[int], None] | None = None,
+        **reading: Any,
+    ) -> "IndexReport":
+        """Adds the posts in files or folders. With `workers`, call it under `if __name__ == "__main__":`.
+
+        `reading` takes text_column, id_column, author_column, time_column, fields (the names to keep),
+        encoding, include_private, day_first and apply_deletions. For showing progress, `on_bytes` gets the
+        size of each read, and `on_posts` the posts read so far.
+        """
+        from tkr_search.indexing.files import ReadOptions, total_bytes
+        from tkr_search.indexing.formats import read_posts
+        from tkr_search.indexing.pipeline import IndexReport, index_posts
+
+        report, options = IndexReport(), ReadOptions(**reading)
+        return index_posts(
+            self.store,
+            read_posts(paths, options, on_bytes, report.note_column),
+            report,
+            all_languages=all_languages,
+            apply_deletions=options.apply_deletions,
+            is_live=total_bytes(paths) is None,
+            workers=workers,
+            progress=on_posts,
+        )
+
+    def add(
+        self, posts: Iterable[str | Mapping[str, Any] | Post], *, all_languages: bool = True, **reading: Any
+    ) -> "IndexReport":
+        """Adds texts, `Post`s, records or the rows of a DataFrame, which are read as a file's would be.
+
+        An item that is no post, such as an empty text, is skipped and counted in the report. As with a
+        file, TkrError is raised at the end if none was a post, or if one was ambiguous.
+        """
+        from tkr_search.indexing.files import ReadOptions
+        from tkr_search.indexing.formats import posts_from
+        from tkr_search.indexing.pipeline import IndexReport, index_posts
+
+        several, report = [posts] if isinstance(posts, str | Mapping | Post) else posts, IndexReport()
+        items = posts_from(several, options := ReadOptions(**reading), report.note_column)
+        return index_posts(
+            self.store, items, report, all_languages=all_languages, apply_deletions=options.apply_deletions
+        )
+
+    def set_fields(self, changes: Iterable[tuple[Post, Mapping[str, Any]]], *, computed: bool = False) -> int:
+        """Gives each post those fields, beside its others. Returns how many of the posts the store has.
+
+        `computed` marks them as a `--store-as` does, so that a later one may replace them.
+        """
+        from tkr_search.indexing.stored_fields import set_fields
+
+        return set_fields(self.store, changes, computed)
+
+    def is_own_field(self, name: str) -> bool:
+        """Whether any post has a value of that field which was not stored as `computed`."""
+        from tkr_search.indexing.stored_fields import is_users_field
+
+        return is_users_field(self.store, name)
+
+    def forget(
+        self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = (), for_good: bool = True
+    ) -> "Forgotten":
+        """Removes the posts with those ids or keys, or by those authors, and the retweets that carry their
+        text. Posts forgotten `for_good` are skipped whenever they come again.
+
+        Raises TkrError, and removes nothing, if an id or a name could mean several posts or people.
+        """
+        from tkr_search.indexing.forgetting import forget
+
+        return forget(self.store, listed(ids), list(filter(None, listed(authors))), for_good)
+
+    def wipe(self) -> None:
+        """Waits, for up to 35 seconds, until a server can wipe removed posts from its disk, and has it do so.
+        Without this call, the first `index`, `add` or `forget` after that time does. SQLite needs none."""
+        from tkr_search.indexing.forgetting import wipe
+
+        wipe(self.store, wait=True)
+
+    def allow_again(self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = ()) -> list[str]:
+        """Undoes a `forget` or a deletion notice, so that the posts can be added again. Returns those of the
+        ids and authors that had been kept out."""
+        from tkr_search.indexing.forgetting import allow_again
+
+        return allow_again(self.store, listed(ids), listed(authors))
+
+    def reindex(self, *, workers: int = 0, on_posts: Callable[[int], None] | None = None) -> int:
+        """Analyses the store's posts again, as this release does, and returns their number."""
+        from tkr_search.indexing.pipeline import rebuild
+
+        return rebuild(self.store, self.store.scan(), workers=workers, progress=on_posts)
+
+    def stats(self) -> CorpusStats:
+        """The store's size and versions."""
+        return CorpusStats(*self.store.stats())
+
+    def revision(self) -> str:
+        """A mark that differs after every change to the store, by any process."""
+        return self.store.revision()
+
+    def __iter__(self) -> Iterator[Post]:
+        return self.store.scan()
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def select(self, **conditions: Unpack[Conditions]) -> Selection:
+        """What the conditions mean in this store. Raises TkrError if they are bad."""
+        return resolve(self.store, conditions)
+
+    def _selected(self, conditions: Conditions) -> Selection:
+        selection = self.select(**conditions)
+        tags.warn_if_mistyped(self.store, selection)
+        return selection
+
+    def size(self, **conditions: Unpack[Conditions]) -> Sized:
+        """The numbers of the selection's posts, with the notes that other look-ups would log."""
+        with collected_notes() as notes:
+            selection = self._selected(conditions)
+        with self.store.snapshot():
+            at_any_time = self.store.size(timeless := selection._replace(since=None, until=None))
+            posts = at_any_time.posts if timeless == selection else self.store.size(selection).posts
+            texts = self.store.distinct_texts(selection)
+        return Sized(posts, texts, at_any_time.posts - at_any_time.dated, notes)
+
+    def fields(self) -> list[str]:
+        """The names of the fields that posts have, as conditions spell them."""
+        return self.store.field_names()
+
+    def search(
+        self,
+        query: str | None = None,
+        limit: int = 20,
+        *,
+        copies: bool = True,
+        broad: bool = False,
+        sort: str = "best",
+        offset: int = 0,
+        concept: str | None = None,
+        **others: Unpack[HashtagAndFilters],
+    ) -> FoundPosts:
+        """The posts that hold every word of `query`, and the `concept` if one is named, after the first
+        `offset`. Without `copies`, one for each text. They `sort` as "best", "newest", "oldest", or by a
+        field of numbers, the largest first.
+
+        A `broad` search ranks posts by topic instead, whichever words they hold. It loads two small models.
+        """
+        selection, limit = self._selected({"query": query, **others}), checked("limit", limit)
+        offset = checked("offset", offset, 0, 10**9)
+        if concept is not None:
+            selection = with_concept(self.store, selection, as_text(concept) or "")
+        if broad:
+            if not (text := as_text(query)) or sort != "best":
+                raise BadSelection("A broad search needs a query, and sorts only by its own score.")
+            return self._broad_search(text, selection, limit, offset, copies)
+        with self.store.snapshot():
+            hits = sorted_hits(self.store, selection, sort, limit, offset, copies)
+            total = self.store.size(selection).posts if copies else self.store.distinct_texts(selection)
+        return FoundPosts((FoundPost.from_post(hit.post, hit.analysis) for hit in hits), (), total, selection)
+
+    def _broad_search(
+        self, query: str, selection: Selection, limit: int, offset: int, copies: bool
+    ) -> FoundPosts:
+        from tkr_search.retrieval.pipelines import broad_search
+
+        within, depth = selection._replace(terms=()), max(limit, DEEPEST_BROAD)
+        with _using_models:
+            hits, concepts = broad_search(self.store, self._models, query, within, depth, copies)
+        page = (FoundPost.from_post(*hit) for hit in hits[offset : offset + limit])
+        return FoundPosts(page, concepts, len(hits), selection)
+
+    def concept_posts(self, concept: str, limit: int = 20, **conditions: Unpack[Conditions]) -> FoundPosts:
+        """The posts that hold a concept, spelled as `concepts` gives it; one for each text."""
+        return self.search(limit=limit, copies=False, concept=concept, **conditions)
+
+    def posts(self, **conditions: Unpack[Conditions]) -> Iterator[Post]:
+        """Every post of the selection, without a limit."""
+        return self.store.scan(self._selected(conditions))
+
+    def to_frame(self, **conditions: Unpack[Conditions]) -> "pandas.DataFrame":
+        """Every post of the selection, with a column for each field."""
+        return as_frame(map(as_row, self.posts(**conditions)))
+
+    def unknown_hashtag(
+        self, hashtag: str | None = None, query: str | None = None
+    ) -> tags.UnknownHashtag | None:
+        """If no post has `hashtag`, or a #hashtag of `query`: an error that says so, with `near` matches."""
+        return tags.unknown_hashtag(self.store, self.select(hashtag=hashtag, query=query))
+
+    def note_on_unread(self, question: str, **conditions: Unpack[Conditions]) -> str | None:
+        """Why a question may have no answer, if that is because the posts that match are not in English."""
+        with collected_notes():
+            return note_on_unread(self.store, as_text(question) or "", self.select(**conditions))
+
+    def _embed(self, texts: Sequence[str]) -> "list[numpy.ndarray]":
+        vectors = []
+        for some in batched(texts, _TEXTS_AT_ONCE):
+            with _using_models:
+                vectors += self._models.embedder.embed(some)
+        return vectors
+
+    @cached_property
+    def _models(self) -> "SearchModels":
+        from tkr_search.models.runtime import Runtime
+        from tkr_search.models.search_models import SearchModels
+
+        return SearchModels(Runtime(self._device, int8=True))
+
+    def concepts(
+        self,
+        hashtag: str | None = None,
+        k: int = 8,
+        *,
+        examples: int = 0,
+        related: int = 6,
+        **others: Unpack[QueryAndFilters],
+    ) -> Summary:
+        """The top k concepts of a selection or the whole store, each with so many example posts, and so many
+        related hashtags. Raises TkrError if no post has the hashtag."""
+        conditions: Conditions = {"hashtag": hashtag, **others}
+        selection = self.select(**conditions)
+        sizes = checked("k", k), checked("examples", examples, 0), checked("related", related, 0)
+        summary = summarize(self.store, selection, Described.from_conditions(conditions), *sizes)
+        if not summary.posts:
+            tags.warn_if_mistyped(self.store, selection)
+        return summary
+
+    def compare(self, first: str | Conditions, second: str | Conditions, k: int = 8) -> Compared:
+        """The k concepts that most set each side apart from the other. A side is a hashtag or a selection:
+
+        corpus.compare("OsselbyFlood", "PetrelLaunch")
+        corpus.compare({"where": "airline=Petrel"}, {"query": "bridge", "since": "2025-03-05"})
+        """
+        sides = [Conditions(hashtag=side) if isinstance(side, str) else side for side in (first, second)]
+        return compare(
+            self.store,
+            [(self.select(**side), Described.from_conditions(side)) for side in sides],
+            checked("k", k),
+        )
+
+    def themes(self, n: int | None = None, *, examples: int = 3, **conditions: Unpack[Conditions]) -> Themes:
+        """Groups the posts into `n` themes, or a number that suits them. It loads a small model.
+
+        found = corpus.themes(where="airline=Petrel")
+        corpus.set_fields((post, {"theme": theme.theme}) for post, theme in found.assigned() if theme)
+        """
+        from tkr_search.themes.discovery import find_themes
+
+        n = None if n is None else checked("n", n, most=MOST_THEMES)
+        selection, described = self._selected(conditions), Described.from_conditions(conditions)
+        return find_themes(self.store, selection, described, self._embed, n, checked("examples", examples, 0))
+
+    def brief(self, hashtag: str | None = None, n: int = 12, **others: Unpack[QueryAndFilters]) -> Brief:
+        """What happened: concepts, volume, `n` telling posts in order of time, key figures and accounts.
+        Raises TkrError if no post has the hashtag."""
+        conditions: Conditions = {"hashtag": hashtag, **others}
+        selection = self.select(**conditions)
+        found = make_brief(
+            self.store,
+            selection,
+            Described.from_conditions(conditions),
+            checked("n", n, most=MOST_IN_A_BRIEF),
+        )
+        if not found.total:
+            tags.warn_if_mistyped(self.store, selection)
+        return found
+
+    def count(self, by: str, limit: int | None = None, **conditions: Unpack[Conditions]) -> Tally:
+        """Numbers of posts by "hour", "day", "month", "author", "mention", "reposted" (account), "hashtag",
+        "language" or a field's name. Without a `limit`, every value is there."""
+        if limit is not None and limit < 1:
+            raise TkrError(f"limit must be 1 or more, not {limit}.")
+        return tally(self.store, self._selected(conditions), as_text(by) or "", limit)
+
+    def hashtags(
+        self, limit: int = 20, *, prefix: str = "", **conditions: Unpack[Conditions]
+    ) -> Listing[tags.HashtagCount]:
+        """The largest hashtags that begin with `prefix`."""
+        selection, limit = self._selected(conditions), checked("limit", limit)
+        return Listing(tags.largest_hashtags(self.store, selection, limit, hashtag_key(prefix)))
+
+    def suggest(self, typed: str, limit: int = 8) -> Listing[tags.HashtagCount]:
+        """The hashtags that someone who has typed this may be looking for."""
+        return Listing(tags.suggested_hashtags(self.store, hashtag_key(typed), checked("limit", limit)))
+
+    def rising(self, limit: int = 20, **conditions: Unpack[Conditions]) -> Listing[tags.Rise]:
+        """The hashtags that grew most in the period, by default the last week of the posts selected."""
+        return Listing(tags.rising_hashtags(self.store, self._selected(conditions), checked("limit", limit)))
+
+    def timeline(
+        self,
+        hashtag: str | None = None,
+        *,
+        interval: Interval | None = None,
+        **others: Unpack[QueryAndFilters],
+    ) -> Timeline:
+        """Numbers of posts by "hour", "day" or "month"; by default, whichever suits a chart."""
+        return count_over_time(self.store, self._selected({"hashtag": hashtag, **others}), interval)

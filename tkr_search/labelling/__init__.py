@@ -1,0 +1,1 @@
+"""Labelling posts and marking their entities: files of examples, the classifier and the tagger."""

@@ -1,0 +1,376 @@
+"""From what a user types to the posts meant."""
+
+import logging
+import re
+import string
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from difflib import get_close_matches
+from typing import NamedTuple, Self, TypedDict, Unpack
+
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.values import as_text
+from tkr_search.indexing.post import field_key
+from tkr_search.indexing.stores import labels
+from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
+from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, label_span, span_of_key
+from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
+from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
+from tkr_search.indexing.text.language import language_codes
+from tkr_search.indexing.text.terms import other_terms, query_terms
+from tkr_search.indexing.times import parse_end, parse_time
+from tkr_search.wording import counted
+
+Where = str | Sequence[str] | Mapping[str, object]
+MOST_CONDITIONS = 50
+_CONDITION = re.compile(r"([^=<>]*?[^=<>!\s])\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
+MOST_QUERY_WORDS = 200
+HELP = {
+    "hashtag": "Only posts with this hashtag.",
+    "query": "Only posts with all these words and #hashtags.",
+    "since": "Only posts from this UTC date or time on.",
+    "until": "Only posts up to and including this UTC date or time.",
+    "author": "Only posts by one of these authors.",
+    "language": "Only posts in one of these languages, such as es.",
+    "where": "Only posts whose fields meet these conditions, such as likes>=10.",
+}
+_AROUND_A_HASHTAG = string.punctuation.replace("_", "")
+_OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
+_OPERATORS = {
+    r"(?<!\S)-[^\W\d]": "-word does not leave a word out",
+    r"(?i)(?<!\S)from:": "from: does not select an author; --author does",
+    r"(?i)(?<!\S)(?:to|lang|since|until|is|has|filter):\S": "name:value is no filter; see --help for those",
+    r'["“”]': "quotes do not make a phrase",
+    r"\s(?:OR|NOT)\s": "OR and NOT are only words",
+}
+_MOST_CANDIDATES = 20_000
+_log = logging.getLogger("tkr.hashtags")  # like a mistyped hashtag, these tell what is being looked into
+_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+
+
+class BadSelection(TkrError):
+    """A hashtag, query, period or condition that no store could take."""
+
+
+class Comparison(NamedTuple):
+    """An empty `value` stands for a missing one."""
+
+    field: str
+    sign: str
+    value: str
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+    @property
+    def is_by_order(self) -> bool:
+        return self.sign not in ("=", "!=")
+
+    def equal_spans(self) -> list[Span]:
+        """The labels that equal the value, as a number and as a time. A day equals every time on it."""
+        spans = []
+        if (number := labels.as_number(self.value)) is not None:
+            exact = span_of_key(self.field, labels.sort_key(self.value))
+            spans.append(label_span(self.field, labels.number_key(number)) if self.is_by_order else exact)
+        with suppress(ValueError):
+            first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, parse_end))
+            spans.append((span_of_key(self.field, first)[0], span_of_key(self.field, last)[1]))
+        return spans
+
+    def kinds(self) -> list[Span]:
+        """All labels that can be ordered against the value."""
+        return [label_span(self.field, low[len(self.field) + 1]) for low, _ in self.equal_spans()]
+
+    def match(self) -> Match:
+        if not self.value:
+            return Match((label_span(self.field),), self.sign == "!=")
+        if not self.is_by_order:
+            spans = {span_of_key(self.field, labels.sort_key(self.value)), *self.equal_spans()}
+            return Match(tuple(sorted(spans)), self.sign == "=")
+        return Match(
+            tuple(
+                {"<": (least, low), "<=": (least, high), ">": (high, most), ">=": (low, most)}[self.sign]
+                for (low, high), (least, most) in zip(self.equal_spans(), self.kinds(), strict=True)
+            )
+        )
+
+
+def _comparison(condition: object) -> Comparison:
+    if not (parts := _CONDITION.fullmatch((as_text(condition) or "").strip())) or parts[3][:1] in tuple(
+        "<>="
+    ):
+        raise BadSelection(
+            f"Write a condition as FIELD=VALUE, with =, !=, <, <=, > or >=, not as {condition!r}; "
+            "in a shell, quote it."
+        )
+    value = re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", parts[3])
+    found = Comparison(field_key(parts[1]), parts[2].replace("==", "="), value)
+    if found.is_by_order and not (value and found.equal_spans()):
+        raise BadSelection(f"{found.sign} needs a number or a date such as 2024-01-31, not {value!r}.")
+    return found
+
+
+def comparisons(where: Where | None) -> list[Comparison]:
+    """A mapping stands for equalities."""
+    if isinstance(where, Mapping):
+        found = [
+            Comparison(field_key(str(name)), "=", "" if is_ is None else str(is_))
+            for name, is_ in where.items()
+        ]
+    else:
+        found = list(
+            map(_comparison, where if isinstance(where, list | tuple | set) else [where] if where else [])
+        )
+    if len(found) > MOST_CONDITIONS:
+        raise BadSelection(f"A selection takes at most {MOST_CONDITIONS} conditions.")
+    return found
+
+
+class Filters(TypedDict, total=False):
+    """All of a selection but its hashtag and query. Of several authors or languages, a post needs one."""
+
+    since: object
+    until: object
+    author: str | Sequence[str] | None
+    language: str | Sequence[str] | None
+    where: Where | None
+
+
+class QueryAndFilters(Filters, total=False):
+    query: str | None
+
+
+class HashtagAndFilters(Filters, total=False):
+    hashtag: str | None
+
+
+class Conditions(QueryAndFilters, HashtagAndFilters, total=False):
+    """A selection as a user gives it, such as `{"hashtag": "flood", "where": "likes>=10"}`."""
+
+
+def listed(values: object) -> list[str]:
+    """One value or several, as a list of texts."""
+    if hasattr(values, "columns"):
+        raise BadSelection('Give one column of a DataFrame, such as frame["id"].')
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return [as_text(str(value)) or "" for value in several if value is not None]
+
+
+def _hashtag(hashtag: str | None) -> str | None:
+    key = hashtag_key(as_text(hashtag) or "").strip(_AROUND_A_HASHTAG) if hashtag is not None else None
+    if key is not None and not 0 < len(key) <= LONGEST_HASHTAG:
+        raise BadSelection(
+            f"A hashtag has from 1 to {LONGEST_HASHTAG} characters; in a shell, quote it or leave out the #."
+        )
+    return key
+
+
+def _period(since: object, until: object) -> tuple[str | None, str | None]:
+    try:
+        start, end = parse_time(since), parse_end(until)
+    except ValueError as error:
+        raise BadSelection(f"Bad period: {error}.") from error
+    if start and end and start > end:
+        raise BadSelection(f"The period ends ({end}) before it starts ({start}); swap them.")
+    return start, end
+
+
+def languages(language: object) -> list[str]:
+    codes = [language_codes(each) for each in listed(language)]
+    if not all(codes):
+        raise BadSelection("Name a language by its code or its English name, such as es or Spanish.")
+    return [code for own in codes for code in own]
+
+
+def select(**given: Unpack[Conditions]) -> Selection:
+    """Checks the conditions, and gives all of their selection but the author, whose names only a store knows.
+
+    An `until` without a time of day includes that whole day, month or year.
+    """
+    if unknown := given.keys() - Conditions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    query, authors = given.get("query"), listed(given.get("author"))
+    terms = query_terms(as_text(query) or "") if query is not None else ()
+    if query is not None and not 0 < len(terms) <= MOST_QUERY_WORDS:
+        raise BadSelection(f"A query needs from 1 to {MOST_QUERY_WORDS} words or hashtags.")
+    codes = languages(given.get("language"))
+    if max(len(authors), len(codes)) > MOST_CONDITIONS or not all(name.strip("@ ") for name in authors):
+        raise BadSelection(f"Name up to {MOST_CONDITIONS} authors or languages, none of them empty.")
+    matches = [each.match() for each in comparisons(given.get("where"))]
+    matches += [by_account([LANGUAGE], codes)] if codes else []
+    period = _period(given.get("since"), given.get("until"))
+    return Selection(_hashtag(given.get("hashtag")), terms, *period, tuple(matches))
+
+
+@dataclass(frozen=True)
+class Described:
+    """The conditions that a result came from, in one spelling."""
+
+    hashtag: str | None
+    query: str | None
+    since: str | None
+    until: str | None
+    author: list[str]
+    language: list[str]
+    where: list[str]
+
+    @classmethod
+    def from_conditions(cls, given: Conditions) -> Self:
+        selection, where = select(**given), list(map(str, comparisons(given.get("where"))))
+        names = [name.lstrip("@") for name in listed(given.get("author"))], languages(given.get("language"))
+        return cls(
+            selection.hashtag, as_text(given.get("query")), selection.since, selection.until, *names, where
+        )
+
+    def in_words(self) -> str:
+        """Such as: #flood and "bridge" by ada since 2025-03-04T00:00:00Z."""
+        held = [self.hashtag and f"#{self.hashtag}", self.query and f'"{self.query}"', *self.where]
+        more = {
+            "by": " or ".join(self.author),
+            "in": " or ".join(self.language),
+            "since": self.since,
+            "until": self.until,
+        }
+        narrowed = [f"{word} {value}" for word, value in more.items() if value]
+        return " ".join(
+            [" and ".join(filter(None, held)) or ("posts" if narrowed else "all posts"), *narrowed]
+        )
+
+
+_OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
+
+
+class UnknownField(BadSelection):
+    """No post has the field. `near` lists those that the user may have meant."""
+
+    def __init__(self, field: str, known: list[str]) -> None:
+        self.near = list(
+            dict.fromkeys(get_close_matches(field, known) + [n for n in known if field in n][:3])
+        )
+        if field in _OWN_OPTIONS:
+            advice = f"Select by it with {_OWN_OPTIONS[field]}."
+        elif self.near:
+            advice = f"Did you mean {', '.join(self.near)}?"
+        else:
+            advice = f"There are: {', '.join(known[:30])}." if known else "The store's posts have no fields."
+        super().__init__(f"No post has a field {field!r}. {advice}")
+
+
+def require_field(store: Store, field: str, others: tuple[str, ...] = ()) -> None:
+    """`others` are names that would also have done."""
+    if not store.has_label(Match((label_span(field),))):
+        raise UnknownField(field, [*others, *store.field_names()])
+
+
+def _warn_of_absent(store: Store, name: str, what: str, value: str) -> None:
+    counted = labels.value_counts(store.count_labels(Selection(), label_span(name)))
+    known = [str(each.value) for each in sorted(counted, key=lambda each: -each.posts)[:_MOST_CANDIDATES]]
+    by_folded = {each.casefold(): each for each in known}
+    near = [by_folded[each] for each in get_close_matches(value.casefold(), by_folded, cutoff=0.7)]
+    near = near or [each for each in known if value.casefold() in each.casefold()][:3]
+    advice = f" Did you mean {', '.join(near)}?" if near else f" The commonest: {', '.join(known[:5])}."
+    _log.warning("No post has %s %r.%s", what, value, advice if known else "")
+
+
+def _check(store: Store, condition: Comparison) -> None:
+    require_field(store, condition.field)
+    if condition.is_by_order:
+        unordered = Selection().with_labels(
+            Match((label_span(condition.field),)), Match(tuple(condition.kinds()), False)
+        )
+        if not store.has_label(Match(tuple(condition.kinds()))):
+            raise BadSelection(
+                f"No value of {condition.field} can be compared with {condition.value}; use = or !=."
+            )
+        if store.has_label(_other_kinds(condition)):
+            others = counted(store.size(unordered).posts, "post")
+            _log.warning("%s leaves out %s whose value is of another kind.", condition, others)
+    elif condition.value and not store.has_label(condition.match()._replace(wanted=True)):
+        _warn_of_absent(store, condition.field, condition.field, condition.value)
+
+
+def _other_kinds(condition: Comparison) -> Match:
+    every = {label_span(condition.field, kind) for kind in labels.KINDS}
+    return Match(tuple(every.difference(condition.kinds())))
+
+
+def _warn_of_operators(query: str) -> None:
+    if found := [advice for pattern, advice in _OPERATORS.items() if re.search(pattern, query)]:
+        _log.warning("A search has no operators, and needs every word: %s.", "; ".join(found))
+
+
+def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
+    _warn_of_operators(query)
+    others = other_terms(query)
+    sought = list({other for term in terms for other in others.get(term, ())} - {*terms})
+    held = {term for term, texts in zip(sought, store.term_counts(sought), strict=True) if texts}
+    return tuple(
+        EITHER.join([term, *(each for each in others.get(term, ()) if each in held)]) for term in terms
+    )
+
+
+def resolve(store: Store, given: Conditions) -> Selection:
+    """Raises UnknownField, and logs a warning for a value, an author or a language that no post has."""
+    selection, authors = select(**given), listed(given.get("author"))
+    where = comparisons(given.get("where"))
+    for condition in where:
+        _check(store, condition)
+    equal = [each.field for each in set(where) if each.sign == "="]
+    if len(equal) > len(set(equal)):
+        _log.warning("A post must meet every condition, and a field has only one value.")
+    for code in languages(given.get("language")):
+        if not store.has_label(by_account([labels.LANGUAGE], [code])):
+            _warn_of_absent(store, labels.LANGUAGE, "the language", code)
+    if authors:
+        names = {author: all_account_names(store, [author]) for author in authors}
+        for author in (
+            author for author in authors if not store.has_label(by_account(OWN_NAMES, names[author]))
+        ):
+            _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
+        selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
+    query = as_text(given.get("query"))
+    return selection._replace(terms=_terms(store, query, selection.terms)) if query else selection
+
+
+def shifted(time: str, by: timedelta) -> str:
+    """A stored time moved by `by`, but never to before the year 1."""
+    moment = datetime.fromisoformat(time).replace(tzinfo=None)
+    return (moment + max(by, datetime.min - moment)).isoformat()[:19] + "Z"
+
+
+@dataclass(frozen=True)
+class Sized:
+    """`texts` counts copies once. `undated` posts meet every other condition but have no time, so they are
+    in no period. `notes` tell of a hashtag, author or value that no post has, and the like."""
+
+    posts: int
+    texts: int
+    undated: int
+    notes: list[str]
+
+
+def _is_left_to_the_log(record: logging.LogRecord) -> bool:
+    if (notes := _notes.get()) is not None:
+        notes.append(record.getMessage())
+    return notes is None
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Within it, this thread's warnings about a selection go into the list, and not to the log."""
+    _log.addFilter(_is_left_to_the_log)
+    notes: list[str] = []
+    before = _notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _notes.reset(before)
+
+
+def keep_notes_out_of_the_log() -> None:
+    """For a server, since they tell what is being looked into."""
+    _log.propagate = False
+    _log.addHandler(logging.NullHandler())

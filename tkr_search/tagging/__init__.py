@@ -1,1 +1,0 @@
-"""Marking entities in posts: files of tagged texts, and the tagger."""

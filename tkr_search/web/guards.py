@@ -1,0 +1,152 @@
+"""Who may ask, how much and how often, and what a browser may do with the replies.
+
+docs/web.md repeats the limits.
+"""
+
+import asyncio
+import hashlib
+import hmac
+import re
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tkr_search.web.replies import Reply, failure, overloaded
+
+_HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
+_BROWSER_RULES = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+MOST_BODY_BYTES = 256 * 1024
+MOST_URL_BYTES = 8 * 1024
+MOST_OPEN_REQUESTS = 256
+BODY_SECONDS = 15.0
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _digest(secret: str) -> bytes:
+    """Digests are of one length, so comparing them does not tell the token's."""
+    return hashlib.sha256(secret.encode()).digest()
+
+
+@dataclass(frozen=True)
+class Access:
+    """With `local_only`, a request must name this machine as its Host. Otherwise any site could point
+    its own name at 127.0.0.1 and have a visitor's browser read the posts (DNS rebinding)."""
+
+    token: str | None = field(default=None, repr=False)
+    local_only: bool = True
+
+    def admits_host(self, header: str) -> bool:
+        host = _HOST.fullmatch(header.lower())
+        return not self.local_only or bool(host and is_loopback(host["v6"] or host["name"]))
+
+    def admits_bearer(self, header: str) -> bool:
+        if not self.token:
+            return True
+        scheme, _, given = header.partition(" ")
+        return hmac.compare_digest(_digest(given.strip()), _digest(self.token)) and scheme.lower() == "bearer"
+
+
+class AccessGuard:
+    """The pages hold no data and are open, so that the explorer can ask for the token."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        is_api = scope["path"].startswith("/api")
+
+        async def send_with_rules(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                caching = {"Cache-Control": "no-store" if is_api else "no-cache"}
+                MutableHeaders(scope=message).update(_BROWSER_RULES | caching)
+            await send(message)
+
+        respond = self._refusal(Headers(scope=scope), is_api) or self._app
+        await respond(scope, receive, send_with_rules)
+
+    def _refusal(self, headers: Headers, is_api: bool) -> Reply | None:
+        if not self._access.admits_host(headers.get("host", "")):
+            return failure(403, "This server answers only to localhost or a loopback address as its Host.")
+        if is_api and not self._access.admits_bearer(headers.get("authorization", "")):
+            advice = "Send the server's token as `Authorization: Bearer TOKEN`."
+            return failure(401, advice, {"WWW-Authenticate": "Bearer"})
+        return None
+
+
+class _BodyTooLarge(Exception):
+    pass
+
+
+async def _read_body(scope: Scope, receive: Receive) -> bytes:
+    """A chunked body declares no length, so it is counted as it comes."""
+    if int(Headers(scope=scope).get("content-length", 0)) > MOST_BODY_BYTES:
+        raise _BodyTooLarge
+    body = bytearray()
+    async with asyncio.timeout(BODY_SECONDS):
+        async for chunk in Request(scope, receive).stream():
+            body += chunk
+            if len(body) > MOST_BODY_BYTES:
+                raise _BodyTooLarge
+    return bytes(body)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+class RequestLimits:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._open_requests = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+        elif len(scope["raw_path"]) + len(scope["query_string"]) > MOST_URL_BYTES:
+            await failure(414, f"The URL is over {MOST_URL_BYTES:,} bytes.")(scope, receive, send)
+        elif self._open_requests >= MOST_OPEN_REQUESTS:
+            await overloaded("Too many requests are open; try again in a moment.")(scope, receive, send)
+        else:
+            self._open_requests += 1
+            try:
+                await self._with_whole_body(scope, receive, send)
+            finally:
+                self._open_requests -= 1
+
+    async def _with_whole_body(self, scope: Scope, receive: Receive, send: Send) -> None:
+        respond = self._app
+        try:
+            receive = _replaying(await _read_body(scope, receive), receive)
+        except _BodyTooLarge:
+            respond = failure(413, f"The body is over {MOST_BODY_BYTES:,} bytes.")
+        except TimeoutError:
+            respond = failure(408, f"The body took over {BODY_SECONDS:g} seconds.", {"Connection": "close"})
+        except ClientDisconnect:
+            return
+        await respond(scope, receive, send)

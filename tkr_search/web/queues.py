@@ -1,0 +1,163 @@
+"""The threads that run models for the server, so that other requests never wait for one."""
+
+import asyncio
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from tkr_search.answering.questions import Question
+from tkr_search.answering.results import SourcedAnswer
+from tkr_search.indexing.errors import TkrError
+
+if TYPE_CHECKING:
+    from tkr_search.answering.answerer import Answerer
+
+
+ModelState = Literal["loading", "ready", "failed"]
+
+# Work is counted in posts to read, so that the wait is bounded whatever is asked.
+MOST_WORK_WAITING = 160
+_MOST_WORK_IN_BATCH = 40
+_WORK_OF_SEARCH = 10
+_SECONDS_TO_FINISH = 5
+_CHARACTERS_OF_ONE_POST = 1000
+_log = logging.getLogger("tkr")
+T = TypeVar("T")
+_POLL_SECONDS = 0.05
+
+
+class Overloaded(TkrError):
+    """The same request may well succeed in a moment."""
+
+
+class _Job(NamedTuple):
+    question: Question
+    answers: Future[list[SourcedAnswer]]
+
+    @property
+    def work(self) -> int:
+        tweet = self.question.tweet
+        return 1 + len(tweet) // _CHARACTERS_OF_ONE_POST if tweet else _WORK_OF_SEARCH
+
+
+class QuestionQueue:
+    """Starts to `load` at once. Questions wait for the model; `error` says why it did not load."""
+
+    def __init__(self, load: Callable[[], "Answerer"], capacity: int = MOST_WORK_WAITING) -> None:
+        self.state: ModelState = "loading"
+        self.error: str | None = None
+        self._capacity = capacity
+        self._jobs: deque[_Job] = deque()
+        self._refusal: str | None = None
+        self._changed = threading.Condition()
+        self._worker = threading.Thread(target=self._work, args=[load], name="reader", daemon=True)
+        self._worker.start()
+
+    @property
+    def waiting(self) -> int:
+        with self._changed:
+            return sum(not job.answers.cancelled() for job in self._jobs)
+
+    def submit(self, question: Question) -> Future[list[SourcedAnswer]]:
+        """Cancelling the future gives up its place."""
+        job = _Job(question, Future())
+        with self._changed:
+            if self._refusal:
+                raise TkrError(self._refusal)
+            self._jobs = deque(each for each in self._jobs if not each.answers.cancelled())
+            if self._jobs and job.work + sum(each.work for each in self._jobs) > self._capacity:
+                raise Overloaded("Too many questions are waiting; try again in a moment.")
+            self._jobs.append(job)
+            self._changed.notify()
+        return job.answers
+
+    def close(self) -> None:
+        """Gives the batch in hand a few seconds to finish."""
+        self._refuse("The server is stopping.")
+        if self.state == "ready":
+            self._worker.join(_SECONDS_TO_FINISH)
+
+    @property
+    def is_working(self) -> bool:
+        return self._worker.is_alive()
+
+    def _refuse(self, reason: str) -> None:
+        with self._changed:
+            self._refusal = reason
+            while self._jobs:
+                if (answers := self._jobs.popleft().answers).set_running_or_notify_cancel():
+                    answers.set_exception(TkrError(reason))
+            self._changed.notify()
+
+    def _work(self, load: Callable[[], "Answerer"]) -> None:
+        try:
+            answerer = load()
+        except Exception as error:
+            cause = str(error) if isinstance(error, TkrError) else f"{type(error).__name__}: {error}"
+            self.error, self.state = f"The reader did not load. {cause}", "failed"
+            _log.error(self.error)
+            self._refuse(self.error)
+            return
+        self.state = "ready"
+        while not self._refusal:
+            if batch := self._next_batch():
+                _answer(answerer, batch)
+
+    def _next_batch(self) -> list[_Job]:
+        batch: list[_Job] = []
+        room = _MOST_WORK_IN_BATCH
+        with self._changed:
+            self._changed.wait_for(lambda: self._jobs or self._refusal)
+            while self._jobs and (not batch or self._jobs[0].work <= room):
+                if (job := self._jobs.popleft()).answers.set_running_or_notify_cancel():
+                    batch.append(job)
+                    room -= job.work
+        return batch
+
+
+def _answer(answerer: "Answerer", batch: list[_Job]) -> None:
+    """If the batch fails, each question is read alone, so that only the one at fault fails."""
+    try:
+        considered = answerer.consider([job.question for job in batch])
+    except Exception as error:
+        if len(batch) == 1:
+            batch[0].answers.set_exception(error)
+            return
+    else:
+        for job, answers in zip(batch, considered, strict=True):
+            job.answers.set_result(answers)
+        return
+    # Outside the handler, whose traceback would keep the failed batch's tensors in memory.
+    for job in batch:
+        _answer(answerer, [job])
+
+
+class ModelWork:
+    def __init__(self, queue: QuestionQueue) -> None:
+        self._queue = queue
+        self._turns: dict[str, CapacityLimiter] = {}
+        self._running: set[object] = set()
+
+    @property
+    def is_working(self) -> bool:
+        return bool(self._running)
+
+    async def run(self, kind: str, work: Callable[[], T]) -> T:
+        """One of each kind at a time, once the reader has loaded the libraries."""
+
+        def tracked() -> T:
+            self._running.add(work)
+            try:
+                return work()
+            finally:
+                self._running.discard(work)
+
+        while self._queue.is_working and self._queue.state == "loading":
+            await asyncio.sleep(_POLL_SECONDS)
+        turns = self._turns.setdefault(kind, CapacityLimiter(1))
+        return await to_thread.run_sync(tracked, limiter=turns, abandon_on_cancel=True)
