@@ -34,7 +34,6 @@ from tkr_search.indexing.stores.labels import (
     QUOTING,
     REPOST_OF,
     REPOSTED,
-    RETWEET_MARKER,
     VERSION,
     Match,
     author_key,
@@ -43,7 +42,7 @@ from tkr_search.indexing.stores.labels import (
     span_of_key,
 )
 from tkr_search.indexing.stores.protocol import Notes, Selection, Store, Writer
-from tkr_search.indexing.text.cleaning import HANDLE, clean
+from tkr_search.indexing.text.cleaning import HANDLE, RETWEET_MARKER, clean
 from tkr_search.indexing.text.quotations import (
     FEWEST_WORDS,
     names_another_text,

@@ -11,6 +11,7 @@ from tkr_search.indexing.formats.plain_time import NO_VALUE
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url, unguarded
 from tkr_search.indexing.post import field_key
+from tkr_search.indexing.text.cleaning import is_native_retweet
 
 _NONE = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
 _TWARC_CSV = "referenced_tweets.retweeted.id"
@@ -38,11 +39,11 @@ def completed(draft: Draft, fields: dict[str, Any], columns: Columns) -> Draft:
     if _TWARC_CSV in fields:  # it spells line ends as backslash-n
         text = (as_text(fields.get("note_tweet.text")) or text).replace("\\n", "\n")
     original_id, author, original = _original(fields, columns)
-    is_retweet = text.startswith("RT @") or bool(
+    is_retweet = is_native_retweet(text) or bool(
         original_id and pick(fields, "sourcetweet_type") in (None, "retweeted")
     )
     if is_retweet:  # twarc-csv and rtweet put the original's text in its place
-        text = as_text(retweet_text(text, author, original or (not text.startswith("RT @") and text))) or ""
+        text = as_text(retweet_text(text, author, original or (not is_native_retweet(text) and text))) or ""
     if not draft.platform_id:
         return draft._replace(text=text)
     history = re.findall(r"\d+", str(pick(fields, "edit_history_tweet_ids") or ""))

@@ -6,6 +6,7 @@ from tkr_search.indexing.files.values import as_id, dig
 from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url
+from tkr_search.indexing.text.cleaning import is_native_retweet
 
 MARKS = ("id_str", "extended_tweet", "retweeted_status", "delete")
 _LEFT_OUT = frozenset(
@@ -42,7 +43,7 @@ def draft(tweet: dict[str, Any]) -> Draft:
             likes=tweet.get("favorite_count"),
             reposts=tweet.get("retweet_count"),
             replies=tweet.get("reply_count"),
-            is_repost=bool(original) or str(text).startswith("RT @"),
+            is_repost=bool(original) or is_native_retweet(str(text)),
             url=tweet_url(author, tweet_id),
         ),
         aliases=[dig(tweet, "user", "id_str") or dig(tweet, "user", "id")],

@@ -7,6 +7,7 @@ from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
 from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, tweet_url
+from tkr_search.indexing.text.cleaning import is_native_retweet
 
 _RENAMED = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet")
 _TWEET_MARKS = (
@@ -67,7 +68,7 @@ def _draft(tweet: dict[str, Any], users: ById, tweets: ById) -> Draft:
             likes=dig(metrics, "like_count"),
             reposts=pick(metrics, "retweet_count", "repost_count") if isinstance(metrics, dict) else None,
             replies=dig(metrics, "reply_count"),
-            is_repost=bool(repost_of) or str(text).startswith("RT @"),
+            is_repost=bool(repost_of) or is_native_retweet(str(text)),
             url=tweet_url(name, tweet_id),
         ),
         aliases=[tweet.get("author_id") or dig(user, "id")],

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import regex
 
 from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Post, Value, digest, field_key
-from tkr_search.indexing.text.cleaning import RETWEETED_HANDLE, fold
+from tkr_search.indexing.text.cleaning import fold, retweeted_handles
 from tkr_search.indexing.text.quotations import quoting_fields
 from tkr_search.indexing.times import parse_time
 
@@ -41,9 +41,6 @@ _TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\w{3},? [\w 
 _PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@]+)/?")
 _MENTION = re.compile(r"[@＠](?<![\w@/].)\w{1,40}(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+){0,5}\.social)?")
 _BLUESKY_HANDLE = re.compile(r"@(?<![\w@/].)[\w-]+(?:\.[\w-]+)+")
-_NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
-_RETWEET_HINT = re.compile(r"@(?:(?<=[Tt]@)|(?<=[Tt] @))")  # far quicker to look for than the next
-RETWEET_MARKER = re.compile(rf"\b{_NO_PLEA}(?:[Rr][Tt]|MT) ?@({RETWEETED_HANDLE}):?")
 
 Span = tuple[str, str]  # from the first label on, up to but without the second
 
@@ -150,8 +147,8 @@ def post_labels(post: Post) -> list[str]:
         labels += _account_labels(ALIAS, post.aliases)
     if "@" in post.text or "＠" in post.text:
         labels += _account_labels(MENTION, _mentions(post))
-        if _RETWEET_HINT.search(post.text):
-            labels += _account_labels(REPOSTED, RETWEET_MARKER.findall(post.text))
+        if retweeted := retweeted_handles(post.text):
+            labels += _account_labels(REPOSTED, retweeted)
     return labels
 
 

@@ -24,8 +24,13 @@ _INVISIBLE = re.compile(
 # As ann, ann.bsky.social and ann@example.social are.
 HANDLE = r"\w{1,64}(?:[.-]{1,2}\w{1,64}){0,8}(?:@\w{1,64}(?:[.-]{1,2}\w{1,64}){1,8})?"
 # In "RT @ann.Good news" the handle is "ann": a longer one ends at a colon, or is a word in lower case.
-RETWEETED_HANDLE = rf"{HANDLE}(?=:)|(?-i:(?=[^\sA-Z]{{1,300}}(?!\S))){HANDLE}|\w+"
-_RETWEET_MARKERS = re.compile(rf"^\s*(?:[RM]T\s*@(?:{RETWEETED_HANDLE})\s*:?\s*)+", re.IGNORECASE)
+_MARKER = rf"(?i:[RM]T)\s*@({HANDLE}(?=:)|(?=[^\sA-Z]{{1,300}}(?!\S)){HANDLE}|\w+)"
+_OPENING_MARKERS = re.compile(rf"^\s*(?:{_MARKER}\s*:?\s*)+")
+_NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
+# A marker anywhere in a text, where "Mt @ada" may be a mountain. Its group is the retweeted handle.
+RETWEET_MARKER = re.compile(rf"\b(?=(?:[Rr][Tt]|MT) ?@){_NO_PLEA}{_MARKER}:?")
+_MARKER_HINT = re.compile(r"@(?:(?<=[Tt]@)|(?<=[Tt] @))")  # far quicker to look for
+_UP_TO_LAST_MARKER = re.compile(rf"^.*{RETWEET_MARKER.pattern}")
 # Links end at the first non-ASCII character, because embedded tweets glue "— Name" to them.
 _LINK = re.compile(
     r"(?:https?:/|\bwww\.|pic\.twitter\.com|(?<![\w.#-])[a-z0-9.-]{1,60}\.(?:com|org|net|gov|ly|co)/)[!-~]*…?",
@@ -64,9 +69,24 @@ def without_links(text: str) -> str:
     return " ".join((" ".join(chunks) if "/" in text or "www." in text else text).split())
 
 
+def retweeted_handles(text: str) -> list[str]:
+    """The handle in each retweet marker, such as "RT @ada:" or "MT @ada", wherever it stands."""
+    return RETWEET_MARKER.findall(text) if _MARKER_HINT.search(text) else []
+
+
+def is_native_retweet(text: str) -> bool:
+    """Whether the text opens with the marker as Twitter itself spells it."""
+    return text.startswith("RT @")
+
+
+def without_retweet_comment(text: str) -> str:
+    """The text after the last retweet marker in its first line, or all of it."""
+    return _UP_TO_LAST_MARKER.sub("", text)
+
+
 def content_places(text: str, keep_markers: bool = False) -> list[int]:
     """The offsets of the characters that stay when links go, and retweet markers unless kept."""
-    markers = None if keep_markers else _RETWEET_MARKERS.match(text)
+    markers = None if keep_markers else _OPENING_MARKERS.match(text)
     places: list[int] = []
     position = markers.end() if markers else 0
     for link in _LINK.finditer(text, position):
@@ -89,5 +109,5 @@ def clean(text: str) -> str:
         text = without_garble(text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
-    text = _RETWEET_MARKERS.sub("", _normalized("NFC", text))
+    text = _OPENING_MARKERS.sub("", _normalized("NFC", text))
     return without_links(text)

@@ -9,14 +9,13 @@ import regex
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Hit
 from tkr_search.indexing.text.analysis import analyze_post
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleaning import clean, without_retweet_comment
 from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.spelling import concept_key
 from tkr_search.indexing.text.statements import NEGATIONS, is_figure, plain_words
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 
 _TAG = regex.compile(r"[@#]\w*\p{L}\w*")
-_COMMENT_ON_A_RETWEET = regex.compile(r"^.*\b[RM]T ?@\w+")
 _CUT_END = regex.compile(r"(?:…|\.\.\.)\s*(?:https?://\S*)?\s*$")
 _LONGEST_CUT_END = 200
 _FETCHED_PER_KEPT = 2
@@ -88,7 +87,7 @@ def is_same_post(post: Hit, other: Hit) -> bool:
         return True
     if not _shares_most_concepts(post.analysis, other.analysis):
         return False
-    own, theirs = (_COMMENT_ON_A_RETWEET.sub("", each.post.text) for each in (post, other))
+    own, theirs = (without_retweet_comment(each.post.text) for each in (post, other))
     return _makes_the_same_claims(own, theirs) or _makes_the_same_claims(theirs, own)
 
 
