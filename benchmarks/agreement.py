@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from benchmarks.processes import tkr
 from tkr_search import Corpus
-from tkr_search.concepts.aliases import joined, joins_among
+from tkr_search.concepts.aliases import find_aliases, merge_aliases
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Counts, merge_spellings
@@ -52,7 +52,7 @@ def main(path: str, *stores: str) -> None:
     for hashtag in sample:
         merged, total = merge_spellings(counts[hashtag].items()), counts[hashtag].total()
         scored = []
-        for _, concept, n, spellings in joined(Counts(concepts=merged), joins_among(merged)).concepts:
+        for _, concept, n, spellings in merge_aliases(Counts(concepts=merged), find_aliases(merged)).concepts:
             p = max(pool[concept_key(spelling)] for spelling in spellings)
             scored.append((concept, n / total * math.log(len(counts) / (p + 1)), n, p))
         expected = sorted(scored, key=lambda entry: -entry[1])[:K]

@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.baselines.stock_reader import stock_answers
 from benchmarks.reporting import load_questions, print_gain, scored
 from tkr_search import Corpus
-from tkr_search.knowledge.handles import name_of_handle
+from tkr_search.knowledge.handles import name_behind_handle
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
@@ -39,7 +39,7 @@ def main(path: str, location: str, folder: str | None = None) -> None:
         queries = [
             Query(q.question, post, own) for q, post, own in zip(questions, posts, concepts, strict=True)
         ]
-        return reader.read(queries, partial(name_of_handle, store))
+        return reader.read(queries, partial(name_behind_handle, store))
 
     readings, plain = read(real), read([()] * len(real))
     shuffled = read([next(others) if each else () for each in real])

@@ -45,9 +45,9 @@ from tkr_search.indexing.stores.protocol import Notes, Selection, Store, Writer
 from tkr_search.indexing.text.cleaning import HANDLE, RETWEET_MARKER, clean
 from tkr_search.indexing.text.quotations import (
     FEWEST_WORDS,
+    field_sources,
     names_another_text,
     quoting_fields,
-    sources_of_field,
     words_in,
 )
 from tkr_search.indexing.text.terms import word_terms
@@ -73,7 +73,7 @@ _log = logging.getLogger("tkr")
 _AROUND_AN_ID = regex.compile(r"""^[\s"'“”‘’]+|[\s"'“”‘’,]+$|\p{Cf}""")
 _GUARDED_LONG_NUMBER = re.compile(r"x?(\d{10,})(?:\.0)?")  # as R and spreadsheets write one
 _ROW_NUMBER = re.compile(r"\d{1,9}(?:\.0)?")
-_SHORTEST_UNIQUE_ID = 15
+_PLATFORM_ID = re.compile(r"\d{15,}|\w+://.+")
 _MOST_CHOICES = 10
 _MOST_WAITING = 50_000
 _WORK_PER_WIPE = 10  # a wipe goes through the whole store, so a stream spends only a tenth of its time so
@@ -94,33 +94,33 @@ def _openings(text: str, fewest_words: int) -> list[str]:
     return [text[:end] for end in ends[fewest_words - 1 :]]
 
 
-def _passed_on(post: Post) -> Iterator[tuple[str, str]]:
+def _retweeted_texts(post: Post) -> Iterator[tuple[str, str]]:
     """For each "RT @name" in it, the name and the text after it."""
     for marker in islice(RETWEET_MARKER.finditer(post.text), _MOST_MARKERS):
         yield marker[1].casefold(), post.text[marker.end() :].strip()
 
 
-def own_keys(post: Post) -> set[str]:
-    """A retweet may name an edited tweet by its first id or by its latest."""
+def _own_keys(post: Post) -> set[str]:
+    """The keys by which a retweet may name a post. An edited tweet has its first id and its latest."""
     return {post.key, f"twitter:{post.id}"} if post.key.startswith("twitter:") else {post.key}
 
 
-def is_retweet(post: Post) -> bool:
+def _is_retweet(post: Post) -> bool:
     return bool(post.repost_of or RETWEET_MARKER.match(post.text))
 
 
-def signs_of_original(post: Post) -> Iterator[Sign]:
+def _original_signs(post: Post) -> Iterator[Sign]:
     text = _words_or_link(post.text)
-    for author in () if is_retweet(post) else _handles(post):
+    for author in () if _is_retweet(post) else _handles(post):
         yield "whole", author, text
         if _openings(f"{text} ", _FEWEST_WORDS if author else _FEWEST_WORDS_OF_ANYONE):
             yield "commented", author, text
         yield from (("opening", author, each) for each in _openings(text, _FEWEST_WORDS))
 
 
-def signs_of_retweet(post: Post) -> Iterator[Sign]:
+def _retweet_signs(post: Post) -> Iterator[Sign]:
     is_cut = len(post.text) >= _FULL_TWEET or post.text.endswith(("…", "..."))
-    for name, carried in _passed_on(post):
+    for name, carried in _retweeted_texts(post):
         text = _words_or_link(carried)
         yield "opening", name, text
         for author in (name, _ANYONE):
@@ -130,7 +130,7 @@ def signs_of_retweet(post: Post) -> Iterator[Sign]:
                 yield "opening", author, text.removesuffix(" ...").rpartition(" ")[0]
 
 
-def labelled(store: Store, names: Iterable[str], accounts: Iterable[str]) -> Iterator[Post]:
+def _labelled(store: Store, names: Iterable[str], accounts: Iterable[str]) -> Iterator[Post]:
     for some in batched(accounts, _NAMES_PER_QUERY):
         yield from store.scan(Selection().with_labels(by_account(names, some)))
 
@@ -139,95 +139,115 @@ def _by_sign(originals: Iterable[Post]) -> dict[Sign, list[str]]:
     """The distinct texts that have each sign, sorted."""
     found = defaultdict(set)
     for post in originals:
-        for sign in signs_of_original(post):
+        for sign in _original_signs(post):
             found[sign].add(post.text)
     return {sign: sorted(texts) for sign, texts in found.items()}
 
 
 def _closeness(retweet: Post, originals: dict[Sign, list[str]]) -> int:
-    """The most characters that it has of an original that it carries, links included; -1 if there is none."""
-    carried = [originals[sign] for sign in signs_of_retweet(retweet) if sign in originals]
+    """The most characters that a retweet has of an original that it carries; -1 if there is none."""
+    carried = [originals[sign] for sign in _retweet_signs(retweet) if sign in originals]
     closest = -1
-    for (_, passed), texts in product(_passed_on(retweet), carried):
+    for (_, passed), texts in product(_retweeted_texts(retweet), carried):
         at = bisect(texts, passed)  # of sorted texts, a neighbour shares the longest opening
         shared = (takewhile(bool, map(eq, passed, text)) for text in texts[max(0, at - 1) : at + 1])
         closest = max(closest, *map(sum, shared))
     return closest
 
 
-def find_retweets(store: Store, originals: Collection[Post], keys: Collection[str]) -> Iterator[Post]:
-    """The posts that name one of the `keys` as their original, or hold a text after "RT @author". One that
-    is closer to another post of that author's is that post's retweet."""
+def _find_retweets(store: Store, originals: Collection[Post]) -> Iterator[Post]:
+    """The posts that name one of these as their original, or hold its text after "RT @author". One that is
+    closer to another post of that author's is that post's retweet."""
     going = {post.key for post in originals}
-    yield from labelled(
-        store,
-        [REPOST_OF],
-        {*keys, *(key for post in originals if post.platform_id for key in own_keys(post))},
-    )
+    keys = {key for post in originals if post.platform_id for key in _own_keys(post)}
+    yield from _labelled(store, [REPOST_OF], keys)
     signs = _by_sign(originals)
     authors = {author for _, author, _ in signs}
     everyone = Selection().with_labels(Match((label_span(REPOSTED),)))
-    candidates = store.scan(everyone) if _ANYONE in authors else labelled(store, [REPOSTED], authors)
+    candidates = store.scan(everyone) if _ANYONE in authors else _labelled(store, [REPOSTED], authors)
     found = [(post, near) for post in candidates if (near := _closeness(post, signs)) >= 0]
-    retweeted = {name for post, _ in found for name, _ in _passed_on(post)}
-    staying = _by_sign(post for post in labelled(store, OWN_NAMES, retweeted) if post.key not in going)
+    retweeted = {name for post, _ in found for name, _ in _retweeted_texts(post)}
+    staying = _by_sign(post for post in _labelled(store, OWN_NAMES, retweeted) if post.key not in going)
     yield from (post for post, near in found if near >= _closeness(post, staying))
 
 
-def of_key(key: str) -> str:
+def _is_telling_id(id: str) -> bool:
+    """Whether an id can name a post by itself. Every file has the same row numbers."""
+    return bool(id) and not (_ROW_NUMBER.fullmatch(id) or ROUNDED_ID.fullmatch(id))
+
+
+def _key_mark(key: str) -> str:
     return digest("key", key)
 
 
-def of_id(id: str) -> str:
+def _source_mark(id: str) -> str:
+    """The mark of an id as a field like `parent_id` gives it, where Reddit puts the kind first."""
+    return digest("source", re.sub(r"^t\d_", "", id))
+
+
+def _id_mark(id: str) -> str:
     return digest("id", id)
 
 
-def of_author(author: str) -> str:
+def _author_mark(author: str) -> str:
     return digest("author", author_key(author))
 
 
-def of_anyone_called(name: str) -> str:
+def _shared_name_mark(name: str) -> str:
     return digest("called", author_key(name))
 
 
-def of_content(post: Post, has_platform_id: bool) -> str:
-    """What stays the same when a file's rows are renumbered."""
+def _content_mark(post: Post, has_platform_id: bool) -> str:
+    """The mark of what stays the same when a file's rows are renumbered."""
     return digest("content", str(has_platform_id), post.text, post.author, post.created_at)
 
 
-def _of_words(kind: str, words: Sequence[str]) -> str:
+def _words_mark(kind: str, words: Sequence[str]) -> str:
     return digest(kind, " ".join(words))
 
 
-def set_by(post: Post) -> Iterator[str]:
-    """Its key, its content, and its text in each form in which a retweet or a field could carry it."""
-    yield from map(of_key, own_keys(post))
-    yield of_content(post, bool(post.platform_id))
-    yield from (digest(*sign) for sign in signs_of_original(post))
-    if not is_retweet(post) and (words := words_in(post.text)[:_MOST_WORDS]):
-        yield _of_words("words", words)
-        yield from (_of_words("first words", words[:end]) for end in range(FEWEST_WORDS, len(words) + 1))
+def _marks_left(post: Post) -> Iterator[str]:
+    """The marks that forgetting a post sets: of its key, its content, and its text in each form in which a
+    retweet or a field could carry it."""
+    yield from map(_key_mark, _own_keys(post))
+    yield _content_mark(post, bool(post.platform_id))
+    if _is_telling_id(post.id):
+        yield _source_mark(post.id)
+    yield from (digest(*sign) for sign in _original_signs(post))
+    if not _is_retweet(post) and (words := words_in(post.text)[:_MOST_WORDS]):
+        yield _words_mark("words", words)
+        yield from (_words_mark("first words", words[:end]) for end in range(FEWEST_WORDS, len(words) + 1))
 
 
-def naming_post(post: Post) -> list[str]:
+def _post_marks(post: Post) -> list[str]:
     """The marks that name this very post. Two that a platform tells apart are not one for being alike."""
-    keys = {*own_keys(post), post.platform_id or digest(post.id, post.text)}  # format 2's, for a rounded id
-    contents = [of_content(post, False)] + ([] if post.platform_id else [of_content(post, True)])
-    return [*map(of_key, keys), of_id(post.id), *contents]
+    keys = {*_own_keys(post), post.platform_id or digest(post.id, post.text)}  # format 2's, for a rounded id
+    contents = [_content_mark(post, False)] + ([] if post.platform_id else [_content_mark(post, True)])
+    return [*map(_key_mark, keys), _id_mark(post.id), *contents]
 
 
-def naming_author(post: Post) -> list[str]:
-    of_shown_name = of_anyone_called if has_shared_name(post) else of_author
-    return [*map(of_author, post.aliases), *([of_shown_name(post.author)] if post.author else [])]
+def _author_marks(post: Post) -> list[str]:
+    name_mark = _shared_name_mark if has_shared_name(post) else _author_mark
+    return [*map(_author_mark, post.aliases), *([name_mark(post.author)] if post.author else [])]
 
 
-def naming_original(post: Post) -> list[str]:
+def _original_marks(post: Post) -> list[str]:
     """The marks of the posts and authors that this one retweets."""
     return [
-        *([of_key(post.repost_of)] if post.repost_of else []),
-        *map(of_author, RETWEET_MARKER.findall(post.text)),
-        *(digest(*sign) for sign in signs_of_retweet(post)),
+        *([_key_mark(post.repost_of)] if post.repost_of else []),
+        *map(_author_mark, RETWEET_MARKER.findall(post.text)),
+        *(digest(*sign) for sign in _retweet_signs(post)),
     ]
+
+
+def _carried_originals(retweet: Post) -> Iterator[tuple[str, Post]]:
+    """The originals as far as a retweet shows them, each with a mark that would name it or its author."""
+    for at, (name, text) in enumerate(_retweeted_texts(retweet)):
+        if not text.endswith(("…", "...")) or len(words_in(text)) > _MOST_WORDS:
+            original = Post("", text, name)
+            yield _author_mark(name), original
+            if retweet.repost_of and not at:
+                yield _key_mark(retweet.repost_of), original
 
 
 @lru_cache(maxsize=1 << 12)
@@ -235,13 +255,18 @@ def _words_and_starts(value: str) -> tuple[list[str], list[str]]:
     """A value's words, and at each of them the mark that a forgotten text which began there would have."""
     words = words_in(value)
     starts = range(len(words) - FEWEST_WORDS + 1)
-    return words, [_of_words("first words", words[at : at + FEWEST_WORDS]) for at in starts]
+    return words, [_words_mark("first words", words[at : at + FEWEST_WORDS]) for at in starts]
 
 
-def _naming_quoted(post: Post, field: str, value: str, begun: set[str]) -> Iterator[str]:
+def _field_marks(post: Post, field: str, value: str, begun: set[str]) -> Iterator[str]:
     """The marks of what the field could hold, given the starts that are `begun`."""
-    for source in sources_of_field(post, field):
-        yield from (of_author(source), of_key(source), of_key(f"twitter:{source}"))
+    for source in field_sources(post, field):
+        yield from (
+            _author_mark(source),
+            _key_mark(source),
+            _key_mark(f"twitter:{source}"),
+            _source_mark(source),
+        )
     (words, starts), is_named = _words_and_starts(value), names_another_text(field)
     if not is_named and begun.isdisjoint(starts):
         return
@@ -250,15 +275,22 @@ def _naming_quoted(post: Post, field: str, value: str, begun: set[str]) -> Itera
         passages += [("words", words[at:end]) for end in range(at + fewest, at + _MOST_WORDS + 1)]
         if value.rstrip("'\"} ").endswith(("…", "...")):  # its last word may be cut too
             passages += [("first words", words[at:]), ("first words", words[at:-1])]
-    own = f" {' '.join(words_in(post.text))} "  # a field that repeats these is no other post's
-    yield from (_of_words(kind, some) for kind, some in passages if f" {' '.join(some)} " not in own)
+    own, whole = _spaced(words_in(post.text)), _spaced(words)
+    repeats_its_post = whole == own or (not is_named and (whole in own or own in whole))
+    for kind, some in passages:
+        if not (repeats_its_post and _spaced(some) in own):
+            yield _words_mark(kind, some)
 
 
-def without_forgotten_fields(posts: Sequence[Post], known: Known) -> list[Post]:
+def _spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _without_forgotten_fields(posts: Sequence[Post], known: Known) -> list[Post]:
     """The posts, less their fields that hold a forgotten post's words. An unchanged one is not copied."""
     quoting = [(at, *field) for at, post in enumerate(posts) for field in quoting_fields(post).items()]
     begun = set(known({start for _, _, value in quoting for start in _words_and_starts(value)[1]}))
-    borne = [set(_naming_quoted(posts[at], name, value, begun)) for at, name, value in quoting]
+    borne = [set(_field_marks(posts[at], name, value, begun)) for at, name, value in quoting]
     found, kept = known(set().union(*borne)), list(posts)
     for (at, name, _), own in zip(quoting, borne, strict=True):
         if any(mark in found for mark in own):
@@ -267,22 +299,22 @@ def without_forgotten_fields(posts: Sequence[Post], known: Known) -> list[Post]:
     return kept
 
 
-def extend_notes(writer: Writer, additions: Mapping[str, Iterable[str]]) -> None:
+def _extend_notes(writer: Writer, additions: Mapping[str, Iterable[str]]) -> None:
     notes = writer.recall(list(additions))
     writer.remember({name: sorted({*notes.get(name, ()), *more}) for name, more in additions.items()})
 
 
-def remember(writer: Writer, marks_by_request: Mapping[str, Collection[str]]) -> None:
+def _store_marks(writer: Writer, marks_by_request: Mapping[str, Collection[str]]) -> None:
     requests_by_mark: dict[str, list[str]] = {}
     for request, marks in marks_by_request.items():
         for mark in () if request.startswith(FOR_NOW) else marks:
             requests_by_mark.setdefault(mark, []).append(request)
-    extend_notes(writer, {**marks_by_request, **({IN_USE: ["yes"]} if requests_by_mark else {})})
-    extend_notes(writer, requests_by_mark)  # last, so that after a kill every mark can be undone
+    _extend_notes(writer, {**marks_by_request, **({IN_USE: ["yes"]} if requests_by_mark else {})})
+    _extend_notes(writer, requests_by_mark)  # last, so that after a kill every mark can be undone
 
 
-def undo(writer: Writer, requests: Sequence[str]) -> set[str]:
-    """Returns those of the requests that had been made."""
+def _drop_marks(writer: Writer, requests: Sequence[str]) -> set[str]:
+    """Undoes the requests, and returns those of them that had been made."""
     made = writer.recall(requests)
     marks = writer.recall(list({mark for own in made.values() for mark in own}))
     writer.remember({mark: [each for each in note if each not in made] for mark, note in marks.items()})
@@ -290,18 +322,18 @@ def undo(writer: Writer, requests: Sequence[str]) -> set[str]:
     return set(made)
 
 
-def note_to_wipe(writer: Writer, requests: Collection[str], has_removed: bool) -> None:
-    extend_notes(writer, {_IN_FIELDS: requests, _ON_DISK: [f"{time.time():.3f}"] * has_removed})
+def _note_to_wipe(writer: Writer, requests: Collection[str], has_removed: bool) -> None:
+    _extend_notes(writer, {_IN_FIELDS: requests, _ON_DISK: [f"{time.time():.3f}"] * has_removed})
 
 
 def _without_quotations(store: Store, forgotten: set[str]) -> Iterator[Post]:
     for posts in batched(store.scan(Selection().with_labels(Match((label_span(QUOTING),)))), _POSTS_AT_ONCE):
-        kept = without_forgotten_fields(posts, forgotten.intersection)
+        kept = _without_forgotten_fields(posts, forgotten.intersection)
         yield from (new for new, old in zip(kept, posts, strict=True) if new is not old)
 
 
 def _with_themes_renamed(store: Store) -> Iterator[Post]:
-    """A stored theme's name loses each concept that no post holds any more."""
+    """The posts whose stored theme's name has a concept that no post holds any more, without it."""
     computed = {
         each.key[1:] for each in labels.value_counts(store.count_labels(Selection(), label_span(COMPUTED)))
     }
@@ -317,12 +349,12 @@ def _with_themes_renamed(store: Store) -> Iterator[Post]:
 
 def _rewrite(writer: Writer, posts: Iterator[Post]) -> None:
     for some in batched(posts, _POSTS_AT_ONCE):
-        note_to_wipe(writer, [], has_removed=True)
+        _note_to_wipe(writer, [], has_removed=True)
         writer.rewrite(some)
 
 
 def _sweep(store: Store) -> list[str]:
-    """Returns the times of the removals whose bytes may still be on the disk."""
+    """Clears forgotten words from fields. Returns the times of removals whose bytes may remain."""
     with store.writer() as writer:
         notes = writer.recall(NOTES)
         if not (requests := notes.get(_IN_FIELDS)):
@@ -377,11 +409,11 @@ class Forgotten:
 
 
 @dataclass
-class Request:
+class _Request:
     """What one id, author or deletion notice stands for.
 
-    `stored` are its posts in the store, and `kept_out` those that came later. `keys` are of posts, and
-    `names` of an author. It also sets the `other_marks`.
+    `stored` are its posts in the store, and `kept_out` those that came later or are known from a retweet.
+    `keys` are of posts, and `names` of an author. It also sets the `other_marks`.
     """
 
     stored: list[Post] = field(default_factory=list)
@@ -390,36 +422,40 @@ class Request:
     names: set[str] = field(default_factory=set)
     other_marks: set[str] = field(default_factory=set)
 
+    def naming_marks(self) -> set[str]:
+        return {*map(_key_mark, self.keys), *map(_author_mark, self.names)}
+
     def all_marks(self) -> set[str]:
-        of_posts = (mark for post in (*self.stored, *self.kept_out) for mark in set_by(post))
-        return {
-            *self.other_marks,
-            *map(of_key, self.keys),
-            *map(of_author, self.names),
-            *of_posts,
-        }
+        from_posts = (mark for post in {*self.stored, *self.kept_out} for mark in _marks_left(post))
+        return {*self.other_marks, *self.naming_marks(), *from_posts}
 
 
-def carry_out(store: Store, writer: Writer, requests: Mapping[str, Request]) -> tuple[int, int]:
-    """Returns the numbers of posts and of retweets removed. The marks are set first and the originals go
-    last, so that after a kill the same request finds all that is left."""
+def _carry_out(store: Store, writer: Writer, requests: Mapping[str, _Request]) -> tuple[int, int]:
+    """Removes what the requests name, and returns the numbers of posts and of retweets. The marks are set
+    first and the originals go last, so that after a kill the same request finds all that is left."""
+    named = [
+        *_labelled(store, [REPOST_OF], {key for each in requests.values() for key in each.keys}),
+        *_labelled(store, [REPOSTED], {name for each in requests.values() for name in each.names}),
+    ]
+    by_mark = {mark: each for each in requests.values() for mark in each.naming_marks()}
+    for mark, original in {each for retweet in named for each in _carried_originals(retweet)}:
+        if mark in by_mark:
+            by_mark[mark].kept_out.append(original)
     posts = {post.key: post for each in requests.values() for post in each.stored}
     originals = [*posts.values(), *(post for each in requests.values() for post in each.kept_out)]
-    found = [
-        *find_retweets(store, originals, {key for each in requests.values() for key in each.keys}),
-        *labelled(store, [REPOSTED], {name for each in requests.values() for name in each.names}),
-    ]
-    retweets = {post.key: post for post in found if post.key not in posts}
+    retweets = {
+        post.key: post for post in (*named, *_find_retweets(store, originals)) if post.key not in posts
+    }
     if originals or retweets or not all(name.startswith(BY_NOTICE) for name in requests):
-        note_to_wipe(writer, requests, has_removed=bool(posts or retweets))
-    remember(writer, {name: each.all_marks() for name, each in requests.items()})
+        _note_to_wipe(writer, requests, has_removed=bool(posts or retweets))
+    _store_marks(writer, {name: each.all_marks() for name, each in requests.items()})
     writer.remove(retweets.values())
     writer.remove(posts.values())
     return len(posts), len(retweets)
 
 
 def _plain_id(given: str) -> str:
-    """Without what pasting, R and spreadsheets add to an id. "x12" and "1.0" may be ids as they are."""
+    """The id without what pasting, R and spreadsheets add. "x12" and "1.0" may be ids as they are."""
     plain = _AROUND_AN_ID.sub("", given)
     return number[1] if (number := _GUARDED_LONG_NUMBER.fullmatch(plain)) else plain
 
@@ -434,18 +470,18 @@ def _other_spelling(id: str) -> str:
     return (id[:-2] if id.endswith(".0") else f"{id}.0") if _ROW_NUMBER.fullmatch(id) else id
 
 
-def _id_hash(given: str) -> str:
-    return of_key(_as_key(given))
+def _request_name(given: str) -> str:
+    return _key_mark(_as_key(given))
 
 
 def _require_one_post(id: str, posts: list[Post]) -> None:
-    """Posts under one id are versions of one post if no other could have that id, or if they have the same
-    author and time."""
-    is_unique = len(id) >= _SHORTEST_UNIQUE_ID and not ROUNDED_ID.fullmatch(id)
+    """Raises TkrError unless the posts under one id are versions of one post: the id is a platform's, or it
+    is no row number and they have the same author and time."""
     origins = {
-        (post.author, post.created_at) if post.author and post.created_at else post.key for post in posts
+        (post.author, post.created_at) if _is_telling_id(id) and post.author and post.created_at else post.key
+        for post in posts
     }
-    if len(origins) > 1 and not is_unique:
+    if len(origins) > 1 and not (_is_telling_id(id) and _PLATFORM_ID.fullmatch(id)):
         choices = "; ".join(
             f"{post.key} ({post.author or 'no author'}: {shorten(post.text, 40, placeholder='…')})"
             for post in posts[:_MOST_CHOICES]
@@ -456,30 +492,30 @@ def _require_one_post(id: str, posts: list[Post]) -> None:
         )
 
 
-def _requests_by_id(store: Store, writer: Writer, ids: Collection[str]) -> dict[str, Request]:
+def _requests_by_id(store: Store, writer: Writer, ids: Collection[str]) -> dict[str, _Request]:
     plain = {given: _plain_id(given) for given in ids}
     spellings = {form for id in plain.values() for form in (id, _other_spelling(id), f"x{id}", f"{id}.0")}
     by_name = defaultdict(list)
     for post in store.find({*ids, *spellings}, {*plain.values(), *map(_as_key, ids)}):
         for name in {_plain_id(post.id), post.key, post.key.removeprefix("twitter:")}:
             by_name[name].append(post)
-    earlier = writer.recall([kind + _id_hash(given) for given in ids for kind in (FOR_GOOD, FOR_NOW)])
+    earlier = writer.recall([kind + _request_name(given) for given in ids for kind in (FOR_GOOD, FOR_NOW)])
     requests = {}
     for given, id in plain.items():
-        held = earlier.get(FOR_NOW + _id_hash(given), [])
-        is_repeated = bool(held) or FOR_GOOD + _id_hash(given) in earlier
+        held = earlier.get(FOR_NOW + _request_name(given), [])
+        is_repeated = bool(held) or FOR_GOOD + _request_name(given) in earlier
         posts = by_name[id] or ([] if is_repeated else by_name[_other_spelling(id)])
         _require_one_post(id, posts)
-        requests[given] = request = Request(posts, other_marks=set(() if posts else held))
-        if not (posts or is_repeated):  # its post may yet come, but every file has the same row numbers
+        requests[given] = request = _Request(posts, other_marks=set(() if posts else held))
+        if not (posts or is_repeated):  # its post may yet come
             request.keys = {_as_key(given)}
-            if not (_ROW_NUMBER.fullmatch(id) or ROUNDED_ID.fullmatch(id)):
-                request.other_marks = {of_id(id)}
+            if _is_telling_id(id):
+                request.other_marks = {_id_mark(id)}
     return requests
 
 
 def _require_one_person(author: str, posts: list[Post]) -> None:
-    """The posts under a name are one person's if their other names, such as numbers, link them."""
+    """Raises TkrError unless the authors' other names, such as numbers, show them to be one person."""
     people: list[set[str]] = []
     for post in posts:
         if post.aliases and author_key(post.author or "") == author_key(author):
@@ -489,29 +525,29 @@ def _require_one_person(author: str, posts: list[Post]) -> None:
         raise TkrError(f"{author} could be {' or '.join(sorted(map(min, people))[:5])}; name one.")
 
 
-def _request_by_author(store: Store, writer: Writer, author: str) -> Request:
-    earlier = writer.recall([kind + of_author(author) for kind in (FOR_GOOD, FOR_NOW)])
+def _request_by_author(store: Store, writer: Writer, author: str) -> _Request:
+    earlier = writer.recall([kind + _author_mark(author) for kind in (FOR_GOOD, FOR_NOW)])
     is_someone = bool(earlier) or store.has_label(by_account([REPOSTED], [author]))
     names = all_account_names(store, [author], may_lack_host=not is_someone)
-    posts = list(labelled(store, OWN_NAMES, names))
+    posts = list(_labelled(store, OWN_NAMES, names))
     _require_one_person(author, posts)
-    others = earlier.get(FOR_NOW + of_author(author), [])
+    others = earlier.get(FOR_NOW + _author_mark(author), [])
     if not (posts or earlier):
-        others = [of_anyone_called(author)]
-    return Request(posts, names=names, other_marks=set(others))
+        others = [_shared_name_mark(author)]
+    return _Request(posts, names=names, other_marks=set(others))
 
 
 def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: bool) -> Forgotten:
-    """Removes nothing if an id or an author is ambiguous."""
+    """Removes the posts with those ids or authors. Raises TkrError, removing none, if one is ambiguous."""
     kind = FOR_GOOD if for_good else FOR_NOW
     with store.writer() as writer:
         by_id = _requests_by_id(store, writer, ids)
         by_author = {author: _request_by_author(store, writer, author) for author in authors}
-        requests = {kind + _id_hash(id): each for id, each in by_id.items()}
-        requests |= {kind + of_author(author): each for author, each in by_author.items()}
+        requests = {kind + _request_name(id): each for id, each in by_id.items()}
+        requests |= {kind + _author_mark(author): each for author, each in by_author.items()}
         for post in () if for_good else [post for each in by_author.values() for post in each.stored]:
-            requests.setdefault(FOR_NOW + _id_hash(post.id), Request()).stored.append(post)
-        removed, retweets = carry_out(store, writer, requests)
+            requests.setdefault(FOR_NOW + _request_name(post.id), _Request()).stored.append(post)
+        removed, retweets = _carry_out(store, writer, requests)
     wipe(store)
     missing = [name for name, each in (*by_id.items(), *by_author.items()) if not each.stored]
     return Forgotten(removed, retweets, missing)
@@ -519,13 +555,21 @@ def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: b
 
 def allow_again(store: Store, ids: Sequence[str], authors: Sequence[str]) -> list[str]:
     """Undoes a forgetting or a deletion notice. Returns the ids and authors that had been kept out."""
-    hashes = {id: _id_hash(id) for id in ids} | {author: of_author(author) for author in authors}
+    hashes = {id: _request_name(id) for id in ids} | {author: _author_mark(author) for author in authors}
     wipe(store)  # it needs the marks
     with store.writer() as writer:
-        undone = undo(writer, [kind + each for each in hashes.values() for kind in (FOR_GOOD, BY_NOTICE)])
+        undone = _drop_marks(
+            writer, [kind + each for each in hashes.values() for kind in (FOR_GOOD, BY_NOTICE)]
+        )
     return [
         name for name, each in hashes.items() if not undone.isdisjoint([FOR_GOOD + each, BY_NOTICE + each])
     ]
+
+
+def _tweet_ids(keys: Iterable[str]) -> list[str]:
+    """The ids under which a plain table may have given these tweets, with no platform to vouch for them."""
+    ids = (key.removeprefix("twitter:") for key in keys if key.startswith("twitter:"))
+    return list(filter(_is_telling_id, ids))
 
 
 class Screen:
@@ -537,7 +581,7 @@ class Screen:
 
     def __init__(self, store: Store, heeds_notices: bool) -> None:
         self._store, self._heeds_notices = store, heeds_notices
-        self._requests: defaultdict[str, Request] = defaultdict(Request)
+        self._requests: defaultdict[str, _Request] = defaultdict(_Request)
         self._waiting, self._has_traces, self._next_wipe = 0, False, 0.0
 
     @property
@@ -546,7 +590,8 @@ class Screen:
 
     def note_deletions(self, keys: Iterable[str]) -> None:
         for key in keys:
-            self._requests[BY_NOTICE + of_key(key)].keys.add(key)
+            (request := self._requests[BY_NOTICE + _key_mark(key)]).keys.add(key)
+            request.other_marks.update(map(_id_mark, _tweet_ids([key])))
             self._waiting += 1
 
     def screened(self, writer: Writer, posts: Sequence[Post]) -> Sequence[Post | str]:
@@ -561,13 +606,18 @@ class Screen:
             heeded = {mark: list(filter(self._is_heeded, requests)) for mark, requests in notes}
             return {mark: requests for mark, requests in heeded.items() if requests}
 
-        borne = [(naming_post(post), naming_author(post), naming_original(post)) for post in posts]
+        borne = [(_post_marks(post), _author_marks(post), _original_marks(post)) for post in posts]
         found = known({mark for kinds in borne for own in kinds for mark in own})
         marked = {at for at, kinds in enumerate(borne) if any(mark in found for own in kinds for mark in own)}
         # A post that forgetting left in the store is only like the forgotten one.
         staying = {(post.key, post.text) for post in self._store.find(keys={posts[at].key for at in marked})}
-        seen = known({of_content(posts[at], bool(posts[at].platform_id)) for at in marked})
-        screened: list[Post | str] = [*without_forgotten_fields(posts, known)]
+        carried = {each for at in marked for each in _carried_originals(posts[at]) if each[0] in found}
+        shown = [*(posts[at] for at in marked), *(original for _, original in carried)]
+        seen = known({_content_mark(post, bool(post.platform_id)) for post in shown})
+        for mark, original in carried:
+            if _content_mark(original, False) not in seen:
+                self._note_kept_out(original, [found[mark]], [])
+        screened: list[Post | str] = [*_without_forgotten_fields(posts, known)]
         for at in marked:
             post = posts[at]
             by_post, by_author, by_original = (
@@ -577,7 +627,7 @@ class Screen:
                 continue
             is_deleted = all(own[-1].startswith(BY_NOTICE) for own in (*by_post, *by_author, *by_original))
             screened[at] = "deleted" if is_deleted else "forgotten"
-            if of_content(post, bool(post.platform_id)) not in seen:
+            if _content_mark(post, bool(post.platform_id)) not in seen:
                 self._note_kept_out(post, by_post, by_author)
         return screened
 
@@ -593,18 +643,20 @@ class Screen:
             self._requests[request].names.update(names)
 
     def remove_waiting(self) -> int:
-        """Returns the number of posts removed, retweets among them. Call it while no writer is open."""
+        """Removes what was gathered, and returns the number of posts. Call it while no writer is open."""
         if not (requests := self._requests):
             return 0
-        self._requests, self._waiting, store = defaultdict(Request), 0, self._store
+        self._requests, self._waiting, store = defaultdict(_Request), 0, self._store
         with store.writer() as writer:
             keys = {key for each in requests.values() for key in each.keys}
-            named = (*store.find(keys=keys), *labelled(store, [VERSION], keys))
-            by_key = {key: post for post in named for key in own_keys(post)}
+            by_key = defaultdict(list)
+            for post in (*store.find(_tweet_ids(keys), keys), *_labelled(store, [VERSION], keys)):
+                for key in _own_keys(post) if post.platform_id else [f"twitter:{post.id}"]:
+                    by_key[key].append(post)
             for each in requests.values():
-                each.stored = [by_key[key] for key in each.keys if key in by_key]
-                each.stored += labelled(store, OWN_NAMES, each.names)
-            removed = sum(carry_out(store, writer, requests))
+                each.stored = [post for key in each.keys for post in by_key[key]]
+                each.stored += _labelled(store, OWN_NAMES, each.names)
+            removed = sum(_carry_out(store, writer, requests))
             self._has_traces |= bool(writer.recall(NOTES))
         return removed
 

@@ -26,7 +26,10 @@ def is_users_field(store: Store, name: str) -> bool:
 
 
 def set_fields(store: Store, changes: Iterable[tuple[Post, Mapping[str, Any]]], are_computed: bool) -> int:
-    """Returns how many of the posts the store has. No lock is held while `changes` are made."""
+    """Gives the posts their fields, and returns how many of them the store has.
+
+    No lock is held while `changes` are made.
+    """
     found, reader = 0, FieldReader(None, _refuse)
     for some in batched(changes, _POSTS_PER_TURN):
         by_key = {post.key: reader.read(fields) for post, fields in some}

@@ -1,8 +1,8 @@
 """Bringing a store of an earlier release up to date, by rebuilding it from its own posts."""
 
 import logging
-import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import islice
@@ -14,9 +14,11 @@ from tkr_search.indexing.pipeline import rebuild
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.stores.protocol import Store, Unwritable, Writer
 from tkr_search.indexing.stores.sqlite import SqliteStore
+from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.spelling import run_together
 
 _QUICK_POSTS = 1000
-_THEME_NAME = re.compile(r"none|mixed|[^,]+(?:, [^,]+){1,2}")
+_MOST_UNSEEN = 0.1  # of a field's concepts; a post may have been forgotten since
 _log = logging.getLogger("tkr")
 
 
@@ -38,21 +40,46 @@ class _TemporaryCopy(SqliteStore):
         self._folder.cleanup()
 
 
-def _in_format_3(post: Post) -> Post:
-    """Format 2 let two fields share a key, and did not say which ones `tkr themes` had stored."""
-    apart = names_apart(post.fields)
-    fields = {apart.get(name, name): value for name, value in post.fields.items()}
-    themes = [
-        field_key(each)
-        for name, value in fields.items()
-        if type(value) is int and _is_theme_name(fields.get(f"{name}_name"))
-        for each in (name, f"{name}_name")
-    ]
-    return replace(post, fields=fields, computed=tuple(sorted({*post.computed, *themes})))
+def _numbered_names(post: Post) -> Iterator[tuple[str, int, str]]:
+    """The pairs of fields like `theme` and `theme_name`: the first one's name, and both values."""
+    for field, number in post.fields.items():
+        if type(number) is int and isinstance(name := post.fields.get(f"{field}_name"), str):
+            yield field, number, name
 
 
-def _is_theme_name(value: object) -> bool:
-    return isinstance(value, str) and value == value.lower() and bool(_THEME_NAME.fullmatch(value))
+def _theme_fields(posts: Iterable[Post]) -> set[tuple[str, int, str]]:
+    """The themes that `tkr themes` stored, which format 2 did not record. Unlike a user's own categories,
+    each is named by up to three concepts of its own posts, and most by more than one."""
+    unseen: dict[tuple[str, int, str], set[str]] = {}
+    for post in posts:
+        for theme in _numbered_names(post):
+            if concepts := unseen.setdefault(theme, set(theme[2].split(", ")) - {"none", "mixed"}):
+                text = run_together(fold(post.text))
+                concepts -= {each for each in concepts if run_together(each) in text}
+    by_field = defaultdict(list)
+    for theme in unseen:
+        by_field[theme[0]].append(theme)
+    found = set()
+    for themes in by_field.values():
+        concepts_named = sum(len(name.split(", ")) for _, _, name in themes if name not in ("none", "mixed"))
+        are_held = sum(len(unseen[theme]) for theme in themes) <= _MOST_UNSEEN * concepts_named
+        if are_held and concepts_named > len(themes):
+            found.update(themes)
+    return found
+
+
+def _in_format_3(store: Store) -> Iterator[Post]:
+    """The store's posts, with fields that shared a key kept apart, and stored themes marked as computed."""
+    themes = _theme_fields(store.scan())
+    for post in store.scan():
+        apart = names_apart(post.fields)
+        computed = [
+            field_key(each)
+            for field, _, _ in themes.intersection(_numbered_names(post))
+            for each in (field, f"{field}_name")
+        ]
+        fields = {apart.get(name, name): value for name, value in post.fields.items()}
+        yield replace(post, fields=fields, computed=tuple(sorted({*post.computed, *computed})))
 
 
 def upgraded(store: Store, workers: int) -> Store:
@@ -61,7 +88,7 @@ def upgraded(store: Store, workers: int) -> Store:
     A failure or a kill loses nothing, and the next call starts again.
     """
     level = logging.WARNING if list(islice(store.scan(), _QUICK_POSTS, _QUICK_POSTS + 1)) else logging.INFO
-    posts = map(_in_format_3, store.scan())
+    posts = _in_format_3(store)
     try:
         store.require_writable()
     except Unwritable:

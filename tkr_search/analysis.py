@@ -17,7 +17,7 @@ _POSTS_AT_ONCE = 512
 
 @dataclass(frozen=True)
 class Description:
-    """`hashtag_words` has each of `hashtags` split into words."""
+    """What indexing finds in a post. `hashtag_words` has each of `hashtags` split into words."""
 
     id: str
     text: str

@@ -39,7 +39,10 @@ def _whole_lines(file: BinaryIO) -> int:
 
 
 class PartialOutput:
-    """OUTPUT.partial opens with a line that identifies the run. Only the same run resumes from it."""
+    """The unfinished output of a run, which can be resumed.
+
+    OUTPUT.partial opens with a line that identifies the run. Only the same run resumes from it.
+    """
 
     def __init__(self, output: Path, source: Path, settings: dict[str, object], overwrite: bool) -> None:
         self._overwrite = overwrite
@@ -84,7 +87,7 @@ class PartialOutput:
 
 @contextmanager
 def whole_or_nothing(output: Path | None) -> Iterator[BinaryIO]:
-    """`output` changes only once all is written. None is standard output."""
+    """Gives a file that replaces `output` once all is written. None is standard output."""
     if output is None or str(output) == "-":
         yield sys.stdout.buffer
     elif output.exists() and not output.is_file():  # a device or a pipe
@@ -97,7 +100,7 @@ def whole_or_nothing(output: Path | None) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _replacing(output: Path) -> Iterator[BinaryIO]:
-    """Where the system allows, the file has no name until it is whole, so that a kill leaves nothing."""
+    """Gives a file that has no name until it is whole, if the system allows, so a kill leaves nothing."""
     unfinished = output.with_name(f".{output.name[:50]}.{uuid.uuid4().hex}")
     mode = stat.S_IMODE(output.stat().st_mode) if output.exists() else None
     try:

@@ -1,4 +1,8 @@
-"""From what a user types to the posts meant."""
+"""From what a user types to the posts meant.
+
+`select` parses and checks the conditions. `resolve` then fits them to one store, with a note wherever they
+are probably not what the user meant.
+"""
 
 import logging
 import re
@@ -39,6 +43,7 @@ HELP = {
 }
 _AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 _OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
+_OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
 _OPERATORS = {
     r"(?<!\S)-[^\W\d]": "-word does not leave a word out",
     r"(?i)(?<!\S)from:": "from: does not select an author; --author does",
@@ -47,7 +52,7 @@ _OPERATORS = {
     r"\s(?:OR|NOT)\s": "OR and NOT are only words",
 }
 _MOST_CANDIDATES = 20_000
-_log = logging.getLogger("tkr.hashtags")  # like a mistyped hashtag, these tell what is being looked into
+_log = logging.getLogger("tkr.hashtags")
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
@@ -56,7 +61,7 @@ class BadSelection(TkrError):
 
 
 class Comparison(NamedTuple):
-    """An empty `value` stands for a missing one."""
+    """One condition on a field, such as likes>=10. An empty `value` stands for a missing one."""
 
     field: str
     sign: str
@@ -99,9 +104,8 @@ class Comparison(NamedTuple):
 
 
 def _comparison(condition: object) -> Comparison:
-    if not (parts := _CONDITION.fullmatch((as_text(condition) or "").strip())) or parts[3][:1] in tuple(
-        "<>="
-    ):
+    parts = _CONDITION.fullmatch((as_text(condition) or "").strip())
+    if not parts or parts[3].startswith(("<", ">", "=")):
         raise BadSelection(
             f"Write a condition as FIELD=VALUE, with =, !=, <, <=, > or >=, not as {condition!r}; "
             "in a shell, quote it."
@@ -114,7 +118,7 @@ def _comparison(condition: object) -> Comparison:
 
 
 def comparisons(where: Where | None) -> list[Comparison]:
-    """A mapping stands for equalities."""
+    """Parses the conditions on fields. A mapping stands for equalities."""
     if isinstance(where, Mapping):
         found = [
             Comparison(field_key(str(name)), "=", "" if is_ is None else str(is_))
@@ -226,7 +230,7 @@ class Described:
         )
 
     def in_words(self) -> str:
-        """Such as: #flood and "bridge" by ada since 2025-03-04T00:00:00Z."""
+        """The conditions as a phrase, such as: #flood and "bridge" by ada since 2025-03-04T00:00:00Z."""
         held = [self.hashtag and f"#{self.hashtag}", self.query and f'"{self.query}"', *self.where]
         more = {
             "by": " or ".join(self.author),
@@ -238,9 +242,6 @@ class Described:
         return " ".join(
             [" and ".join(filter(None, held)) or ("posts" if narrowed else "all posts"), *narrowed]
         )
-
-
-_OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
 
 
 class UnknownField(BadSelection):
@@ -260,7 +261,7 @@ class UnknownField(BadSelection):
 
 
 def require_field(store: Store, field: str, others: tuple[str, ...] = ()) -> None:
-    """`others` are names that would also have done."""
+    """Raises UnknownField if no post has the field. It suggests the store's fields and the `others`."""
     if not store.has_label(Match((label_span(field),))):
         raise UnknownField(field, [*others, *store.field_names()])
 
@@ -272,7 +273,7 @@ def _warn_of_absent(store: Store, name: str, what: str, value: str) -> None:
     near = [by_folded[each] for each in get_close_matches(value.casefold(), by_folded, cutoff=0.7)]
     near = near or [each for each in known if value.casefold() in each.casefold()][:3]
     advice = f" Did you mean {', '.join(near)}?" if near else f" The commonest: {', '.join(known[:5])}."
-    _log.warning("No post has %s %r.%s", what, value, advice if known else "")
+    note(f"No post has {what} {value!r}.{advice if known else ''}")
 
 
 def _check(store: Store, condition: Comparison) -> None:
@@ -287,7 +288,7 @@ def _check(store: Store, condition: Comparison) -> None:
             )
         if store.has_label(_other_kinds(condition)):
             others = counted(store.size(unordered).posts, "post")
-            _log.warning("%s leaves out %s whose value is of another kind.", condition, others)
+            note(f"{condition} leaves out {others} whose value is of another kind.")
     elif condition.value and not store.has_label(condition.match()._replace(wanted=True)):
         _warn_of_absent(store, condition.field, condition.field, condition.value)
 
@@ -299,7 +300,7 @@ def _other_kinds(condition: Comparison) -> Match:
 
 def _warn_of_operators(query: str) -> None:
     if found := [advice for pattern, advice in _OPERATORS.items() if re.search(pattern, query)]:
-        _log.warning("A search has no operators, and needs every word: %s.", "; ".join(found))
+        note(f"A search has no operators, and needs every word: {'; '.join(found)}.")
 
 
 def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
@@ -313,23 +314,25 @@ def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def resolve(store: Store, given: Conditions) -> Selection:
-    """Raises UnknownField, and logs a warning for a value, an author or a language that no post has."""
+    """The selection that the conditions mean in this store.
+
+    Raises UnknownField, and notes a value, an author or a language that no post has.
+    """
     selection, authors = select(**given), listed(given.get("author"))
     where = comparisons(given.get("where"))
     for condition in where:
         _check(store, condition)
     equal = [each.field for each in set(where) if each.sign == "="]
     if len(equal) > len(set(equal)):
-        _log.warning("A post must meet every condition, and a field has only one value.")
+        note("A post must meet every condition, and a field has only one value.")
     for code in languages(given.get("language")):
         if not store.has_label(by_account([labels.LANGUAGE], [code])):
             _warn_of_absent(store, labels.LANGUAGE, "the language", code)
     if authors:
         names = {author: all_account_names(store, [author]) for author in authors}
-        for author in (
-            author for author in authors if not store.has_label(by_account(OWN_NAMES, names[author]))
-        ):
-            _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
+        for author in authors:
+            if not store.has_label(by_account(OWN_NAMES, names[author])):
+                _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
         selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
     query = as_text(given.get("query"))
     return selection._replace(terms=_terms(store, query, selection.terms)) if query else selection
@@ -343,7 +346,9 @@ def shifted(time: str, by: timedelta) -> str:
 
 @dataclass(frozen=True)
 class Sized:
-    """`texts` counts copies once. `undated` posts meet every other condition but have no time, so they are
+    """The size of a selection.
+
+    `texts` counts copies once. `undated` posts meet every other condition but have no time, so they are
     in no period. `notes` tell of a hashtag, author or value that no post has, and the like."""
 
     posts: int
@@ -352,16 +357,17 @@ class Sized:
     notes: list[str]
 
 
-def _is_left_to_the_log(record: logging.LogRecord) -> bool:
-    if (notes := _notes.get()) is not None:
-        notes.append(record.getMessage())
-    return notes is None
+def note(text: str) -> None:
+    """Tells the user that a selection may not be as meant: in `collected_notes`, or else in the log."""
+    if (notes := _notes.get()) is None:
+        _log.warning("%s", text)
+    else:
+        notes.append(text)
 
 
 @contextmanager
 def collected_notes() -> Iterator[list[str]]:
-    """Within it, this thread's warnings about a selection go into the list, and not to the log."""
-    _log.addFilter(_is_left_to_the_log)
+    """Gives a list that takes this thread's notes, in place of the log."""
     notes: list[str] = []
     before = _notes.set(notes)
     try:
@@ -371,6 +377,6 @@ def collected_notes() -> Iterator[list[str]]:
 
 
 def keep_notes_out_of_the_log() -> None:
-    """For a server, since they tell what is being looked into."""
+    """Stops logging notes. In a server's log they would show what its users look for."""
     _log.propagate = False
     _log.addHandler(logging.NullHandler())

@@ -16,7 +16,7 @@ _NO_COLUMNS = ("fields", "aliases", "repost_of", "computed")
 
 
 def as_row(item: Any) -> dict[str, Any]:
-    """A post's fields become columns after its own. One whose name is taken gets "fields." before it."""
+    """A result as a table's row. A post's fields come last, with "fields." before a name that is taken."""
     if not isinstance(item, Post):
         return dict(vars(item))
     row = item.as_json()
@@ -25,7 +25,7 @@ def as_row(item: Any) -> dict[str, Any]:
 
 
 def _cell(value: object) -> object:
-    """Spreadsheets run text that opens like a formula."""
+    """A value for a CSV cell, guarded if a spreadsheet would run it as a formula."""
     if not isinstance(value, str):
         return value
     text = without_controls(value)

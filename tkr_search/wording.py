@@ -8,7 +8,7 @@ _HEIGHTS = "·▁▂▃▄▅▆▇█"
 
 
 def without_controls(text: object) -> str:
-    """Each control character, and each that XML forbids, becomes one space, so offsets still hold."""
+    """The text with a space for each character that is a control or that XML forbids; offsets hold."""
     return _CONTROLS.sub(" ", str(text))
 
 
@@ -22,13 +22,13 @@ def readable_time(time: str | None) -> str:
 
 
 def in_bins(counts: Sequence[int], most: int) -> list[int]:
-    """Neighbours added up, in runs of equal length, until there are at `most` so many."""
+    """The counts, added up in runs of equal length until there are at `most` so many."""
     run = max(1, -(-len(counts) // most))
     return [sum(counts[at : at + run]) for at in range(0, len(counts), run)]
 
 
 def sparkline(counts: Sequence[int], width: int) -> str:
-    """A dot stands for none."""
+    """The counts as a row of small bars, with a dot for none."""
     bins = in_bins(counts, width)
     highest = max(bins, default=0) or 1
     return "".join(_HEIGHTS[-(-8 * each // highest)] for each in bins)

@@ -1,5 +1,6 @@
 """Fields that may hold another post's words, as `parent_body` and `quotedTweet` do."""
 
+import json
 import re
 from functools import lru_cache
 
@@ -10,14 +11,15 @@ from tkr_search.indexing.text.cleaning import clean, fold
 
 FEWEST_WORDS = 4  # fewer could be a label, or a name
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
-_OTHER_POST = re.compile(r"quot|parent|repl[yi]|retweet|origin|root|referenc")
+_OTHER_POST = re.compile(r"quot|parent|repl(?:y_?to|ied|ying)|repl[yi]|retweet|original|root|referenc")
+_ESCAPES = re.compile(r"(?:\\[nrt]|\\u[0-9a-fA-F]{4})+")
 _TEXT = re.compile(r"(?:text|body|content|title|caption|tweet|status|post|message|comment|quoted?|parent)$")
 _IDENTITY = re.compile(r"(?:id|str|uri|author|user|name|handle)$")
 
 
 def words_in(text: str) -> list[str]:
-    """Without what differs between copies of a text: links, case, punctuation and escaped line ends."""
-    return _WORD.findall(fold(clean(text.replace("\\n", " "))))
+    """A text's words, without what differs between its copies: links, case, punctuation, JSON's escapes."""
+    return _WORD.findall(fold(clean(_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text))))
 
 
 @lru_cache(maxsize=1024)
@@ -32,7 +34,7 @@ def names_another_text(field: str) -> bool:
 
 
 def quoting_fields(post: Post) -> dict[str, str]:
-    """Those that are named as another post's text, or are long enough to be one."""
+    """The fields that are named as another post's text, or are long enough to be one."""
     return {
         name: value
         for name, value in post.fields.items()
@@ -42,7 +44,7 @@ def quoting_fields(post: Post) -> dict[str, str]:
     }
 
 
-def sources_of_field(post: Post, field: str) -> list[str]:
+def field_sources(post: Post, field: str) -> list[str]:
     """The values that say whose text the field is: for `parent_body`, `parent_author` and `parent_id`."""
     other = _other_post(field, _TEXT)
     return [

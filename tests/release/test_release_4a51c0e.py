@@ -1,6 +1,9 @@
 """The stores and models that release 4a51c0e wrote, by write_fixtures.py, open whole."""
 
+import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -67,3 +70,14 @@ def test_its_models_give_what_they_learned(tkr, tmp_path):
         ("ilsa brandwick", "person"),
         ("bridge", "place"),
     ]
+
+
+@pytest.mark.parametrize("name", ["food, drink", "sandbags"])
+def test_a_users_numbered_categories_are_not_taken_for_themes(tmp_path, name):
+    path = released_store(str(tmp_path / "released.db"), "4a51c0e")
+    with closing(sqlite3.connect(path)) as db, db:
+        added = json.dumps({"fields": {"kind": 3, "kind_name": name}})
+        db.execute("UPDATE posts SET details = json_patch(coalesce(details, '{}'), ?)", [added])
+    with Corpus(path) as corpus:
+        corpus.forget("1")
+        assert corpus.is_own_field("kind") and counts(corpus, "kind_name") == {name: 5}

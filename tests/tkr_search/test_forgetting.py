@@ -264,7 +264,7 @@ QUOTING = {
     "quotedTweet": repr({"id": 1, "content": SECRET.replace(", by", ",\nby"), "likes": 3}),
     "notes": f"Replying to ada: {SECRET.upper()} (2 likes)",
 }
-KEPT = {"parent_title": "My home is warm again", "about": "Please come and help us", "ward": "North"}
+KEPT = {"parent_title": "My home is dry again", "about": "Please come and help us", "ward": "North"}
 
 
 @pytest.mark.parametrize("request_", [{"ids": "1"}, {"authors": "ada"}])
@@ -343,7 +343,7 @@ def test_any_order_of_indexing_notices_and_forgetting_agrees_with_a_model(locati
                 assert corpus.forget(str(n), for_good=False).removed == (n in stored)
                 if n in stored:
                     take_out(n)
-                    seen.discard(n)
+                    seen.difference_update({n, n + 100})
             elif action == "author":
                 corpus.forget(authors=author[n])
                 banned_authors.add(author[n])
@@ -351,10 +351,10 @@ def test_any_order_of_indexing_notices_and_forgetting_agrees_with_a_model(locati
                 corpus.add([notice(n)]) if action == "notice" else corpus.forget(str(n))
                 banned.add(n)
             for each in words:
-                if each in seen and (each in banned or author[each] in banned_authors):
+                if (each in seen and (each in banned or author[each] in banned_authors)) or (
+                    each + 100 in seen and author[each] in banned_authors
+                ):
                     take_out(each)
-                elif author[each] in banned_authors:
-                    stored.discard(each + 100)
             expected = [
                 replace(records[each], fields={}) if each in bare else records[each] for each in stored
             ]
@@ -457,3 +457,57 @@ with whole_or_nothing(Path("out")) as file:
     os.kill(os.getpid(), 9)"""
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("id", "more"), [("1", {"author": "city", "date": "2025-01-01"}), ("respondent_00001", {})]
+)
+def test_an_id_that_two_files_made_up_removes_neither_post(location, id, more):
+    with Corpus(location, create=True) as corpus:
+        corpus.add([{"id": id, "text": text, **more} for text in ("soup", "bread")])
+        with pytest.raises(TkrError, match="2 different posts"):
+            corpus.forget(id)
+        assert corpus.stats().posts == 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_notice_takes_an_old_tweet_of_a_plain_table_but_no_row_of_its_number(location, order):
+    table = [{"tweet_id": "1467810369", "text": SECRET}, {"tweet_id": "20", "text": "soup"}]
+    with Corpus(location, create=True) as corpus:
+        for records in [table, [notice(1467810369), notice(20)]][::order]:
+            corpus.add(records)
+        assert ids(corpus) == "20"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("by_notice", [True, False])
+def test_words_known_only_from_a_retweet_go_too(location, order, by_notice):
+    records = [RETWEETS[0], RETWEETS[2], {"id": "8", "text": "On my way", "quote_body": SECRET}]
+    with Corpus(location, create=True) as corpus:
+        request = (lambda: corpus.add([notice(1)])) if by_notice else (lambda: corpus.forget(authors="ada"))
+        for step in [lambda: corpus.add(records), request][::order]:
+            step()
+        assert ids(corpus) == "8" and "quillfeather" not in said(corpus)
+
+
+def test_a_field_goes_however_it_quotes_and_a_posts_own_words_stay(location):
+    text = f"Café à l’ouest\n{SECRET}"
+    records = [
+        {"id": "abc1", "text": text, "author": "ada"},
+        {"id": "2", "text": f"> {text} really?", "parent_body": text},
+        {"id": "3", "text": f"{text[:70]} she said", "context": text},
+        {"id": "4", "text": "Look", "quotedTweet": json.dumps({"content": text})},
+        {"id": "5", "text": "No", "parent_id": "t1_abc1", "parent_body": text[:22]},
+        {"id": "6", "text": "Hm", "in_reply_to_user": "ada", "reply_text": "My own reply to it"},
+        {"id": "7", "text": "Soup", "origin_name": "Ada", "original_text": "Suppe"},
+        {"id": "8", "text": text, "author": "bo", "original_text": text},
+    ]
+    with Corpus(location, create=True) as corpus:
+        corpus.add(records)
+        corpus.forget(authors="ada")
+        assert {post.id: sorted(post.fields) for post in corpus if post.fields} == {
+            "5": ["parent_id"],
+            "6": ["in_reply_to_user", "reply_text"],
+            "7": ["origin_name", "original_text"],
+            "8": ["original_text"],
+        }

@@ -28,7 +28,7 @@ from tkr_search.models.processes import ProcessGroup
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
-from tkr_search.selection import BadSelection, Conditions, Selection, select
+from tkr_search.selection import BadSelection, Conditions, Selection, note, select
 from tkr_search.tables import Listing
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
@@ -36,7 +36,8 @@ _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
 _MOST_REMEMBERED_POSTS = 5000
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
-_log, _notes = logging.getLogger("tkr"), logging.getLogger("tkr.hashtags")
+
+_log = logging.getLogger("tkr")
 
 
 class Answerer:
@@ -103,8 +104,8 @@ class Answerer:
         """Answers with their source posts, best first; none if the corpus does not say."""
         asked = _valid(question, tweet, within)
         [answers] = self.consider([asked])
-        if note := language_note(self.corpus, asked, answers):
-            _notes.warning("%s", note)
+        if unread := language_note(self.corpus, asked, answers):
+            note(unread)
         return Listing(confident(asked, answers, min_score))
 
     def answer_all(

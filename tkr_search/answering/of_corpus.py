@@ -20,7 +20,7 @@ from tkr_search.indexing.text.stop_words import stop_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.languages import in_english
-from tkr_search.retrieval.pipelines import for_a_question
+from tkr_search.retrieval.pipelines import question_retriever
 from tkr_search.retrieval.words import make_search
 
 _RERANKED = 50
@@ -54,7 +54,7 @@ class CorpusAnswerer:
     def _relevant(self, intent: Intent, within: Selection, as_of: str | None) -> list[Hit]:
         within = within._replace(until=min(filter(None, [within.until, as_of]), default=None))
         search = make_search(self.store, intent.subject, in_english(self.store, within))
-        retriever = for_a_question(self.store, self.models, intent.period, intent.answer_type == "number")
+        retriever = question_retriever(self.store, self.models, intent.period, intent.answer_type == "number")
         return retriever.retrieve(search._replace(weights=with_synonyms(search.weights)), _RERANKED).hits
 
     def answers(self, read: Sequence[Witness]) -> list[SourcedAnswer]:

@@ -13,7 +13,7 @@ from tkr_search.indexing.text.cleaning import clean, content_places
 from tkr_search.indexing.text.statements import plain_words
 from tkr_search.indexing.text.stop_words import stop_words
 from tkr_search.indexing.text.terms import word_terms
-from tkr_search.knowledge.handles import name_of_handle
+from tkr_search.knowledge.handles import name_behind_handle
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.protocol import Query, Reader, Reading
@@ -104,7 +104,7 @@ class WitnessReader:
             Query(each.question, "".join(each.post.text[place] for place in own), each.knowledge.concepts)
             for each, own in zip(witnesses, places, strict=True)
         ]
-        name_of = lru_cache(partial(name_of_handle, self.store)) if self.store else None
+        name_of = lru_cache(partial(name_behind_handle, self.store)) if self.store else None
         readings = map(_placed, self.reader.read(queries, name_of), places)
         return [replace(each, reading=reading) for each, reading in zip(witnesses, readings, strict=True)]
 

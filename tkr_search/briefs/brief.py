@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from tkr_search.briefs.figures import Figure, key_figures
-from tkr_search.briefs.key_posts import telling
+from tkr_search.briefs.key_posts import key_texts
 from tkr_search.briefs.page import Page, Quote, Section, as_html, as_markdown
 from tkr_search.concepts.counts import Count, tally
 from tkr_search.concepts.ranking import Concept
@@ -28,9 +28,12 @@ _COUNTED_BY = {"active": "author", "mentioned": "mention", "reposted": "reposted
 
 @dataclass(frozen=True)
 class Brief(Described, Table):
-    """Of the `total` posts selected, `undated` have no time, `outside` lie before or after the timeline, and
+    """What happened in a selection.
+
+    Of the `total` posts selected, `undated` have no time, `outside` lie before or after the timeline, and
     `anonymous` have no author. `posts` and `figures` come from `sampled` of their distinct `texts`; all else
-    counts every post. `accounts` has the most "active", "mentioned" and "reposted"."""
+    counts every post. `accounts` has the most "active", "mentioned" and "reposted".
+    """
 
     total: int
     texts: int
@@ -62,7 +65,7 @@ class Brief(Described, Table):
 
 
 def _accounts(store: Store, selection: Selection) -> tuple[dict[str, list[Count]], int]:
-    """And the number of posts without an author."""
+    """The leading accounts of each kind, and the number of posts without an author."""
     tallies = {kind: tally(store, selection, by, _ACCOUNTS) for kind, by in _COUNTED_BY.items()}
     return {kind: each.counts for kind, each in tallies.items()}, tallies["active"].missing
 
@@ -84,7 +87,7 @@ def make_brief(store: Store, selection: Selection, described: Described, limit: 
         concepts=summary.concepts,
         timeline=replace(timeline, undated=size.posts - size.dated),
         peaks=timeline.peaks(_PEAKS),
-        posts=[FoundPost.from_post(text.post, text.analysis) for text in telling(sample, limit)],
+        posts=[FoundPost.from_post(text.post, text.analysis) for text in key_texts(sample, limit)],
         figures=key_figures(sample),
         accounts=accounts,
     )

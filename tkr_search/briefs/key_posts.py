@@ -40,8 +40,11 @@ _SHORTEST = 10
 _LONGEST = 50  # words; those after them add nothing
 
 
-def as_a_report(text: Text) -> float:
-    """1 for a plain statement, 2 if it names a source too, and less for each sign of chat or of a cut."""
+def _report_score(text: Text) -> float:
+    """How much a text reads like a report.
+
+    1 for a plain statement, 2 if it names a source too, and less for each sign of chat or of a cut.
+    """
     wording, words = text.wording, text.wording.split()
     lowered = wording.replace("US", "").lower()
     tags = sum(word[0] in "#@" for word in words)
@@ -57,8 +60,8 @@ def as_a_report(text: Text) -> float:
     return _PER_FAULT ** sum(faults) * (2 if _ATTRIBUTING.search(lowered) else 1)
 
 
-def as_a_sentence(words: list[str]) -> int:
-    """Its number of different small words, plus one. Headlines and lists of keywords have few."""
+def _sentence_score(words: list[str]) -> int:
+    """The number of different small words, plus one. Headlines and lists of keywords have few."""
     return 1 + len(_GLUE.intersection(words))
 
 
@@ -75,13 +78,13 @@ def _candidate(text: Text) -> _Candidate:
     plain = stems([word.lstrip("#") for word in opening])
     content = {stem for word, stem in zip(opening, plain, strict=True) if word not in stop and word[0] != "@"}
     pairs = {f"{one} {two}" for one, two in pairwise(plain) if one in content or two in content}
-    report = as_a_report(text)
-    worth = report**0.5 * as_a_sentence(opening) ** 0.6 / max(len(words), _SHORTEST)
+    report = _report_score(text)
+    worth = report**0.5 * _sentence_score(opening) ** 0.6 / max(len(words), _SHORTEST)
     return _Candidate(content, content | pairs, report, worth)
 
 
 def _weights(candidates: Sequence[_Candidate]) -> defaultdict[str, float]:
-    """What only one text says weighs nothing."""
+    """The weight of each word and pair of words. What only one text says weighs nothing."""
     texts = Counter(unit for each in candidates for unit in each.units)
     weights: defaultdict[str, float] = defaultdict(float)
     for each in candidates:
@@ -98,8 +101,8 @@ def _repeats(one: _Candidate, other: _Candidate) -> bool:
     return len(one.words & other.words) > _REPEATS * min(len(one.words), len(other.words))
 
 
-def telling(texts: Sequence[Text], limit: int) -> list[Text]:
-    """In order of time, the undated last."""
+def key_texts(texts: Sequence[Text], limit: int) -> list[Text]:
+    """The `limit` texts that tell the most, in order of time with the undated last."""
     candidates = list(map(_candidate, texts))
     weights = _weights(candidates)
 

@@ -42,7 +42,7 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """Its parts come in this order. `volume` has every period from the first to the last."""
+    """A part of a page, shown in the order of these fields. `volume` has no gaps."""
 
     title: str
     note: str = ""

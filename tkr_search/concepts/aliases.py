@@ -21,7 +21,7 @@ _SHARE_OF_A_WORD = 0.15
 
 
 def _in_two_languages(concepts: Sequence[ConceptCount]) -> dict[str, str]:
-    """Each language stems a word in its own way."""
+    """Joins for the same words under two keys, as arise where languages stem a word differently."""
     first_key: dict[str, str] = {}
     joins: dict[str, str] = {}
     for each in concepts:
@@ -32,6 +32,7 @@ def _in_two_languages(concepts: Sequence[ConceptCount]) -> dict[str, str]:
 
 
 def _surnames(concepts: Sequence[ConceptCount]) -> dict[str, str]:
+    """Joins from a surname to the one full name that it clearly stands for."""
     by_key, by_words = {each.key: each for each in concepts}, {each.concept: each.texts for each in concepts}
     in_longer: Counter[str] = Counter()
     for each in concepts:
@@ -39,28 +40,25 @@ def _surnames(concepts: Sequence[ConceptCount]) -> dict[str, str]:
     joins: dict[str, str] = {}
     for full in concepts:
         first, _, last = full.concept.partition(" ")
-        is_written = not all(
-            spelling.startswith(GUESSED) for spelling in full.spellings
-        )  # a hashtag is a slogan
-        if (
-            is_written
-            and full.texts >= _FEWEST_TEXTS
-            and (short := by_key.get(surname_key(full.concept) or ""))
-        ):
+        # A hashtag's guessed words are a slogan, not a name.
+        is_written = not all(spelling.startswith(GUESSED) for spelling in full.spellings)
+        short = by_key.get(surname_key(full.concept) or "")
+        if is_written and full.texts >= _FEWEST_TEXTS and short:
             beside = max(short.texts, by_words.get(first, 0))
             is_clear = full.texts >= max(_SHARE_OF_LONGER * in_longer[last], _SHARE_OF_A_WORD * beside)
             joins |= {short.key: full.key} if is_clear else {}
     return joins
 
 
-def joins_among(concepts: Sequence[ConceptCount]) -> dict[str, str]:
-    """For a concept's key, that of the concept which takes it in. The most frequent must come first."""
+def find_aliases(concepts: Sequence[ConceptCount]) -> dict[str, str]:
+    """Maps the key of each alias to that of its concept. `concepts` must come most frequent first."""
     languages = _in_two_languages(concepts[:JOINED_AMONG])
     surnames = _surnames([each for each in concepts[:JOINED_AMONG] if each.key not in languages])
     return {key: surnames.get(other, other) for key, other in languages.items()} | surnames
 
 
-def joined(counts: Counts, joins: Mapping[str, str]) -> Counts:
+def merge_aliases(counts: Counts, joins: Mapping[str, str]) -> Counts:
+    """The counts, with each alias added to its concept."""
     if not joins:
         return counts
     groups = defaultdict(list)

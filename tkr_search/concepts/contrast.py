@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tkr_search.concepts.aliases import joined, joins_among
+from tkr_search.concepts.aliases import find_aliases, merge_aliases
 from tkr_search.concepts.hashtags import unknown_hashtag
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Selection, Store, merge_spellings
 from tkr_search.selection import BadSelection, Described
@@ -64,14 +64,14 @@ def distinctive(own: Counts, other: Counts, k: int) -> list[Contrast]:
 
 
 def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) -> Compared:
-    """Each of the two `sides` is a selection and the conditions that it was made from."""
+    """The k concepts that set each of two `sides` apart. A side is a selection and its conditions."""
     with store.snapshot():
         both = [store.count_concepts(selection, ALL_CONCEPTS) for selection, _ in sides]
     spellings: Counter[str] = Counter()
     for concept in (*both[0].concepts, *both[1].concepts):
         spellings.update(concept.spellings)
-    joins = joins_among(merge_spellings(spellings.items()))
-    one, other = (joined(counts, joins) for counts in both)
+    joins = find_aliases(merge_spellings(spellings.items()))
+    one, other = (merge_aliases(counts, joins) for counts in both)
     compared = Compared()
     for name, (selection, described), own, theirs in zip(
         ("first", "second"), sides, (one, other), (other, one), strict=True

@@ -28,8 +28,11 @@ class Count:
 
 @dataclass(frozen=True)
 class Tally(Table):
-    """Of all the `posts` selected, `missing` have no value. There are so many different `values`, of which
-    `counts` may hold only the first. A post counts once for each of its hashtags and mentions."""
+    """Numbers of posts for each value of `by`.
+
+    Of all the `posts` selected, `missing` have no value. There are so many different `values`, of which
+    `counts` may hold only the first. A post counts once for each of its hashtags and mentions.
+    """
 
     BUILT_IN: ClassVar = (*get_args(Interval), "hashtag", *_LABELS)
 
@@ -56,7 +59,7 @@ def _label_name(store: Store, by: str) -> str:
 
 
 def tally(store: Store, selection: Selection, by: str, limit: int | None) -> Tally:
-    """Times come in their order, and other values with the commonest first."""
+    """Counts the selection's posts by `by`. Times come in order, and other values commonest first."""
     by = field_key(by)
     counted: Sequence[tuple[Value, int]]
     with store.snapshot():

@@ -1,6 +1,5 @@
 """The hashtags of a selection: the largest, the rising, and those that a mistyped one may stand for."""
 
-import logging
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,11 +8,10 @@ from difflib import get_close_matches
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
 from tkr_search.indexing.text.hashtags import is_hashtag
-from tkr_search.selection import shifted
+from tkr_search.selection import note, shifted
 
 _LARGEST, _SHORTEST_PART = 5000, 3
 _SECOND = timedelta(seconds=1)
-_log = logging.getLogger("tkr.hashtags")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def _near_hashtags(store: Store, hashtag: str) -> list[str]:
 
 
 def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None:
-    """For the first hashtag that the selection names, by itself or in its query, and that no post has."""
+    """The error for the first hashtag of the selection, or of its query, that no post has."""
     in_query = [term[1:] for term in selection.terms if term.startswith("#") and EITHER not in term]
     for hashtag in [selection.hashtag, *in_query]:
         if hashtag and not store.count_concepts(Selection(hashtag), 0).posts:
@@ -59,9 +57,9 @@ def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None
 
 
 def warn_if_mistyped(store: Store, selection: Selection) -> None:
-    """Logs a warning, with near matches, if no post has a hashtag that the selection names."""
+    """Notes a hashtag of the selection that no post has, with near matches."""
     if unknown := unknown_hashtag(store, selection):
-        _log.warning("%s", unknown)
+        note(str(unknown))
 
 
 def largest_hashtags(store: Store, selection: Selection, limit: int, prefix: str = "") -> list[HashtagCount]:
@@ -71,7 +69,7 @@ def largest_hashtags(store: Store, selection: Selection, limit: int, prefix: str
 
 
 def suggested_hashtags(store: Store, typed: str, limit: int) -> list[HashtagCount]:
-    """The one that was typed, then those that begin so, and then those of the largest that hold it."""
+    """Completions for a typed hashtag: itself, those that begin so, and the large ones that hold it."""
     exact = [(typed, posts)] if typed and (posts := store.count_concepts(Selection(typed), 0).posts) else []
     found = dict([*exact, *store.hashtags(Selection(), limit, typed)])
     if len(typed) >= _SHORTEST_PART:
@@ -81,7 +79,7 @@ def suggested_hashtags(store: Store, typed: str, limit: int) -> list[HashtagCoun
 
 
 def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise]:
-    """The period, by default the last week of the selection's posts, against the equally long one before it.
+    """The hashtags that grew most since the equally long period before. The default is the last week.
 
     score = (posts - posts before) / √(posts + posts before), the gain in standard deviations of a count.
     """

@@ -17,7 +17,7 @@ from typing import Literal
 
 from wordsegment import Segmenter
 
-from tkr_search.concepts.aliases import JOINED_AMONG, joined, joins_among
+from tkr_search.concepts.aliases import JOINED_AMONG, find_aliases, merge_aliases
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats, Store, merge_spellings
 from tkr_search.indexing.text.spelling import concept_key
@@ -35,7 +35,7 @@ def _word_counts() -> dict[str, str]:
 
 
 def english_rarity(concept: str) -> float:
-    """-ln of the probability of its words in web text; all that is rarer than one in 10⁸ is equally rare."""
+    """-ln of the probability of a concept's words in web text, up to that of one in 10⁸."""
     counts = (float(_word_counts().get(word, 1)) for word in concept.replace("-", " ").split())
     return min(HIGHEST_RARITY, sum(math.log(Segmenter.TOTAL / count) for count in counts))
 
@@ -49,7 +49,10 @@ class Concept:
 
 
 def choose_ranking(stats: Stats) -> Literal["pool", "background"]:
-    """Eq. 2 needs a varied pool: in one collected on a single event, the event's words look common."""
+    """Whether to weigh concepts against the pool of hashtags or against general English.
+
+    Eq. 2 needs a varied pool: in one collected on a single event, the event's words look common.
+    """
     dominated = stats.posts_of_largest_hashtag > LARGEST_HASHTAG_SHARE * stats.posts
     return "background" if stats.hashtags < SMALLEST_POOL or dominated else "pool"
 
@@ -59,7 +62,7 @@ def pool_rarity(pool_size: int, pool_count: int) -> float:
 
 
 def _pool_counts(store: Store, concepts: Sequence[ConceptCount]) -> list[int]:
-    """For concepts that were joined, the largest of their counts."""
+    """Each concept's |p|. One with aliases gets the largest of theirs."""
     keys = [{each.key, *map(concept_key, each.spellings)} for each in concepts]
     every = [key for own in keys for key in own]
     counts = dict(zip(every, store.pool_counts(every), strict=True))
@@ -87,7 +90,7 @@ def top_concepts(
 
     def count(at_least: int) -> Counts:
         counts = count_unjoined(max(at_least, JOINED_AMONG))
-        return joined(counts, joins_among(counts.concepts))
+        return merge_aliases(counts, find_aliases(counts.concepts))
 
     best: list[Concept] = []
     done, wanted = 0, max(_FIRST_CANDIDATES, 2 * k)
@@ -105,7 +108,7 @@ def top_concepts(
     return counts, best
 
 
-def concepts_of_texts(
+def top_concepts_in_texts(
     store: Store,
     stats: Stats,
     texts: Sequence[Analysis],

@@ -14,7 +14,10 @@ _LONGEST_WORDING = 1000
 
 
 class Text(NamedTuple):
-    """`post` stands for all the `posts` that have the text. `wording` is its opening, cleaned."""
+    """One distinct text.
+
+    `post` stands for all the `posts` that have the text. `wording` is its opening, cleaned.
+    """
 
     post: Post
     analysis: Analysis
@@ -27,7 +30,7 @@ def _precedence(post: Post) -> tuple[str, bool, str]:
 
 
 def sample_texts(store: Store, selection: Selection, size: int) -> list[Text]:
-    """All the texts, or so many at random; the same ones each time. Each comes as its earliest post."""
+    """Up to `size` distinct texts at random, the same ones each time, each as its earliest post."""
     texts = []
     with closing(store.by_text(selection)) as found:
         for analysis, group in islice(groupby(found, key=itemgetter(1)), size):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tkr_search.concepts.aliases import JOINED_AMONG, joined, joins_among
+from tkr_search.concepts.aliases import JOINED_AMONG, find_aliases, merge_aliases
 from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown_hashtag
 from tkr_search.concepts.ranking import Concept, choose_ranking, top_concepts
 from tkr_search.indexing.post import Post
@@ -23,8 +23,11 @@ class ConceptWithExamples(Concept):
 
 @dataclass(frozen=True)
 class Summary(Described, Table):
-    """`texts` counts copies of a post once. `total` is N and `pool_size` is |P| of Eq. 2. `related` has the
-    other hashtags on the same posts. If examples were asked for, each concept also has `examples`."""
+    """A selection's top concepts.
+
+    `texts` counts copies of a post once. `total` is N and `pool_size` is |P| of Eq. 2. `related` has the
+    other hashtags on the same posts. If examples were asked for, each concept also has `examples`.
+    """
 
     words: str | None
     ranking: str
@@ -55,7 +58,7 @@ def _in_words(hashtag: str, counts: Counts) -> str:
 def summarize(
     store: Store, selection: Selection, described: Described, k: int, examples: int, related: int
 ) -> Summary:
-    """`described` has the conditions that `selection` was made from."""
+    """The selection's top k concepts, with `examples` posts for each and `related` hashtags."""
     hashtag = selection.hashtag
     with store.snapshot():
         stats = store.stats()
@@ -91,11 +94,11 @@ def _posts(store: Store, selection: Selection, concept: ConceptCount, limit: int
 
 
 def with_concept(store: Store, selection: Selection, concept: str) -> Selection:
-    """Narrowed to the posts that count for a concept, in any of its spellings."""
+    """The selection, narrowed to the posts that count for a concept in any of its spellings."""
     words = run_together(fold(concept))
     for at_least in (JOINED_AMONG, ALL_CONCEPTS):
         counts = store.count_concepts(selection, at_least)
-        every = joined(counts, joins_among(counts.concepts)).concepts
+        every = merge_aliases(counts, find_aliases(counts.concepts)).concepts
         named = [each for each in every if run_together(each.concept) == words]
         named = named or [each for each in every if key_of_words(words) in map(concept_key, each.spellings)]
         if named or counts.complete:

@@ -20,7 +20,7 @@ _FEWEST_AT_A_PEAK, _PEAK_OVER_MEAN = 5, 1.5
 
 @dataclass(frozen=True)
 class Period:
-    """`period` is UTC, spelled 2025-03, 2025-03-04 or 2025-03-04T09."""
+    """The posts of one `period` in UTC, spelled 2025-03, 2025-03-04 or 2025-03-04T09."""
 
     period: str
     posts: int
@@ -28,7 +28,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Timeline(Table):
-    """Periods without posts are left out. `undated` counts the posts without a time."""
+    """Numbers of posts in the periods that have any. `undated` counts the posts without a time."""
 
     interval: Interval
     periods: list[Period]
@@ -38,8 +38,8 @@ class Timeline(Table):
         return map(vars, self.periods)
 
     def without_gaps(self) -> list[Period]:
-        """With the periods between that have no posts."""
-        return filled(self.periods, every_period(self.periods))
+        """The periods, and those between them that have no posts."""
+        return with_empty_periods(self.periods, every_period(self.periods))
 
     def peaks(self, limit: int) -> list[Period]:
         """The busiest periods that stand above their neighbours and well above the mean, in time order."""
@@ -57,7 +57,7 @@ class Timeline(Table):
 
 
 def every_period(periods: Iterable[Period]) -> list[str]:
-    """The names of all from the earliest of them to the latest."""
+    """The names of all periods from the earliest of these to the latest."""
     import numpy
 
     if not (names := [each.period for each in periods]):
@@ -66,7 +66,7 @@ def every_period(periods: Iterable[Period]) -> list[str]:
     return list(map(str, numpy.arange(first, last + 1)))
 
 
-def filled(periods: Iterable[Period], names: Iterable[str]) -> list[Period]:
+def with_empty_periods(periods: Iterable[Period], names: Iterable[str]) -> list[Period]:
     posts = {each.period: each.posts for each in periods}
     return [Period(name, posts.get(name, 0)) for name in names]
 
@@ -81,8 +81,10 @@ def _chart_interval(first_day: str, last_day: str) -> Interval:
 
 
 def without_strays(store: Store, selection: Selection) -> Selection:
-    """Narrowed to the days that hold nearly all its posts, if they make a finer chart. A few posts from years
-    later would put a whole event into one bar."""
+    """The selection, narrowed to the days that hold nearly all its posts, if they make a finer chart.
+
+    A few posts from years later would put a whole event into one bar.
+    """
     by_day = store.timeline(selection, "day")
     days, so_far = list(by_day), [0, *accumulate(by_day.values())]
     spans = [
@@ -101,7 +103,7 @@ def without_strays(store: Store, selection: Selection) -> Selection:
     )
 
 
-def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, int]]:
+def _chart_counts(store: Store, selection: Selection) -> tuple[Interval, dict[str, int]]:
     by_day = store.timeline(selection, "day")
     if not by_day:
         return "day", {}
@@ -119,7 +121,9 @@ def _fitting(store: Store, selection: Selection) -> tuple[Interval, dict[str, in
 def count_over_time(store: Store, selection: Selection, interval: Interval | None) -> Timeline:
     if interval and interval not in get_args(Interval):
         raise TkrError(f"interval must be hour, day or month, not {interval!r}.")
-    used, counts = (interval, store.timeline(selection, interval)) if interval else _fitting(store, selection)
+    used, counts = (
+        (interval, store.timeline(selection, interval)) if interval else _chart_counts(store, selection)
+    )
     size = store.size(selection)
     return Timeline(
         used, [Period(period, posts) for period, posts in counts.items()], size.posts - size.dated

@@ -15,7 +15,7 @@ def _fits(word: str, handle: str) -> bool:
     return word.lower()[:4].rstrip(".") in handle.lower()
 
 
-def name_of_handle(store: Store, handle: str) -> str | None:
+def name_behind_handle(store: Store, handle: str) -> str | None:
     """The name that most often stands right before "(@handle)", as in embedded tweets and news copy."""
     pattern = regex.compile(rf"(?P<dash>— ?)?(?P<name>{_NAME})\(@(?i:{regex.escape(handle)})\)")
     terms = tuple(word_terms(handle))

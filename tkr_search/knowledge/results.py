@@ -8,7 +8,7 @@ TopicOrigin = Literal["hashtag", "extractor", "search"]
 
 @dataclass(frozen=True)
 class Topic:
-    """`posts` counts the distinct other posts behind it. One found by search has no hashtag."""
+    """One topic of a post, with the number of distinct other `posts`. From a search, it has no hashtag."""
 
     hashtag: str | None
     source: TopicOrigin

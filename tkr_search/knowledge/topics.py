@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from tkr_search.concepts.ranking import Concept, concepts_of_texts, top_concepts
+from tkr_search.concepts.ranking import Concept, top_concepts, top_concepts_in_texts
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Hit, Selection, Stats, Store
 from tkr_search.indexing.text.hashtags import hashtag_key
@@ -111,7 +111,7 @@ class Lookup:
         self._foreign = lru_cache(maxsize=None)(self._count_foreign)
 
     def _count_foreign(self, hashtag: str) -> Counts:
-        """They are few as a rule, so taking them off the stored counts is quicker than counting the rest."""
+        """Counts the hashtag's posts in other languages, which is quicker than counting the English."""
         if not self._english.labels:
             return Counts()
         return self._store.count_concepts(in_other_languages(Selection(hashtag)), ALL_CONCEPTS)
@@ -162,7 +162,8 @@ class Lookup:
         sets = related_posts(self._store, post, key_of_words(phrase) if phrase else None)
         return [
             TopicConcepts(
-                Topic(None, "search", len(texts)), concepts_of_texts(self._store, self._stats, texts, self._k)
+                Topic(None, "search", len(texts)),
+                top_concepts_in_texts(self._store, self._stats, texts, self._k),
             )
             for texts in dict.fromkeys(map(tuple, sets))
             if texts
@@ -170,7 +171,7 @@ class Lookup:
 
 
 def _merged(found: Sequence[TopicConcepts], k: int) -> Knowledge:
-    """Scores add up. Those of a topic with few posts are inflated, so it counts for less."""
+    """The topics' top k concepts. Scores add up; a small topic's are inflated, so it counts for less."""
     scores: dict[str, float] = {}
     spellings: dict[str, str] = {}
     for topic, concepts in found:
@@ -183,7 +184,10 @@ def _merged(found: Sequence[TopicConcepts], k: int) -> Knowledge:
 
 
 class KnowledgeFinder:
-    """Its models load when a post first needs them. Without `infer`, only a post's own hashtags count."""
+    """Finds posts' topics and their concepts.
+
+    Its models load when a post first needs them. Without `infer`, only a post's own hashtags count.
+    """
 
     def __init__(
         self, store: Store, models: SearchModels, extractor: str | Path | None = None, *, infer: bool = True

@@ -22,7 +22,7 @@ _FETCHED_PER_KEPT = 2
 
 
 def as_hit(text: str) -> Hit:
-    """A text that need not be in the store, in the form that the store's posts are compared in."""
+    """Analyses a text that need not be in the store, so that it can be compared with posts."""
     post = Post("", text)
     return Hit(post, analyze_post(post), 0.0)
 
@@ -70,7 +70,7 @@ def _makes_the_same_claims(text: str, original: str) -> bool:
 
 
 def is_near_copy(hit: Hit, original: Hit) -> bool:
-    """The same text but for an author line, a cut-off end or a few words of comment.
+    """Whether a hit has the original's text, but for an author line, a cut-off end or a short comment.
 
     A post with another figure or a negation is no copy: "9 dead" corrects "5 dead".
     """
@@ -82,7 +82,7 @@ def is_near_copy(hit: Hit, original: Hit) -> bool:
 
 
 def is_same_post(post: Hit, other: Hit) -> bool:
-    """Either is a near copy of the other, or retweets it, whatever the retweeter's comment says."""
+    """Whether either is a near copy of the other, or retweets it with any comment."""
     if post.analysis.fingerprint == other.analysis.fingerprint:
         return True
     if not _shares_most_concepts(post.analysis, other.analysis):

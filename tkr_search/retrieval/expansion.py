@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from tkr_search.concepts.ranking import concepts_of_texts
+from tkr_search.concepts.ranking import top_concepts_in_texts
 from tkr_search.indexing.stores.protocol import ConceptCount, Store
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
@@ -49,7 +49,7 @@ class Widened:
             return concept.texts > 1 and not set(word_terms(concept.concept)) <= search.weights.keys()
 
         best = [hit.analysis for hit in self.inner.retrieve(search, _BEST_TEXTS).hits]
-        found = concepts_of_texts(self.store, self.store.stats(), best, _CONCEPTS, adds_something)
+        found = top_concepts_in_texts(self.store, self.store.stats(), best, _CONCEPTS, adds_something)
         concepts = {each.concept: each.score for each in found if each.score > 0}
         weights = blended((search.weights, 1), (concept_weights(self.store, concepts.items()), self.share))
         return self.inner.retrieve(search._replace(weights=weights), limit)._replace(concepts=tuple(concepts))

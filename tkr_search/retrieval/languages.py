@@ -12,7 +12,7 @@ _MOST_NAMED = 3
 
 
 def in_english(store: Store, selection: Selection) -> Selection:
-    """Without the posts in other languages. Those with no words have none, and stay."""
+    """The selection without its posts in other languages. Posts with no words stay."""
     return selection.with_labels(_FOREIGN._replace(wanted=False)) if store.has_label(_FOREIGN) else selection
 
 
@@ -21,8 +21,10 @@ def in_other_languages(selection: Selection) -> Selection:
 
 
 def note_on_unread(store: Store, question: str, within: Selection) -> str | None:
-    """Says so if the posts that could answer are not in English: if they are most of the selection, or hold
-    more of the question's words than any English one."""
+    """A note for the asker, if the posts that could answer are not in English.
+
+    That is so if they are most of the selection, or hold more of the question's words than any English one.
+    """
     foreign = in_other_languages(within)
     if not store.has_label(_FOREIGN) or not (posts := store.size(foreign).posts):
         return None
@@ -31,7 +33,7 @@ def note_on_unread(store: Store, question: str, within: Selection) -> str | None
         for each, limit in ((foreign, _MOST_NAMED), (in_english(store, within), 1))
     )
     total = store.size(within).posts
-    if 2 * posts >= total:
+    if 2 * posts > total:
         by_size = sorted(value_counts(store.count_labels(foreign, _ANY)), key=lambda each: -each.posts)
         which, codes = f"{posts:,} of the {counted(total, 'post')}", [str(each.value) for each in by_size]
     elif codes := [

@@ -1,6 +1,5 @@
 """A selection's posts in a chosen order."""
 
-import logging
 from collections.abc import Iterator
 from typing import cast, get_args
 
@@ -16,10 +15,9 @@ from tkr_search.indexing.stores.labels import (
     value_counts,
 )
 from tkr_search.indexing.stores.protocol import Hit, Order, Selection, Store
-from tkr_search.selection import BadSelection, require_field
+from tkr_search.selection import BadSelection, note, require_field
 
 _POSTS_AT_ONCE = 1000
-_log = logging.getLogger("tkr.hashtags")
 
 
 def _key(post: Post, field: str) -> str:
@@ -30,13 +28,13 @@ def _key(post: Post, field: str) -> str:
 
 
 def _largest_first(store: Store, selection: Selection, field: str, limit: int) -> Iterator[Hit]:
-    """The counts of the values tell which range holds the next few posts."""
+    """The posts by a field's value, the largest first. Counts tell which range holds the next few."""
     require_field(store, field, get_args(Order))
     spans = [label_span(field, kind) for kind in (NUMBER, TIME)]
     if not (span := next((each for each in spans if store.has_label(Match((each,)))), None)):
         raise BadSelection(f"{field} holds no numbers or times to sort by.")
     if store.has_label(Match((label_span(field, TEXT),))):
-        _log.warning("Some values of %s are text, such as NA; their posts come last.", field)
+        note(f"Some values of {field} are text, such as NA; their posts come last.")
     values = value_counts(store.count_labels(selection, span))
     while values:
         group = [values.pop()]
@@ -55,8 +53,11 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
 def sorted_hits(
     store: Store, selection: Selection, sort: str, limit: int, offset: int, copies: bool
 ) -> list[Hit]:
-    """`sort` is an `Order`, or a field of numbers or times: the largest come first, and last the posts that
-    lack it."""
+    """A page of the selection's posts, in the order of `sort`.
+
+    `sort` is an `Order`, or a field of numbers or times: the largest come first, and last the posts that lack
+    it.
+    """
     sort = {"time": "newest"}.get(field_key(sort), field_key(sort))
     if sort in get_args(Order):
         return store.search(selection, limit, copies=copies, order=cast(Order, sort), offset=offset)

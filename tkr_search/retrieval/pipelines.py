@@ -18,11 +18,14 @@ def for_a_topic(store: Store, models: "SearchModels") -> Retriever:
     return ByMeaning(ByRelevance(Widened(ByWords(store), store), models), models)
 
 
-def for_a_question(
+def question_retriever(
     store: Store, models: "SearchModels", period: Selection | None = None, figures: bool = False
 ) -> Retriever:
-    """The posts worth reading. Concepts weigh less than in a broad search, and no post is moved down for
-    being untypical: it may be the only one that answers."""
+    """The retriever of the posts that are worth reading for a question.
+
+    Concepts weigh less than in a broad search, and no post is moved down for being untypical: it may be the
+    only one that answers.
+    """
     found = WithoutCopies(Widened(ByWords(store), store, share=0.5))
     return ByRelevance(FavouringPeriod(WithFigures(found) if figures else found, period), models, depth=50)
 
@@ -30,7 +33,10 @@ def for_a_question(
 def broad_search(
     store: Store, models: "SearchModels", query: str, within: Selection, limit: int, copies: bool
 ) -> Ranking:
-    """The best post scores 1. With `copies`, each text's other posts follow it, and share its score."""
+    """Ranks posts by how near they are to the query's topic.
+
+    The best post scores 1. With `copies`, each text's other posts follow it, and share its score.
+    """
     ranking = for_a_topic(store, models).retrieve(make_search(store, query, within), limit)
     scores = {hit.analysis.fingerprint: hit.score / ranking.hits[0].score for hit in ranking.hits}
     posts = store.copies(within, list(scores), limit) if copies else [hit[:2] for hit in ranking.hits]

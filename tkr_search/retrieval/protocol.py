@@ -16,7 +16,7 @@ class Search(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """`hits` are best first, and scored from 0 to 1. `concepts` were added to the search."""
+    """A retriever's `hits`, best first and scored from 0 to 1, and the `concepts` that it added."""
 
     hits: list[Hit]
     concepts: tuple[str, ...] = ()
@@ -25,7 +25,7 @@ class Ranking(NamedTuple):
         return self._replace(hits=self.hits[:limit])
 
     def rescored(self, scores: Sequence[float]) -> "Ranking":
-        """The first hits get `scores`, and are sorted by them. The others stay behind, in their order."""
+        """A ranking whose first hits get `scores` and are sorted by them. The others stay behind."""
         head = [hit._replace(score=score) for hit, score in zip(self.hits, scores, strict=False)]
         lowest = min(scores, default=1.0)
         tail = [hit._replace(score=hit.score * lowest) for hit in self.hits[len(scores) :]]

@@ -14,8 +14,10 @@ _SHARE_OF_LATEST, _LEAST_SHARE_OF_BEST = 0.4, 0.5
 
 @dataclass(frozen=True)
 class FavouringPeriod:
-    """Most hits come from the period. The others come from any time, since a post may have no date, or
-    look ahead or back."""
+    """Finds most hits within a period, and the others at any time.
+
+    A post may have no date, or look ahead or back.
+    """
 
     inner: Retriever
     period: Selection | None
@@ -39,8 +41,10 @@ class FavouringPeriod:
 
 @dataclass(frozen=True)
 class WithFigures:
-    """Only posts that state a figure: the best matches and, since early reports are the most, the latest
-    of the good ones."""
+    """Finds posts that state a figure: the best matches, and the latest of the good ones.
+
+    Early reports are the most numerous, and would crowd out the later.
+    """
 
     inner: Retriever
 

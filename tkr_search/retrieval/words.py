@@ -21,8 +21,11 @@ _WHOLE_WEIGHT = 1_000_000  # stores add whole numbers, and a server's floats hol
 
 
 def term_rarities(store: Store, terms: Sequence[str]) -> dict[str, float]:
-    """1 - ln(texts with the term) / ln(posts + 1): near 0 for a term in every post, 1 for one in a single
-    post, whatever the size of the store. Terms that no post holds are left out."""
+    """Each term's rarity, 1 - ln(texts with the term) / ln(posts + 1).
+
+    It is near 0 for a term in every post and 1 for one in a single post, whatever the size of the store.
+    Terms that no post holds are left out.
+    """
     counts = dict(zip(terms, store.term_counts(terms), strict=True))
     posts = max([store.stats().posts, *counts.values()])  # a server's total lags during a write
     return {term: 1 - math.log(count) / math.log(posts + 1) for term, count in counts.items() if count}
@@ -39,7 +42,7 @@ def make_search(store: Store, text: str, within: Selection) -> Search:
 
 @dataclass(frozen=True)
 class ByWords:
-    """A post scores the share of the search's weight that it holds."""
+    """Scores each post by the share of the search's weight that it holds."""
 
     store: Store
 

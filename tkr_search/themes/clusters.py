@@ -36,8 +36,10 @@ _TEXTS_JUDGED = 2500
 
 
 def texts_to_embed(texts: Sequence[Text]) -> list[str]:
-    """Each without its addressees and the tags that many share, and with its other tags in words. It is empty
-    if no word is left."""
+    """The texts without their addressees and widely shared tags, and with other tags in words.
+
+    A text is empty if no word is left.
+    """
     used = Counter(tag for text in texts for tag in set(_TAG.findall(text.wording.lower())))
 
     def in_words(tag: re.Match[str]) -> str:
@@ -58,7 +60,7 @@ def _concept_words(text: Text) -> list[str]:
 
 
 def _by_concepts(texts: Sequence[Text]) -> numpy.ndarray:
-    """Latent semantic analysis; without columns if the texts share too few concepts."""
+    """Vectors by latent semantic analysis of the concepts; empty if the texts share too few."""
     words = [set(_concept_words(text)) for text in texts]
     used = Counter(word for own in words for word in own)
     vocabulary = sorted(word for word, count in used.items() if 3 <= count <= _COMMON_WORD * len(texts))
@@ -70,14 +72,14 @@ def _by_concepts(texts: Sequence[Text]) -> numpy.ndarray:
 
 
 def text_vectors(texts: Sequence[Text], meanings: Sequence[numpy.ndarray]) -> numpy.ndarray:
-    """Unit rows. Taking the mean meaning away leaves what tells one text from another."""
+    """A unit vector for each text. The mean meaning is taken away, which leaves what sets it apart."""
     stacked = numpy.array(meanings, dtype=numpy.float32)
     centred = normalize(stacked - stacked.mean(axis=0))
     return normalize(numpy.hstack([centred, _WEIGHT_OF_CONCEPTS * _by_concepts(texts)]))
 
 
 def _smoothed(vectors: numpy.ndarray) -> numpy.ndarray:
-    """A short post says little by itself, and its neighbours fill it in."""
+    """Each vector drawn towards its neighbours, since a short post says little by itself."""
     neighbours = kneighbors_graph(vectors, min(_NEIGHBOURS, max(2, len(vectors) // 15)), include_self=True)
     for _ in range(_ROUNDS):
         vectors = normalize(neighbours @ vectors)

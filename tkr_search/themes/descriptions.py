@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy
 
-from tkr_search.concepts.aliases import joined, joins_among
+from tkr_search.concepts.aliases import find_aliases, merge_aliases
 from tkr_search.concepts.contrast import Contrast, distinctive
 from tkr_search.concepts.sample import Text
 from tkr_search.found import FoundPost
@@ -26,7 +26,7 @@ _SAME_MEANING = 0.8
 
 @dataclass
 class Tallied:
-    """One group's posts, as they are counted."""
+    """The running counts of one group's posts."""
 
     posts: int = 0
     texts: int = 0
@@ -44,7 +44,7 @@ def _addressees(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
     return {handle for handle, texts in named.items() if addressed[handle] > _MOSTLY * texts}
 
 
-def _of_one_message(sample: Sequence[Text]) -> set[str]:
+def _one_message_concepts(sample: Sequence[Text]) -> set[str]:
     """The concepts that mostly stand in one message, which was posted again and again with other tags."""
     openings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text in sample:
@@ -54,19 +54,19 @@ def _of_one_message(sample: Sequence[Text]) -> set[str]:
     return {words for words, own in openings.items() if max(own.values()) > max(1, _MOSTLY * own.total())}
 
 
-def untelling_in(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
+def untelling_concepts(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
     """Concepts, run together, that say nothing of a theme."""
-    return _addressees(sample, contents) | _of_one_message(sample)
+    return _addressees(sample, contents) | _one_message_concepts(sample)
 
 
 def distinguishing_concepts(groups: Sequence[Tallied], untelling: Collection[str]) -> list[list[Contrast]]:
-    """For each group, those that set it apart from the others."""
+    """For each group, the concepts that set it apart from the others."""
     every = merge_spellings(sum((group.spellings for group in groups), Counter()).items())
-    joins, texts = joins_among(every), sum(group.texts for group in groups)
-    everywhere = {each.key: each for each in joined(Counts(concepts=every), joins).concepts}
+    joins, texts = find_aliases(every), sum(group.texts for group in groups)
+    everywhere = {each.key: each for each in merge_aliases(Counts(concepts=every), joins).concepts}
     found = []
     for group in groups:
-        own = joined(Counts(concepts=merge_spellings(group.spellings.items())), joins).concepts
+        own = merge_aliases(Counts(concepts=merge_spellings(group.spellings.items())), joins).concepts
         own = [each._replace(concept=everywhere[each.key].concept) for each in own if each.texts > 1]
         own = [each for each in own if run_together(each.concept) not in untelling]
         own = list({each.concept: each for each in reversed(own)}.values())  # one of each language's
@@ -78,7 +78,10 @@ def distinguishing_concepts(groups: Sequence[Tallied], untelling: Collection[str
 
 
 def theme_name(concepts: Iterable[Contrast]) -> str:
-    """The first few concepts that share no word. A phrase replaces a word of it, if nearly as telling."""
+    """Names a theme by its first few concepts that share no word.
+
+    A phrase replaces a word of it, if it is nearly as telling.
+    """
     chosen: list[tuple[Contrast, set[str]]] = []
     for concept in concepts:
         words = set(word_terms(concept.concept))
@@ -96,7 +99,7 @@ def theme_name(concepts: Iterable[Contrast]) -> str:
 
 
 def theme_names(themes: Sequence[Sequence[Contrast]]) -> list[str]:
-    """From the largest on. Past its first concept, a name prefers those that no earlier name has."""
+    """Names the themes, largest first. Past its first concept, a name prefers those not yet used."""
     names: list[str] = []
     for concepts in themes:
         taken = {part for name in names for part in name.split(", ")}
@@ -106,8 +109,8 @@ def theme_names(themes: Sequence[Sequence[Contrast]]) -> list[str]:
     return names
 
 
-def typical(texts: Sequence[Text], vectors: numpy.ndarray, limit: int) -> list[FoundPost]:
-    """Those nearest the group's middle that are long enough to read by themselves, and differ."""
+def typical_posts(texts: Sequence[Text], vectors: numpy.ndarray, limit: int) -> list[FoundPost]:
+    """The posts nearest the group's middle that are long enough to read by themselves, and differ."""
     nearness = vectors @ vectors.mean(axis=0)
     chosen: list[int] = []
     for at in sorted(range(len(texts)), key=lambda at: (_is_slight(texts[at]), -nearness[at])):

@@ -23,8 +23,8 @@ from tkr_search.themes.descriptions import (
     Tallied,
     distinguishing_concepts,
     theme_names,
-    typical,
-    untelling_in,
+    typical_posts,
+    untelling_concepts,
 )
 from tkr_search.themes.results import FEWEST_TEXTS, Theme, Themes
 
@@ -36,8 +36,11 @@ _log = logging.getLogger("tkr")
 
 
 class Assigner:
-    """The sample's texts keep their groups. For the others, a linear model of search terms, learned on the
-    sample, stands in for the far slower embeddings."""
+    """Gives each post of a selection one of the groups that were found in a sample.
+
+    The sample's texts keep their groups. For the others, a linear model of search terms, learned on the
+    sample, stands in for the far slower embeddings.
+    """
 
     def __init__(self, sample: Sequence[Text], groups: Sequence[int]) -> None:
         self._terms = [text.analysis.terms for text in sample]
@@ -57,7 +60,7 @@ class Assigner:
         return iter(numpy.where(weights.getnnz(axis=1), groups, NO_GROUP).tolist())
 
     def assigned(self, store: Store, selection: Selection) -> Iterator[tuple[Post, Analysis, int]]:
-        """The copies of a text come together."""
+        """Each post with its analysis and its group. The copies of a text come together."""
         with closing(store.by_text(selection)) as found:
             for batch in batched(found, _POSTS_AT_ONCE):
                 unknown = [analysis for _, analysis in batch if analysis.fingerprint not in self._known]
@@ -70,7 +73,7 @@ class Assigner:
 def _tallied(
     assigned: Iterable[tuple[Post, Analysis, int]], interval: Interval, spellings: Collection[str]
 ) -> dict[int, Tallied]:
-    """Only the sample's `spellings` of concepts are counted, so that memory stays flat."""
+    """Counts each group's posts. Only the sample's `spellings` are counted, so memory stays flat."""
     groups: dict[int, Tallied] = defaultdict(Tallied)
     last_text = None
     for post, analysis, number in assigned:
@@ -122,14 +125,16 @@ def find_themes(
     spellings = {each for text in sample for each in text.analysis.concepts}
     tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
     order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
-    concepts = distinguishing_concepts([tallies[each] for each in order], untelling_in(sample, contents))
+    concepts = distinguishing_concepts(
+        [tallies[each] for each in order], untelling_concepts(sample, contents)
+    )
     numbers, names = {group: place for place, group in enumerate(order, 1)}, theme_names(concepts)
 
     def theme(group: int, own: Tallied) -> Theme:
         members = [sample[at] for at in numpy.flatnonzero(groups == group)]
         telling = concepts[numbers[group] - 1]
         trend = [Period(*each) for each in sorted(own.periods.items())]
-        shown = typical(members, vectors[groups[worded] == group], examples)
+        shown = typical_posts(members, vectors[groups[worded] == group], examples)
         return Theme(numbers[group], names[numbers[group] - 1], own.posts, own.texts, telling, trend, shown)
 
     def assign() -> Iterator[tuple[Post, int | None]]:

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tkr_search.concepts.contrast import Contrast
-from tkr_search.concepts.timeline import Period, every_period, filled
+from tkr_search.concepts.timeline import Period, every_period, with_empty_periods
 from tkr_search.found import FoundPost
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Interval
@@ -21,8 +21,11 @@ def too_few(posts: int) -> str:
 
 @dataclass(frozen=True)
 class Theme:
-    """`theme` is its number, 1 for the largest. `texts` counts copies once, as its `concepts` do; those are
-    what most sets it apart from the other themes. `trend` leaves out the periods without posts."""
+    """One group of posts.
+
+    `theme` is its number, 1 for the largest. `texts` counts copies once, as its `concepts` do; those are what
+    most sets it apart from the other themes. `trend` leaves out the periods without posts.
+    """
 
     theme: int
     name: str
@@ -35,8 +38,11 @@ class Theme:
 
 @dataclass(frozen=True)
 class Themes(Described, Table):
-    """Of all the `posts`, `unassigned` have no telling word, and `undated` are in no trend. The themes were
-    learned from `sampled` of the `texts`. There are none if the texts are too few."""
+    """The themes of a selection.
+
+    Of all the `posts`, `unassigned` have no telling word, and `undated` are in no trend. The themes were
+    learned from `sampled` of the `texts`. There are none if the texts are too few.
+    """
 
     posts: int
     texts: int
@@ -54,7 +60,9 @@ class Themes(Described, Table):
     def trends(self) -> tuple[list[str], list[list[int]]]:
         """Every period from the first to the last, and each theme's numbers of posts in them."""
         names = every_period(period for theme in self.themes for period in theme.trend)
-        return names, [[each.posts for each in filled(theme.trend, names)] for theme in self.themes]
+        return names, [
+            [each.posts for each in with_empty_periods(theme.trend, names)] for theme in self.themes
+        ]
 
     def rows(self) -> Iterable[dict[str, Any]]:
         for each in self.themes:

@@ -6,7 +6,7 @@ from scipy.stats import chi2_contingency
 from tkr_search import Corpus
 from tkr_search.concepts.contrast import log_likelihood_ratio
 from tkr_search.knowledge.extractor import HashtagExtractor, PhrasePrior
-from tkr_search.knowledge.handles import name_of_handle
+from tkr_search.knowledge.handles import name_behind_handle
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
@@ -77,8 +77,8 @@ def test_an_empty_store_needs_no_extractor(tmp_path, monkeypatch):
 
 def test_the_store_tells_whose_handle_it_is(corpus):
     corpus.add(["Roads are open.— Ada Quill (@inkwell9) March 4, 2025", "Ask @inkwell9 about it"])
-    assert name_of_handle(corpus.store, "Inkwell9") == "Ada Quill"
-    assert name_of_handle(corpus.store, "nobody") is None
+    assert name_behind_handle(corpus.store, "Inkwell9") == "Ada Quill"
+    assert name_behind_handle(corpus.store, "nobody") is None
 
 
 def test_the_contrast_score_agrees_with_scipy():

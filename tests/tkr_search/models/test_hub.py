@@ -9,7 +9,7 @@ from tkr_search.training import classifier, extractor, recipes
 
 
 def test_every_default_model_is_pinned():
-    recipes = [
+    defaults = [
         classifier.RECIPE,
         extractor.RECIPE,
         *recipes.PRETRAINING_PRESETS.values(),
@@ -21,7 +21,7 @@ def test_every_default_model_is_pinned():
         ENTAILMENT,
         EMBEDDER,
         *shipped,
-        *(each.encoder for each in recipes),
+        *(each.encoder for each in defaults),
     } == set(hub.PINNED)
 
 

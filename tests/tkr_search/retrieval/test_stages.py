@@ -8,7 +8,7 @@ from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.expansion import Widened
-from tkr_search.retrieval.pipelines import for_a_question, for_a_topic
+from tkr_search.retrieval.pipelines import for_a_topic, question_retriever
 from tkr_search.retrieval.rerankers import ByMeaning, ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
@@ -78,7 +78,7 @@ def test_meaning_moves_the_odd_one_out_down(store_of):
     assert ids(found(ByMeaning(ByWords(store), MODELS), store, "bank"))[-1] == 0
 
 
-@pytest.mark.parametrize("pipeline", [for_a_topic, for_a_question])
+@pytest.mark.parametrize("pipeline", [for_a_topic, question_retriever])
 def test_no_model_loads_when_no_post_matches(store_of, pipeline):
     store = store_of("soup")
     assert (
