@@ -15,9 +15,9 @@ from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Counts, merge_spellings
 from tkr_search.indexing.text.analysis import analyze_post
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import is_english
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spellings import concept_key
 
 HASHTAGS, K = 200, 20
 SIZES = ((1, 2), (3, 19), (20, 199), (200, math.inf))

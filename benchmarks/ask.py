@@ -14,7 +14,7 @@ from benchmarks.reporting import load_questions, print_gain, scored
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.answering.witnesses import Witness
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.stop_words import spacy_stop_words
 from tkr_search.indexing.text.terms import word_terms
 

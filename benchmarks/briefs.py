@@ -21,7 +21,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.processes import tkr
 from tkr_search import Corpus, Post
 from tkr_search.evaluation.significance import bootstrap_mean
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 
 _WORDS_READ = 200
 _POSTS_TIMED = 10_000

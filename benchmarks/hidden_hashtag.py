@@ -19,7 +19,7 @@ from tkr_search import Corpus
 from tkr_search.evaluation.significance import paired_bootstrap
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.cleanup import clean, fold
 from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags, hashtag_key
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.tokens import tag_words

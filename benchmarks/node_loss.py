@@ -11,7 +11,7 @@ import time
 
 from scripts.search_server import Cluster
 from tkr_search import Corpus
-from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection
 

@@ -22,7 +22,7 @@ from benchmarks.speed.indexing import indexed
 from tkr_search import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.text.analysis import analyze
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.models.hub import load_config, load_tokenizer
 
 PARTS = ("index", "look-up", "add", "answer")

@@ -38,11 +38,11 @@ from tkr_search.indexing.stores.labels import (
     Match,
     author_key,
     by_account,
+    key_span,
     label_span,
-    span_of_key,
 )
 from tkr_search.indexing.stores.protocol import Notes, Selection, Store, Writer
-from tkr_search.indexing.text.cleaning import HANDLE, RETWEET_MARKER, clean
+from tkr_search.indexing.text.cleanup import HANDLE, RETWEET_MARKER, clean
 from tkr_search.indexing.text.quotations import (
     FEWEST_WORDS,
     field_sources,
@@ -343,7 +343,7 @@ def _with_themes_renamed(store: Store) -> Iterator[Post]:
             concepts = str(theme.value).split(", ")
             held = [each for each in concepts if store.search(Selection(terms=tuple(word_terms(each))), 1)]
             if held != concepts and theme.value not in _NAMES_WITHOUT_CONCEPTS:
-                for post in store.scan(named.with_labels(Match((span_of_key(name, theme.key),)))):
+                for post in store.scan(named.with_labels(Match((key_span(name, theme.key),)))):
                     yield with_fields(post, {name: ", ".join(held) or "mixed"}, [name])
 
 

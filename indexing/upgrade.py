@@ -14,8 +14,8 @@ from tkr_search.indexing.pipeline import rebuild
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.stores.protocol import Store, Unwritable, Writer
 from tkr_search.indexing.stores.sqlite import SqliteStore
-from tkr_search.indexing.text.cleaning import fold
-from tkr_search.indexing.text.spelling import run_together
+from tkr_search.indexing.text.cleanup import fold
+from tkr_search.indexing.text.spellings import run_together
 
 _QUICK_POSTS = 1000
 _MOST_UNSEEN = 0.1  # of a field's concepts; a post may have been forgotten since

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.text.analysis import concept_tokens
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.concepts import TITLES, find_concepts, is_headline
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.lexicon import LEXICON_FILE, LONGEST_PHRASE, Lexicon
-from tkr_search.indexing.text.spelling import run_together
+from tkr_search.indexing.text.spellings import run_together
 from tkr_search.indexing.text.stop_words import VAGUE_WORDS
 from tkr_search.indexing.text.tokens import BREAK, Kind, Token
 

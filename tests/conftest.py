@@ -75,7 +75,7 @@ def new_location(request, tmp_path, monkeypatch):
         return on_servers[-1]
 
     yield location
-    from tkr_search.indexing.stores.elastic.address import parse_address
+    from tkr_search.indexing.stores.elastic.clients import parse_address
     from tkr_search.indexing.stores.elastic.server import Server
 
     for url in on_servers:

@@ -7,9 +7,9 @@ from pathlib import Path
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.text import analysis
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
-from tkr_search.indexing.text.spelling import readable
+from tkr_search.indexing.text.spellings import readable
 from tkr_search.indexing.text.tokens import tag_words
 
 _POSTS_AT_ONCE = 512

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import EITHER, EVERYTHING, Selection
-from tkr_search.indexing.text.spelling import concept_key, key_of_words
+from tkr_search.indexing.text.spellings import concept_key, words_key
 from tkr_search.tables import Listing
 
 
@@ -45,5 +45,5 @@ class FoundPosts(Listing[FoundPost]):
         from tkr_search.indexing.text.highlights import marks_in
 
         terms = {one for term in self._sought.terms for one in term.split(EITHER)}
-        keys = {*map(concept_key, self._sought.concepts), *map(key_of_words, self.concepts)}
+        keys = {*map(concept_key, self._sought.concepts), *map(words_key, self.concepts)}
         return marks_in(post.text, post.language or "en", terms, keys)

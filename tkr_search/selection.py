@@ -20,7 +20,7 @@ from tkr_search.indexing.files.values import as_text
 from tkr_search.indexing.post import field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
-from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, label_span, span_of_key
+from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, key_span, label_span
 from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
@@ -78,11 +78,11 @@ class Comparison(NamedTuple):
         """The labels that equal the value, as a number and as a time. A day equals every time on it."""
         spans = []
         if (number := labels.as_number(self.value)) is not None:
-            exact = span_of_key(self.field, labels.sort_key(self.value))
+            exact = key_span(self.field, labels.sort_key(self.value))
             spans.append(label_span(self.field, labels.number_key(number)) if self.is_by_order else exact)
         with suppress(ValueError):
             first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, parse_end))
-            spans.append((span_of_key(self.field, first)[0], span_of_key(self.field, last)[1]))
+            spans.append((key_span(self.field, first)[0], key_span(self.field, last)[1]))
         return spans
 
     def kinds(self) -> list[Span]:
@@ -93,7 +93,7 @@ class Comparison(NamedTuple):
         if not self.value:
             return Match((label_span(self.field),), self.sign == "!=")
         if not self.is_by_order:
-            spans = {span_of_key(self.field, labels.sort_key(self.value)), *self.equal_spans()}
+            spans = {key_span(self.field, labels.sort_key(self.value)), *self.equal_spans()}
             return Match(tuple(sorted(spans)), self.sign == "=")
         return Match(
             tuple(

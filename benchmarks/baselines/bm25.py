@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
-from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.queries import first_copies
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection

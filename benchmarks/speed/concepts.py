@@ -15,9 +15,9 @@ import numpy
 
 from tkr_search import Corpus
 from tkr_search.indexing.batches import batched
-from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.sqlite.rows import split_list
+from tkr_search.indexing.stores.sqlite.queries import split_list
 
 _RIVAL = "rival"
 _SIZES = ((1, 9), (10, 99), (100, 999), (1000, 10**9))

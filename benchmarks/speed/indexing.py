@@ -19,11 +19,11 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.elastic import schema
-from tkr_search.indexing.stores.elastic.address import parse_address
-from tkr_search.indexing.stores.elastic.documents import document_id, to_document
+from tkr_search.indexing.stores.elastic.clients import parse_address
+from tkr_search.indexing.stores.elastic.schema import document_id, to_document
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, to_hit
-from tkr_search.indexing.text.cleaning import without_links
+from tkr_search.indexing.stores.sqlite.queries import POST_COLUMNS, to_hit
+from tkr_search.indexing.text.cleanup import without_links
 
 _EVERY_NTH_POST = 150
 _LONGEST_SEGMENTED = 100  # wordsegment overflows the stack on long input

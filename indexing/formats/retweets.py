@@ -1,7 +1,7 @@
 """A retweet's own text is cut at 140 characters, so it is rebuilt from the original's."""
 
 from tkr_search.indexing.files.values import as_id, as_text
-from tkr_search.indexing.text.cleaning import RETWEET_MARKER, is_native_retweet
+from tkr_search.indexing.text.cleanup import RETWEET_MARKER, is_native_retweet
 
 
 def retweet_text(own_text: object, original_author: object, original_text: object) -> object:

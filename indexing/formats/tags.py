@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tkr_search.indexing.files.values import as_id
-from tkr_search.indexing.text.cleaning import without_accents
+from tkr_search.indexing.text.cleanup import without_accents
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 
 

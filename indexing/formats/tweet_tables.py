@@ -11,7 +11,7 @@ from tkr_search.indexing.formats.plain_time import NO_VALUE
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url, unguarded
 from tkr_search.indexing.post import field_key
-from tkr_search.indexing.text.cleaning import is_native_retweet
+from tkr_search.indexing.text.cleanup import is_native_retweet
 
 _NONE = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
 _TWARC_CSV = "referenced_tweets.retweeted.id"

@@ -6,7 +6,7 @@ from tkr_search.indexing.files.values import as_id, dig
 from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, platform_id, tweet_url
-from tkr_search.indexing.text.cleaning import is_native_retweet
+from tkr_search.indexing.text.cleanup import is_native_retweet
 
 MARKS = ("id_str", "extended_tweet", "retweeted_status", "delete")
 _LEFT_OUT = frozenset(

@@ -7,7 +7,7 @@ from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
 from tkr_search.indexing.formats.draft import Draft, other_fields
 from tkr_search.indexing.formats.retweets import retweet_text
 from tkr_search.indexing.formats.tweet_ids import first_version, tweet_url
-from tkr_search.indexing.text.cleaning import is_native_retweet
+from tkr_search.indexing.text.cleanup import is_native_retweet
 
 _RENAMED = ("edit_history_tweet_ids", "referenced_tweets", "note_tweet")
 _TWEET_MARKS = (

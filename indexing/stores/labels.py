@@ -17,7 +17,7 @@ from typing import NamedTuple
 import regex
 
 from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Post, Value, digest, field_key
-from tkr_search.indexing.text.cleaning import fold, retweeted_handles
+from tkr_search.indexing.text.cleanup import fold, retweeted_handles
 from tkr_search.indexing.text.quotations import quoting_fields
 from tkr_search.indexing.times import parse_time
 
@@ -54,7 +54,7 @@ class Match(NamedTuple):
     @property
     def keeps_copies_together(self) -> bool:
         """Copies of a text have one language, but that an English one may have none."""
-        english = span_of_key(LANGUAGE, f"{TEXT}en")[0]
+        english = key_span(LANGUAGE, f"{TEXT}en")[0]
         return all(label_name(low) == LANGUAGE and not low <= english < high for low, high in self.spans)
 
     @property
@@ -162,14 +162,14 @@ def label_span(name: str, opening: str = "") -> Span:
     return low, low[:-1] + chr(ord(low[-1]) + 1)
 
 
-def span_of_key(name: str, key: str) -> Span:
+def key_span(name: str, key: str) -> Span:
     return f"{name}{_GAP}{key}{_GAP}", f"{name}{_GAP}{key}{_PAST_GAP}"
 
 
 def by_account(names: Iterable[str], accounts: Iterable[str]) -> Match:
     """The posts with any of the accounts under any of those names."""
     keys = sorted(set(map(author_key, accounts)))
-    return Match(tuple(span_of_key(name, key) for name in names for key in keys))
+    return Match(tuple(key_span(name, key) for name in names for key in keys))
 
 
 class ValueCount(NamedTuple):

@@ -11,7 +11,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
 from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.text import ANALYSIS_VERSION
-from tkr_search.indexing.text.spelling import best_spelling, concept_key, readable
+from tkr_search.indexing.text.spellings import best_spelling, concept_key, readable
 
 Repeat = tuple[Post, Post]  # as the store had it, and as it came again
 Interval = Literal["month", "day", "hour"]

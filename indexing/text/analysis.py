@@ -5,14 +5,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from tkr_search.indexing.post import Analysis, Post, digest
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.concepts import find_concepts
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 from tkr_search.indexing.text.language import ENGLISH, Language, detect_language
-from tkr_search.indexing.text.lexicon import shipped_lexicon
-from tkr_search.indexing.text.names import surname_key
+from tkr_search.indexing.text.lexicon import shipped_lexicon, surname_key
 from tkr_search.indexing.text.signature import find_signature, without_signature
-from tkr_search.indexing.text.spelling import GUESSED, keyed, readable
+from tkr_search.indexing.text.spellings import GUESSED, keyed, readable
 from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, word_terms
 from tkr_search.indexing.text.tokens import Token, tokenize
 

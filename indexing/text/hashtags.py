@@ -2,7 +2,7 @@
 
 import regex
 
-from tkr_search.indexing.text.cleaning import fold, without_links
+from tkr_search.indexing.text.cleanup import fold, without_links
 
 LONGEST_HASHTAG = 100
 

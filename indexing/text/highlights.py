@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 import regex
 
-from tkr_search.indexing.text.cleaning import content_places, fold, without_accents
+from tkr_search.indexing.text.cleanup import content_places, fold, without_accents
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.segmentation import segment
-from tkr_search.indexing.text.spelling import key_of_words
+from tkr_search.indexing.text.spellings import words_key
 from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, is_unspaced
 
 Mark = tuple[int, int]
@@ -41,7 +41,7 @@ def _of_concepts(tokens: list[regex.Match], language: str, keys: Collection[str]
             if words and not _WITHIN_A_NAME.fullmatch(token.string, end, token.start()):
                 break
             words, end = words + fold(token[0]).lstrip("#@").replace("_", ""), token.end()
-            if key_of_words(words, language) in keys or without_accents(words) in keys:
+            if words_key(words, language) in keys or without_accents(words) in keys:
                 yield first.start(), end
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pycld2
 import regex
 
-from tkr_search.indexing.text.cleaning import fold, without_accents
+from tkr_search.indexing.text.cleanup import fold, without_accents
 from tkr_search.indexing.text.stop_words import stop_words
 
 ENGLISH = "en"

@@ -2,15 +2,26 @@
 
 import gzip
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import orjson
+
+from tkr_search.indexing.text.spellings import words_key
+from tkr_search.indexing.text.stop_words import VAGUE_WORDS, stop_words
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.json.gz")
 FORMAT_VERSION = 1
 LONGEST_PHRASE = 4
 _LISTS = ("ordinary_words", "words_before_names", "phrases")
+# "South Korea" is not another way to say "Korea".
+_NARROWING = frozenset(
+    """
+    north south east west northern southern eastern western northeast northwest southeast southwest central
+    upper lower downtown greater old young anti pro non ex former fake team lake port san santa los las
+    metro merry black white red
+    """.split()
+)
 
 
 class Lexicon:
@@ -35,3 +46,13 @@ class Lexicon:
 def shipped_lexicon() -> Lexicon:
     content = orjson.loads(gzip.decompress(LEXICON_FILE.read_bytes()))
     return Lexicon(*(content[name] for name in _LISTS))
+
+
+@lru_cache(maxsize=1 << 12)
+def surname_key(words: str) -> str | None:
+    """For two words that could be a name, such as "ilsa brandwick", the concept key of the second."""
+    first, _, last = words.partition(" ")
+    if len(first) < 3 or len(last) < 3 or not last.isalpha() or last.endswith("day") or first in _NARROWING:
+        return None
+    plain = (shipped_lexicon().ordinary_words, VAGUE_WORDS, stop_words("en"))
+    return None if any(first in each or last in each for each in plain) else words_key(last)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 
 from tkr_search.indexing.post import Post, field_key
-from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.cleanup import clean, fold
 
 FEWEST_WORDS = 4  # fewer could be a label, or a name
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import regex
 
-from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.cleanup import fold
 
 NEGATIONS = frozenset(
     "not no never none nobody nothing nowhere neither nor without non hardly barely".split()

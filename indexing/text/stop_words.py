@@ -5,7 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from tkr_search.indexing.text.cleaning import fold, without_accents
+from tkr_search.indexing.text.cleanup import fold, without_accents
 
 _PLATFORM = """
     rt mt ht cc dm via amp gt lt http https htt www com pic pics retweet retweets tweet tweets repostapp

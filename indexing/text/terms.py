@@ -4,7 +4,7 @@ from itertools import filterfalse
 
 import regex
 
-from tkr_search.indexing.text.cleaning import fold, without_accents, without_links
+from tkr_search.indexing.text.cleanup import fold, without_accents, without_links
 from tkr_search.indexing.text.hashtags import (
     GLUED_HASHTAGS,
     LONGEST_HASHTAG,
@@ -12,7 +12,7 @@ from tkr_search.indexing.text.hashtags import (
     hashtag_key,
     is_hashtag,
 )
-from tkr_search.indexing.text.stems import STEMMED_LANGUAGES, stems
+from tkr_search.indexing.text.spellings import STEMMED_LANGUAGES, stems
 
 # Scripts that put no spaces between words, or glue particles to them.
 _UNSPACED = regex.compile(

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import regex
 
-from tkr_search.indexing.text.cleaning import fold, without_accents
+from tkr_search.indexing.text.cleanup import fold, without_accents
 from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
 from tkr_search.indexing.text.segmentation import segment, split_run_together
-from tkr_search.indexing.text.spelling import GUESSED, run_together
+from tkr_search.indexing.text.spellings import GUESSED, run_together
 from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.

@@ -8,7 +8,7 @@ from benchmarks.segmentation import read_corpus, read_stan, words_without_punctu
 from scripts.build_segmentation.evidence import count_tweets
 from scripts.build_segmentation.features import FeatureSource
 from scripts.build_segmentation.training import Example, Trainer
-from tkr_search.indexing.text.segmentation.word_counts import save_tweet_counts
+from tkr_search.indexing.text.segmentation import save_tweet_counts
 
 
 def training_examples(data: Path) -> list[Example]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import regex
 
-from tkr_search.indexing.text.segmentation.cuts import lookup_key
+from tkr_search.indexing.text.segmentation import lookup_key
 
 _LINK = regex.compile(r"https?:\S*|www\.\S+|\w+\.(?:com|co|ly)/\S*|\S*…")
 _TOKEN = regex.compile(r"[#@]?\w+(?:'\w+)*|[^\w\s]")

@@ -7,7 +7,7 @@ from math import log, log1p
 from string import ascii_lowercase
 
 from scripts.build_segmentation.evidence import TweetCounts
-from tkr_search.indexing.text.segmentation.word_counts import WEB_TOTAL
+from tkr_search.indexing.text.segmentation import WEB_TOTAL
 
 Features = dict[str, float]
 

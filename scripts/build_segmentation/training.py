@@ -7,8 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from scripts.build_segmentation.features import Features, FeatureSource, unknown_length
-from tkr_search.indexing.text.segmentation.cuts import CUT_KINDS, cut_kinds, lookup_key
-from tkr_search.indexing.text.segmentation.model import LONGEST_WORD, SegmentationModel
+from tkr_search.indexing.text.segmentation import (
+    CUT_KINDS,
+    LONGEST_WORD,
+    SegmentationModel,
+    cut_kinds,
+    lookup_key,
+)
 
 Ends = tuple[int, ...]
 Example = tuple[str, set[Ends]]  # a run of ASCII letters and digits, and its accepted segmentations

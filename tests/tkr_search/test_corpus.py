@@ -143,7 +143,7 @@ def test_rising_takes_its_week_from_the_newest_match(location):
 
 
 def test_rising_finds_a_small_riser_among_over_ten_thousand_hashtags(location, monkeypatch):
-    monkeypatch.setattr("tkr_search.indexing.stores.elastic.counting._MOST_BUCKETS", 4000)
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.queries._MOST_BUCKETS", 4000)
     steady = [" ".join(f"#t{100 * row + at}x" for at in range(100)) for row in range(101)]
     posts = [{"text": text, "date": f"2025-03-{day:02}"} for text in steady for day in (1, 2, 9, 10)]
     corpus = Corpus(location, create=True)

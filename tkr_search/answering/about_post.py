@@ -11,7 +11,7 @@ from tkr_search.answering.voting import Candidate, same_answer, vote
 from tkr_search.answering.weighing import is_idle, weighed
 from tkr_search.answering.witnesses import Witness, WitnessReader
 from tkr_search.indexing.text.lexicon import shipped_lexicon
-from tkr_search.indexing.text.spelling import run_together
+from tkr_search.indexing.text.spellings import run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.support import SupportFinder
 from tkr_search.reader.decoding import logit

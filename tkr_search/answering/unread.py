@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tkr_search.answering.questions import Question
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.corpus import Corpus
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import detect_language, language_name
 
 

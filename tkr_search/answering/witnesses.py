@@ -9,7 +9,7 @@ from tkr_search.answering.intent import Intent, as_statement
 from tkr_search.answering.results import Evidence
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Hit, Store
-from tkr_search.indexing.text.cleaning import clean, content_places
+from tkr_search.indexing.text.cleanup import clean, content_places
 from tkr_search.indexing.text.statements import plain_words
 from tkr_search.indexing.text.stop_words import stop_words
 from tkr_search.indexing.text.terms import word_terms

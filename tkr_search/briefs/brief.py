@@ -15,7 +15,7 @@ from tkr_search.concepts.summary import summarize
 from tkr_search.concepts.timeline import Period, Timeline, count_over_time, without_strays
 from tkr_search.found import FoundPost
 from tkr_search.indexing.stores.protocol import Selection, Store
-from tkr_search.indexing.text.cleaning import decode_entities
+from tkr_search.indexing.text.cleanup import decode_entities
 from tkr_search.selection import Described
 from tkr_search.tables import Table, as_row
 from tkr_search.wording import counted, readable_time

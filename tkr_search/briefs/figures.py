@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tkr_search.concepts.sample import Text
+from tkr_search.indexing.text.spellings import uninflected
 from tkr_search.indexing.text.statements import plain_words
-from tkr_search.indexing.text.stems import uninflected
 from tkr_search.indexing.text.stop_words import VAGUE_WORDS, stop_words
 
 Counted = tuple[str, str]  # a thing and its number

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from tkr_search.briefs.figures import Counted, counted_in
 from tkr_search.concepts.sample import Text
-from tkr_search.indexing.text.stems import stems
+from tkr_search.indexing.text.spellings import stems
 from tkr_search.indexing.text.stop_words import stop_words
 
 _PERSONAL = re.compile(

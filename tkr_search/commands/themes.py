@@ -8,7 +8,7 @@ from tkr_search.commands.labels import StoredField
 from tkr_search.commands.options import Plotting, Selecting
 from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
 from tkr_search.indexing.batches import batched
-from tkr_search.indexing.text.cleaning import decode_entities
+from tkr_search.indexing.text.cleanup import decode_entities
 from tkr_search.results import Themes
 from tkr_search.themes import MOST_THEMES, too_few
 from tkr_search.wording import counted, readable_time, sparkline

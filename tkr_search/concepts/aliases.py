@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts
-from tkr_search.indexing.text.cleaning import without_accents
-from tkr_search.indexing.text.names import surname_key
-from tkr_search.indexing.text.spelling import GUESSED, run_together
+from tkr_search.indexing.text.cleanup import without_accents
+from tkr_search.indexing.text.lexicon import surname_key
+from tkr_search.indexing.text.spellings import GUESSED, run_together
 
 JOINED_AMONG = 128  # the most frequent concepts
 _FEWEST_TEXTS = 3

@@ -20,7 +20,7 @@ from wordsegment import Segmenter
 from tkr_search.concepts.aliases import JOINED_AMONG, find_aliases, merge_aliases
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, Stats, Store, merge_spellings
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spellings import concept_key
 
 HIGHEST_RARITY = math.log(1e8)
 SMALLEST_POOL = 20

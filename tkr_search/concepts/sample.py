@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Selection, Store
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.signature import without_signature
 
 _LONGEST_WORDING = 1000

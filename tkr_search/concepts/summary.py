@@ -10,8 +10,8 @@ from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown
 from tkr_search.concepts.ranking import Concept, choose_ranking, top_concepts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, ConceptCount, Counts, Selection, Store
-from tkr_search.indexing.text.cleaning import fold
-from tkr_search.indexing.text.spelling import best_spelling, concept_key, key_of_words, readable, run_together
+from tkr_search.indexing.text.cleanup import fold
+from tkr_search.indexing.text.spellings import best_spelling, concept_key, readable, run_together, words_key
 from tkr_search.selection import Described
 from tkr_search.tables import Table
 
@@ -100,7 +100,7 @@ def with_concept(store: Store, selection: Selection, concept: str) -> Selection:
         counts = store.count_concepts(selection, at_least)
         every = merge_aliases(counts, find_aliases(counts.concepts)).concepts
         named = [each for each in every if run_together(each.concept) == words]
-        named = named or [each for each in every if key_of_words(words) in map(concept_key, each.spellings)]
+        named = named or [each for each in every if words_key(words) in map(concept_key, each.spellings)]
         if named or counts.complete:
             break
     return selection._replace(concepts=tuple(named[0].spellings) if named else (words,))

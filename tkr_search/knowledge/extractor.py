@@ -16,7 +16,7 @@ import regex
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import digest
-from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.cleanup import clean, fold
 from tkr_search.indexing.text.signature import without_signature
 from tkr_search.models import spans
 from tkr_search.models.inputs import Batch, Tokenizer

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.models.search_models import SearchModels

@@ -16,7 +16,7 @@ from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.stores.protocol import ALL_CONCEPTS, Counts, Hit, Selection, Stats, Store
 from tkr_search.indexing.text.hashtags import hashtag_key
 from tkr_search.indexing.text.lexicon import shipped_lexicon
-from tkr_search.indexing.text.spelling import concept_key, key_of_words, readable, run_together
+from tkr_search.indexing.text.spellings import concept_key, readable, run_together, words_key
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
 from tkr_search.knowledge.results import Knowledge, Topic, TopicOrigin
@@ -159,7 +159,7 @@ class Lookup:
 
     def by_search(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
         """Topics made of the posts that share rare concepts with it."""
-        sets = related_posts(self._store, post, key_of_words(phrase) if phrase else None)
+        sets = related_posts(self._store, post, words_key(phrase) if phrase else None)
         return [
             TopicConcepts(
                 Topic(None, "search", len(texts)),
@@ -177,7 +177,7 @@ def _merged(found: Sequence[TopicConcepts], k: int) -> Knowledge:
     for topic, concepts in found:
         weight = topic.posts / (topic.posts + _TEXTS_FOR_HALF_WEIGHT) if len(found) > 1 else 1.0
         for concept in concepts:
-            spelling = spellings.setdefault(key_of_words(concept.concept), concept.concept)
+            spelling = spellings.setdefault(words_key(concept.concept), concept.concept)
             scores[spelling] = scores.get(spelling, 0.0) + weight * concept.score
     best = sorted(scores.items(), key=lambda entry: -entry[1])[:k]
     return Knowledge(tuple(topic for topic, _ in found), tuple(best))

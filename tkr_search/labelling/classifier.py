@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.labelling.labelled_posts import Texts
 from tkr_search.models.hub import load_tokenizer, longest_input
 from tkr_search.models.inputs import Batch

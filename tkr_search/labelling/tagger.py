@@ -10,7 +10,7 @@ import regex
 from tokenizers import Encoding
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.text.cleaning import content_places, decode_entities
+from tkr_search.indexing.text.cleanup import content_places, decode_entities
 from tkr_search.labelling.tagged_texts import WORD, Entity, Word, entities_from, split_tag
 from tkr_search.models.hub import load_tokenizer, longest_input
 from tkr_search.models.inputs import Batch, TokenFacts, Tokenizer

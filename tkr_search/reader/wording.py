@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
-from tkr_search.indexing.text.cleaning import decode_entities
+from tkr_search.indexing.text.cleanup import decode_entities
 from tkr_search.indexing.text.segmentation import probability
 from tkr_search.indexing.text.signature import find_signature
 from tkr_search.indexing.text.statements import MINUS

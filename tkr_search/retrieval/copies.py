@@ -9,9 +9,9 @@ import regex
 from tkr_search.indexing.post import Analysis, Post
 from tkr_search.indexing.stores.protocol import Hit
 from tkr_search.indexing.text.analysis import analyze_post
-from tkr_search.indexing.text.cleaning import clean, without_retweet_comment
+from tkr_search.indexing.text.cleanup import clean, without_retweet_comment
 from tkr_search.indexing.text.signature import without_signature
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spellings import concept_key
 from tkr_search.indexing.text.statements import NEGATIONS, is_figure, plain_words
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 

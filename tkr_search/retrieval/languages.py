@@ -1,12 +1,12 @@
 """The reader knows only English. Posts in other languages are stored and counted, but not read."""
 
-from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, label_span, span_of_key, value_counts
+from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, key_span, label_span, value_counts
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.language import ENGLISH, language_name
 from tkr_search.retrieval.words import ByWords, make_search
 from tkr_search.wording import counted
 
-_ANY, _OF_ENGLISH = label_span(LANGUAGE), span_of_key(LANGUAGE, TEXT + ENGLISH)
+_ANY, _OF_ENGLISH = label_span(LANGUAGE), key_span(LANGUAGE, TEXT + ENGLISH)
 _FOREIGN = Match(((_ANY[0], _OF_ENGLISH[0]), (_OF_ENGLISH[1], _ANY[1])))
 _MOST_NAMED = 3
 

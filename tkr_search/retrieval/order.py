@@ -9,9 +9,9 @@ from tkr_search.indexing.stores.labels import (
     TEXT,
     TIME,
     Match,
+    key_span,
     label_span,
     sort_key,
-    span_of_key,
     value_counts,
 )
 from tkr_search.indexing.stores.protocol import Hit, Order, Selection, Store
@@ -42,7 +42,7 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
         while values and posts < limit and posts + values[-1].posts <= _POSTS_AT_ONCE:
             group.append(values.pop())
             posts += group[-1].posts
-        within = Match(((span_of_key(field, group[-1].key)[0], span_of_key(field, group[0].key)[1]),))
+        within = Match(((key_span(field, group[-1].key)[0], key_span(field, group[0].key)[1]),))
         hits = store.search(
             selection.with_labels(within), min(posts, max(limit, _POSTS_AT_ONCE)), copies=True, order="newest"
         )

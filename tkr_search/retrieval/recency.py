@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tkr_search.indexing.stores.protocol import Selection
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.statements import is_figure, plain_words
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 

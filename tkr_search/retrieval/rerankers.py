@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy
 
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tkr_search.indexing.stores.protocol import Selection, Store
-from tkr_search.indexing.text.cleaning import fold
+from tkr_search.indexing.text.cleanup import fold
 from tkr_search.indexing.text.stop_words import spacy_stop_words
 from tkr_search.indexing.text.terms import query_terms
 from tkr_search.retrieval.protocol import Ranking, Search

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from tkr_search.concepts.sample import Text
 from tkr_search.indexing.text.segmentation import segment
-from tkr_search.indexing.text.spelling import concept_key, readable, run_together
+from tkr_search.indexing.text.spellings import concept_key, readable, run_together
 
 Embed = Callable[[Sequence[str]], Sequence[numpy.ndarray]]
 _TAG = re.compile(r"[#@](\w{1,100})")

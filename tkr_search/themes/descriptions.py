@@ -11,7 +11,7 @@ from tkr_search.concepts.contrast import Contrast, distinctive
 from tkr_search.concepts.sample import Text
 from tkr_search.found import FoundPost
 from tkr_search.indexing.stores.protocol import Counts, merge_spellings
-from tkr_search.indexing.text.spelling import readable, run_together
+from tkr_search.indexing.text.spellings import readable, run_together
 from tkr_search.indexing.text.terms import word_terms
 from tkr_search.themes.clusters import handles_in
 

@@ -13,7 +13,7 @@ from torch import nn
 
 from tkr_search.evaluation.label_scores import accuracy, macro_f1, pearson, spearman
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.labelling.classifier import Classifier, Encoded, ScoredLabel
 from tkr_search.labelling.labelled_posts import Labelled
 from tkr_search.models.hub import load_tokenizer

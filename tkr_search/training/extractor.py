@@ -10,7 +10,7 @@ import regex
 from tkr_search.indexing.files import ReadOptions, read_lines
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.text.cleaning import clean, fold
+from tkr_search.indexing.text.cleanup import clean, fold
 from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, find_hashtags
 from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.segmentation import segment

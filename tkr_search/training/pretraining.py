@@ -18,7 +18,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post, digest
 from tkr_search.indexing.temporary import needing_temporary_space, temporary_database
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import is_english
 from tkr_search.models.hub import from_hub, load_tokenizer, longest_input
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime

@@ -14,9 +14,9 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Record, as_text, pick, read_records
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
-from tkr_search.indexing.text.cleaning import without_links
+from tkr_search.indexing.text.cleanup import without_links
 from tkr_search.indexing.text.signature import find_signature, without_signature
-from tkr_search.indexing.text.spelling import readable
+from tkr_search.indexing.text.spellings import readable
 from tkr_search.indexing.text.statements import is_figure, plain_words
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime

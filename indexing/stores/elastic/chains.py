@@ -6,8 +6,7 @@ from itertools import groupby
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.counting import exact_buckets, exact_terms
-from tkr_search.indexing.stores.elastic.queries import BY_TIME
+from tkr_search.indexing.stores.elastic.queries import BY_TIME, exact_buckets, exact_terms
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 
 _PER_REQUEST = 10_000

@@ -13,7 +13,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import digest
 from tkr_search.indexing.stores.elastic.chains import Write
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.counting import count_concepts_of_each, count_terms
+from tkr_search.indexing.stores.elastic.queries import count_concepts_of_each, count_terms
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, merge_spellings
 

@@ -1,15 +1,22 @@
-"""Selections in the server's query language."""
+"""Selections in the server's query language, and exact counts from aggregations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
-from tkr_search.indexing.stores.labels import Match
-from tkr_search.indexing.stores.protocol import EITHER, Selection
+from tkr_search.indexing.stores.labels import Match, Span
+from tkr_search.indexing.stores.protocol import EITHER, Counts, Selection, Size, merge_spellings
 
 BY_TIME: list[Json] = [{"created_at": {"order": "asc", "missing": "_first"}}, {"key": "asc"}]
 _VALUES_PER_CLAUSE = 10_000
+_MOST_BUCKETS = 30_000  # the server's limit is 65,536 a reply
+_FIRST_BUCKETS = 1000
+_HASHTAGS_PER_REQUEST = 200
+_FILTERS_PER_REQUEST = 500
+_EVERY_TERM = 2_000_000_000
 
 
 def match_any(queries: list[Json]) -> Json:
@@ -74,3 +81,114 @@ def first_copies(server: Server, selection: Selection) -> Json:
     return match_any(
         [first, *({"ids": {"values": ids}} for ids in batched(earliest.values(), _VALUES_PER_CLAUSE))]
     )
+
+
+def exact_terms(field: str, size: int, **options: object) -> Json:
+    """Counts are exact on several shards when each shard reports all its terms."""
+    return {"terms": {"field": field, "size": size, "shard_size": _EVERY_TERM, **options}}
+
+
+def exact_buckets(aggregation: Json) -> list[Json]:
+    if aggregation.get("doc_count_error_upper_bound"):
+        raise TkrError("The server gave approximate counts where exact ones were asked for; check its log.")
+    return aggregation["buckets"]
+
+
+def count_terms(server: Server, index: str, field: str, values: Sequence[str], query: Json) -> list[int]:
+    def count(some: list[str]) -> list[Json]:
+        each = {"filters": {"filters": [{"term": {field: value}} for value in some]}}
+        return server.search(index, query=query, aggs={"each": each})["aggregations"]["each"]["buckets"]
+
+    return [bucket["doc_count"] for part in in_parts(values, _FILTERS_PER_REQUEST, count) for bucket in part]
+
+
+def every_bucket(
+    server: Server, source: Json, query: Json, after: str | None = None
+) -> Iterator[tuple[str, int]]:
+    """Each value of a `composite` source in order, with its number of matching posts. A reader that starts
+    `after` a value mostly stops soon, so its first page is short."""
+    paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": source}]}
+    if after is not None:
+        paging |= {"size": min(_FIRST_BUCKETS, _MOST_BUCKETS), "after": {"value": after}}
+    while True:
+        page = server.search(server.posts, query=query, aggs={"page": {"composite": paging}})
+        buckets = page["aggregations"]["page"]["buckets"]
+        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in buckets)
+        if len(buckets) < paging["size"]:
+            return
+        paging |= {"size": _MOST_BUCKETS, "after": buckets[-1]["key"]}
+
+
+def every_count(
+    server: Server, field: str, query: Json, span: Span | None = None
+) -> Iterator[tuple[str, int]]:
+    """Each value of the field, or each within the span, with the number of matching posts that have it."""
+    counts = every_bucket(server, {"terms": {"field": field}}, query, span and span[0][:-1])
+    if not span:
+        return counts
+    return (each for each in takewhile(lambda each: each[0] < span[1], counts) if each[0] >= span[0])
+
+
+def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
+    """The number of the selection's posts, and of those among them that match each of `shares`."""
+    each = {"each": {"filters": {"filters": shares}}}
+    reply = server.search(server.posts, query=selection_query(selection), aggs=each, track_total_hits=True)
+    return [
+        reply["hits"]["total"]["value"],
+        *(b["doc_count"] for b in reply["aggregations"]["each"]["buckets"]),
+    ]
+
+
+def size(server: Server, selection: Selection) -> Size:
+    having = ({"exists": {"field": field}} for field in ("created_at", "hashtags"))
+    return Size._make(with_shares(server, selection, *having))
+
+
+def count_concepts(server: Server, selection: Selection) -> Counts:
+    first = first_copies(server, selection)
+    posts, texts = with_shares(server, selection, first)
+    counted = list(every_count(server, "concepts", selection_query(selection, first)))
+    return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
+
+
+def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict[str, Json]:
+    texts = {"texts": {"filter": first_copies(server, Selection()), "aggs": of_texts}}
+    each = {
+        **exact_terms("hashtags", len(hashtags), include=hashtags, collect_mode="depth_first"),
+        "aggs": texts,
+    }
+    reply = server.search(server.posts, query={"terms": {"hashtags": hashtags}}, aggs={"each": each})
+    return {bucket["key"]: bucket for bucket in exact_buckets(reply["aggregations"]["each"])}
+
+
+def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
+    spellings = {"spellings": exact_terms("concepts", _MOST_BUCKETS)}
+    for hashtag, bucket in _by_hashtag(server, hashtags, spellings).items() if hashtags else ():
+        counted = [
+            (entry["key"], entry["doc_count"]) for entry in exact_buckets(bucket["texts"]["spellings"])
+        ]
+        total = sum(count for _, count in counted)
+        yield (
+            hashtag,
+            Counts(bucket["doc_count"], bucket["texts"]["doc_count"], total, merge_spellings(counted)),
+        )
+
+
+def count_concepts_of_each(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
+    """Each hashtag's counts. Small hashtags share a request; one that could overflow a reply is paged by
+    itself."""
+    sizes = _by_hashtag(server, hashtags, {"total": {"sum": {"field": "concept_count"}}})
+    group: list[str] = []
+    buckets = 0
+    for hashtag in hashtags:
+        if hashtag not in sizes:
+            yield hashtag, Counts()
+        elif (total := sizes[hashtag]["texts"]["total"]["value"]) > _MOST_BUCKETS:
+            yield hashtag, count_concepts(server, Selection(hashtag))
+        else:
+            if buckets + total > _MOST_BUCKETS or len(group) == _HASHTAGS_PER_REQUEST:
+                yield from _count_together(server, group)
+                group, buckets = [], 0
+            group.append(hashtag)
+            buckets += total
+    yield from _count_together(server, group)

@@ -1,10 +1,12 @@
-"""The three indices of a store."""
+"""The three indices of a store, and the documents that hold posts."""
 
 import os
 
 from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.post import PARTS, Analysis, AnalyzedPost, Post, digest, field_key
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.server import Refused, Server
+from tkr_search.indexing.stores.labels import post_labels
 from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Stats, Unwritable
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
@@ -54,6 +56,7 @@ _POOL: Json = {
 }
 # The store's state, the writer's lock, its journal and its notes, all fetched by id.
 _META: Json = {"enabled": False}
+POST_SOURCE = [*PARTS, "details"]
 
 
 def _setting(name: str) -> int | None:
@@ -118,3 +121,28 @@ def ensure_store(server: Server, create: bool) -> None:
             create_index(server, index)
     state = Stats(0, 0, 0, FORMAT_VERSION, REBUILDING if has_posts else ANALYSIS_VERSION, not has_posts)
     server.request("PUT", f"{server.meta}/_create/state", state._asdict(), allow=[409])
+
+
+def document_id(key: str) -> str:
+    return digest(key)  # an _id holds at most 512 bytes
+
+
+def to_document(post: Post, analysis: Analysis) -> Json:
+    fields: Json = {
+        "key": document_id(post.key),
+        "details": post.details,
+        "labels": post_labels(post),
+        "field_names": list(map(field_key, post.fields)),
+        "concept_count": len(analysis.concepts),
+    }
+    fields.update(zip(PARTS + Analysis._fields, post.parts + analysis, strict=True))
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def to_post(document: Json) -> Post:
+    return Post.from_stored(map(document.get, PARTS), document.get("details", {}))
+
+
+def to_analyzed_post(document: Json) -> AnalyzedPost:
+    hashtags, concepts = tuple(document["hashtags"]), tuple(document["concepts"])
+    return to_post(document), Analysis(document["fingerprint"], hashtags, concepts, document["terms"])

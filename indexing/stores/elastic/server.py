@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.elastic.address import Address
-from tkr_search.indexing.stores.elastic.clients import Client, Json, RequestFailed, error_cause
+from tkr_search.indexing.stores.elastic.clients import Address, Client, Json, RequestFailed, error_cause
 
 T = TypeVar("T")
 Item = TypeVar("Item")

@@ -8,12 +8,11 @@ from copy import copy
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
-from tkr_search.indexing.stores.elastic import counting, pool, queries, schema
-from tkr_search.indexing.stores.elastic.address import parse_address
-from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.documents import POST_SOURCE, document_id, to_analyzed_post, to_post
+from tkr_search.indexing.stores.elastic import pool, queries, schema
+from tkr_search.indexing.stores.elastic.clients import Json, parse_address
 from tkr_search.indexing.stores.elastic.lock import WriteLock
 from tkr_search.indexing.stores.elastic.queries import first_copies, selection_filters, selection_query
+from tkr_search.indexing.stores.elastic.schema import POST_SOURCE, document_id, to_analyzed_post, to_post
 from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Refused, Server, in_parts
 from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
 from tkr_search.indexing.stores.labels import Match, Span
@@ -104,21 +103,21 @@ class ElasticStore:
         return f"{state['_primary_term']}-{state['_seq_no']}"
 
     def size(self, selection: Selection) -> Size:
-        return counting.size(self._server, selection)
+        return queries.size(self._server, selection)
 
     def distinct_texts(self, selection: Selection) -> int:
-        return counting.with_shares(self._server, selection, first_copies(self._server, selection))[1]
+        return queries.with_shares(self._server, selection, first_copies(self._server, selection))[1]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
         query = selection_query(selection.with_labels(Match((span,))))
-        return list(counting.every_count(self._server, "labels", query, span))
+        return list(queries.every_count(self._server, "labels", query, span))
 
     def has_label(self, match: Match) -> bool:
         found = self._server.search(self._server.posts, size=1, query=queries.labelled(match), _source=False)
         return bool(found["hits"]["hits"])
 
     def field_names(self) -> list[str]:
-        return [name for name, _ in counting.every_count(self._server, "field_names", _EVERYTHING)]
+        return [name for name, _ in queries.every_count(self._server, "field_names", _EVERYTHING)]
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
         if selection.is_whole_hashtag:
@@ -127,14 +126,14 @@ class ElasticStore:
             leading = pool.leading_counts(found[selection.hashtag])
             if leading.complete or len(leading.concepts) >= at_least:
                 return leading
-        return counting.count_concepts(self._server, selection)
+        return queries.count_concepts(self._server, selection)
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
-        return counting.count_terms(self._server, self._server.pool, "concepts", concept_keys, _EVERYTHING)
+        return queries.count_terms(self._server, self._server.pool, "concepts", concept_keys, _EVERYTHING)
 
     def term_counts(self, terms: Sequence[str]) -> list[int]:
         texts = first_copies(self._server, Selection())
-        return counting.count_terms(self._server, self._server.posts, "terms", terms, texts)
+        return queries.count_terms(self._server, self._server.posts, "terms", terms, texts)
 
     def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
         server = self._server
@@ -142,19 +141,19 @@ class ElasticStore:
             return pool.largest(server, limit, prefix)
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
-        largest = {"each": counting.exact_terms("hashtags", limit, **include)}
+        largest = {"each": queries.exact_terms("hashtags", limit, **include)}
         found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"][
             "each"
         ]
-        return [(each["key"], each["doc_count"]) for each in counting.exact_buckets(found)]
+        return [(each["key"], each["doc_count"]) for each in queries.exact_buckets(found)]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
-        return Counter(dict(counting.every_count(self._server, "hashtags", selection_query(selection))))
+        return Counter(dict(queries.every_count(self._server, "hashtags", selection_query(selection))))
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
         periods = {"field": "created_at", "calendar_interval": interval, "format": _TIME_FORMATS[interval]}
         return dict(
-            counting.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection))
+            queries.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection))
         )
 
     def search(

@@ -7,9 +7,9 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import AnalyzedPost, Post, reconciled
 from tkr_search.indexing.stores.elastic import pool, schema
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.documents import document_id, to_analyzed_post, to_document, to_post
 from tkr_search.indexing.stores.elastic.journal import Journal
 from tkr_search.indexing.stores.elastic.lock import WriteLock
+from tkr_search.indexing.stores.elastic.schema import document_id, to_analyzed_post, to_document, to_post
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Notes, Repeat, require_same_analysis
 from tkr_search.indexing.text import ANALYSIS_VERSION

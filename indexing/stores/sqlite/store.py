@@ -13,10 +13,16 @@ from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
 from tkr_search.indexing.stores.labels import Match, Span, label_name, label_span
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
-from tkr_search.indexing.stores.sqlite import database, hits, queries
+from tkr_search.indexing.stores.sqlite import database, queries
 from tkr_search.indexing.stores.sqlite.database import Reader, StaleReader, connect, explained, stored_format
-from tkr_search.indexing.stores.sqlite.queries import sql_clauses
-from tkr_search.indexing.stores.sqlite.rows import POST_COLUMNS, as_json, split_list, to_hit, to_post
+from tkr_search.indexing.stores.sqlite.queries import (
+    POST_COLUMNS,
+    as_json,
+    split_list,
+    sql_clauses,
+    to_hit,
+    to_post,
+)
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
@@ -184,23 +190,27 @@ class SqliteStore:
         order: Order = "best",
         offset: int = 0,
     ) -> list[Hit]:
-        return self._hits(*hits.search(selection, limit, offset, copies, order))
+        return self._hits(*queries.search(selection, limit, offset, copies, order))
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
-        light = hits.light_terms(weights)
-        found = self._hits(*hits.rank(selection, weights, limit, light))
+        light = queries.light_terms(weights)
+        found = self._hits(*queries.rank(selection, weights, limit, light))
         none_is_missed = sum(hit.score > sum(light.values()) for hit in found) == limit
-        return found if none_is_missed or not light else self._hits(*hits.rank(selection, weights, limit, {}))
+        return (
+            found if none_is_missed or not light else self._hits(*queries.rank(selection, weights, limit, {}))
+        )
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
-        return [(hit.post, hit.analysis) for hit in self._hits(*hits.copies(selection, fingerprints, limit))]
+        return [
+            (hit.post, hit.analysis) for hit in self._hits(*queries.copies(selection, fingerprints, limit))
+        ]
 
     def _hits(self, query: str, parameters: dict[str, Any]) -> list[Hit]:
         return list(map(to_hit, self._rows(query, parameters)))
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
         with explained(self._path), closing(Reader(self._path)) as reader:
-            yield from (hit[:2] for hit in map(to_hit, reader.rows(*hits.by_text(selection))))
+            yield from (hit[:2] for hit in map(to_hit, reader.rows(*queries.by_text(selection))))
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post

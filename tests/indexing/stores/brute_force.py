@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tkr_search.indexing.stores.protocol import Selection
 from tkr_search.indexing.text.analysis import analyze_post
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spellings import concept_key
 
 
 def analyzed(posts):

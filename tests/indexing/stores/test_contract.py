@@ -176,7 +176,7 @@ def test_search_syntax_is_only_text(store):
 
 
 def test_a_hashtag_with_many_concepts(store, monkeypatch):
-    monkeypatch.setattr("tkr_search.indexing.stores.elastic.counting._MOST_BUCKETS", 100)
+    monkeypatch.setattr("tkr_search.indexing.stores.elastic.queries._MOST_BUCKETS", 100)
     words = [f"word{a}{b}x" for a in "bcdfghjklmnpqrstvw" for b in "aeioubcdfghjklmnpq"]
     posts = [Post(str(at), f"{word} {words[at // 3]} #big #side{at % 40}") for at, word in enumerate(words)]
     add(store, posts)

@@ -12,7 +12,7 @@ from tests.release.stores import released_store
 from tkr_search import Corpus, Post, TkrError
 from tkr_search.indexing.stores import open_store
 from tkr_search.indexing.stores.elastic import ElasticStore, pool
-from tkr_search.indexing.stores.elastic.address import parse_address
+from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection
 

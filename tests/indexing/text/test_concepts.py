@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 import tkr_search
 from tkr_search.indexing.text.analysis import analyze
-from tkr_search.indexing.text.cleaning import clean
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import is_english
-from tkr_search.indexing.text.spelling import best_spelling, concept_key
+from tkr_search.indexing.text.spellings import best_spelling, concept_key
 
 
 def concepts(text):

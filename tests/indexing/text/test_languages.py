@@ -2,8 +2,8 @@ import pytest
 
 from tkr_search import Corpus, Post
 from tkr_search.indexing.text.analysis import analyze_post, cleaned_with_language
-from tkr_search.indexing.text.cleaning import clean, fold
-from tkr_search.indexing.text.spelling import key_of_words, readable
+from tkr_search.indexing.text.cleanup import clean, fold
+from tkr_search.indexing.text.spellings import readable, words_key
 
 GERMAN = "Der Fluss ist über die Ufer getreten und die Stadt hat die alte Halle für alle geöffnet"
 
@@ -16,10 +16,10 @@ def test_inflections_share_a_key_and_other_words_do_not():
     groups = """flood floods flooding flooded|battery batteries|evacuate evacuated|evacuation evacuations
         |movie movies|university universities|universe|business businesses|new|news|unit units|united
         |stop stopped|tony|toni"""
-    keys = [set(map(key_of_words, group.split())) for group in groups.split("|")]
+    keys = [set(map(words_key, group.split())) for group in groups.split("|")]
     assert {len(each) for each in keys} == {1} and len(set().union(*keys)) == len(keys)
-    assert key_of_words("#wind farms") == key_of_words("windfarm")
-    assert key_of_words("inundaciones", "es") == key_of_words("inundación", "es")
+    assert words_key("#wind farms") == words_key("windfarm")
+    assert words_key("inundaciones", "es") == words_key("inundación", "es")
 
 
 @pytest.mark.parametrize(

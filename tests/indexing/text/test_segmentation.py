@@ -10,8 +10,7 @@ from benchmarks.segmentation import accuracy, read_stan
 from scripts.build_segmentation.evidence import count_tweets
 from scripts.build_segmentation.features import FeatureSource
 from scripts.build_segmentation.training import Trainer
-from tkr_search.indexing.text.segmentation import probability, segment, split_run_together
-from tkr_search.indexing.text.segmentation.model import SegmentationModel
+from tkr_search.indexing.text.segmentation import SegmentationModel, probability, segment, split_run_together
 
 
 @pytest.mark.parametrize(
@@ -92,8 +91,8 @@ def test_probability_knows_the_web_and_tweets():
 
 def test_import_loads_no_tables_and_no_heavy_library():
     program = (
-        "import sys; from tkr_search.indexing.text import segmentation as s; w = s.word_counts;"
-        "print(s._model.cache_info().currsize, w._table.cache_info().currsize,"
+        "import sys; from tkr_search.indexing.text import segmentation as s;"
+        "print(s._model.cache_info().currsize, s._table.cache_info().currsize,"
         " {'torch', 'spacy', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "0 0 set()"

@@ -6,7 +6,7 @@ from tests.indexing.stores import brute_force
 from tkr_search import Corpus, TkrError
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Selection
-from tkr_search.indexing.text.spelling import concept_key
+from tkr_search.indexing.text.spellings import concept_key
 
 
 def skewed_posts(seed):

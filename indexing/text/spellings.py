@@ -1,10 +1,18 @@
-"""Snowball's stems, for search terms and for telling that two words are inflections of one."""
+"""Stems, and the keys that concepts are counted by. Spellings that differ only in spacing or inflection share
+a key.
+
+A concept is stored as one post spelled it. Where the key is more than the spelling run together, it is stored
+too: "wind farms=windfarm".
+"""
 
 import re
 import threading
+from collections.abc import Iterable
 from functools import cache
 
 import Stemmer
+
+from tkr_search.indexing.text.cleanup import without_accents
 
 STEMMED_LANGUAGES = """
     ar ca cs da de el es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta tr
@@ -20,6 +28,10 @@ _WORDS_OF_THEIR_OWN = frozenset(
     """.split()
 )
 _lock = threading.Lock()
+# Marks a spelling whose spaces the segmenter guessed. Key and readable form both drop it.
+GUESSED = "#"
+_NOT_IN_KEYS = re.compile(f"[{GUESSED} .'&-]")
+_WEIGHT_OF_WRITTEN = 10
 
 
 @cache
@@ -49,3 +61,37 @@ def uninflected(word: str, language: str = "en") -> str:
     if len(stem) < len(base) and base != stem + stem[-1]:  # it lost more than an ending or a doubled letter
         return base
     return stem[:-1] + "y" if stem.endswith("i") and word.endswith(_ENDS_AS_Y) else stem
+
+
+def run_together(words: str) -> str:
+    return words if words.isalnum() else _NOT_IN_KEYS.sub("", words)
+
+
+def words_key(words: str, language: str = "en") -> str:
+    """The key that a post in that language gives to these words."""
+    return without_accents(uninflected(run_together(words), language))
+
+
+def keyed(words: str, language: str) -> tuple[str, str]:
+    """Their key, and the spelling to store."""
+    key = words_key(words, language)
+    return key, words if key == run_together(words) else f"{words}={key}"
+
+
+def concept_key(spelling: str) -> str:
+    """The key of a stored spelling."""
+    return spelling if spelling.isalnum() else run_together(spelling.rpartition("=")[2])
+
+
+def readable(spelling: str) -> str:
+    return spelling.removeprefix(GUESSED).partition("=")[0]
+
+
+def best_spelling(counted: Iterable[tuple[str, int]]) -> str:
+    """The most used spelling, one that a person wrote out counting for ten guesses."""
+
+    def rank(entry: tuple[str, int]) -> tuple[int, str]:
+        spelling, count = entry
+        return -count * (1 if spelling.startswith(GUESSED) else _WEIGHT_OF_WRITTEN), spelling
+
+    return readable(min(counted, key=rank)[0])

@@ -1,6 +1,6 @@
 import pytest
 
-from tkr_search.indexing.text.cleaning import clean, retweeted_handles, without_retweet_comment
+from tkr_search.indexing.text.cleanup import clean, retweeted_handles, without_retweet_comment
 
 
 @pytest.mark.parametrize(
