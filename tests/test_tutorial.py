@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from tests.conftest import EXAMPLES, ROOT
-from tkr_search import Answerer, Corpus
+from tkr_search import Answerer, Corpus, analyze
 
 INTERNAL = {"select", "consider"}
 
@@ -30,14 +30,18 @@ def test_each_command_prints_what_the_page_shows(page, tkr):
             assert " ".join(part.split()) in printed, command
 
 
-@pytest.mark.parametrize("owner", [Corpus, Answerer])
-def test_the_reference_has_every_method_with_its_real_defaults(owner):
-    calls = dict(re.findall(r"`(\w+)\((.*?)\)`", (ROOT / "docs/python.md").read_text()))
-    methods = {name: each for name, each in inspect.getmembers(owner, inspect.isfunction) if name[0] != "_"}
-    for name, method in (methods | {owner.__name__: owner}).items():
-        if name not in INTERNAL:
-            stated = inspect.signature(eval(f"lambda {calls[name]}: None")).parameters
-            real = inspect.signature(method).parameters
-            assert {key: each.default for key, each in stated.items()} == {
-                key: real[key].default for key in stated
-            }
+def public_calls():
+    members = [each for owner in (Corpus, Answerer) for each in inspect.getmembers(owner, inspect.isfunction)]
+    methods = {name: each for name, each in members if name[0] != "_" and name not in INTERNAL}
+    return methods | {each.__name__: each for each in (Corpus, Answerer, analyze)}
+
+
+@pytest.mark.parametrize(("name", "call"), public_calls().items(), ids=public_calls())
+def test_the_reference_has_every_call_with_its_real_signature(name, call):
+    shown = dict(re.findall(r"`(\w+)\((.*?)\)`", (ROOT / "docs/python.md").read_text()))[name]
+    stated = inspect.signature(eval(f"lambda {shown}: None")).parameters.values()
+    real = [each for each in inspect.signature(call).parameters.values() if each.name != "self"]
+    for at, each in enumerate(stated):
+        same = [other for other in real if other.name == each.name]
+        assert [(other.kind, other.default) for other in same] == [(each.kind, each.default)], each.name
+        assert each.kind == each.KEYWORD_ONLY or real[at].name == each.name
