@@ -30,3 +30,10 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
     assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text()
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_paths_that_guide_a_newcomer_exist(page):
+    paths = re.findall(r"`([\w/]+(?:/|\.py|\.md))`", (ROOT / page).read_text())
+    roots = [ROOT, ROOT / "indexing", ROOT / "tkr_search"]
+    assert paths and [path for path in paths if not any((root / path).exists() for root in roots)] == []

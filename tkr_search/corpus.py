@@ -44,14 +44,15 @@ if TYPE_CHECKING:
     from tkr_search.indexing.forgetting import Forgotten
     from tkr_search.indexing.report import IndexReport
     from tkr_search.models.search_models import SearchModels
+
 MOST_RESULTS = 10_000
+MOST_IN_A_BRIEF = 200
 DEEPEST_BROAD = 200  # posts that a broad search ranks for paging, unless one page is longer
 _TEXTS_AT_ONCE = 512
 _using_models = threading.Lock()
-MOST_IN_A_BRIEF = 200
 
 
-def checked(name: str, count: int, least: int = 1, most: int = MOST_RESULTS) -> int:
+def _in_range(name: str, count: int, least: int = 1, most: int = MOST_RESULTS) -> int:
     if not least <= count <= most:
         raise TkrError(f"{name} must be from {least} to {most:,}, not {count}.")
     return count
@@ -200,7 +201,7 @@ class Corpus:
         self.close()
 
     def select(self, **conditions: Unpack[Conditions]) -> Selection:
-        """What the conditions mean in this store. Raises TkrError if they are bad."""
+        """The selection that the conditions mean in this store. Raises TkrError if they are bad."""
         return resolve(self.store, conditions)
 
     def _selected(self, conditions: Conditions) -> Selection:
@@ -234,14 +235,15 @@ class Corpus:
         concept: str | None = None,
         **others: Unpack[HashtagAndFilters],
     ) -> FoundPosts:
-        """The posts that hold every word of `query`, and the `concept` if one is named, after the first
-        `offset`. Without `copies`, one for each text. They `sort` as "best", "newest", "oldest", or by a
-        field of numbers, the largest first.
+        """The posts that hold every word of `query`, and the `concept` if one is named.
+
+        It skips the first `offset`. Without `copies`, it gives one post for each text. They `sort` as "best",
+        "newest", "oldest", or by a field of numbers, the largest first.
 
         A `broad` search ranks posts by topic instead, whichever words they hold. It loads two small models.
         """
-        selection, limit = self._selected({"query": query, **others}), checked("limit", limit)
-        offset = checked("offset", offset, 0, 10**9)
+        selection, limit = self._selected({"query": query, **others}), _in_range("limit", limit)
+        offset = _in_range("offset", offset, 0, 10**9)
         if concept is not None:
             selection = with_concept(self.store, selection, as_text(concept) or "")
         if broad:
@@ -279,7 +281,7 @@ class Corpus:
     def unknown_hashtag(
         self, hashtag: str | None = None, query: str | None = None
     ) -> tags.UnknownHashtag | None:
-        """If no post has `hashtag`, or a #hashtag of `query`: an error that says so, with `near` matches."""
+        """An error with `near` matches if no post has `hashtag` or a #hashtag of `query`; else None."""
         return tags.unknown_hashtag(self.store, self.select(hashtag=hashtag, query=query))
 
     def note_on_unread(self, question: str, **conditions: Unpack[Conditions]) -> str | None:
@@ -314,7 +316,7 @@ class Corpus:
         related hashtags. Raises TkrError if no post has the hashtag."""
         conditions: Conditions = {"hashtag": hashtag, **others}
         selection = self.select(**conditions)
-        sizes = checked("k", k), checked("examples", examples, 0), checked("related", related, 0)
+        sizes = _in_range("k", k), _in_range("examples", examples, 0), _in_range("related", related, 0)
         summary = summarize(self.store, selection, Described.from_conditions(conditions), *sizes)
         if not summary.posts:
             tags.warn_if_mistyped(self.store, selection)
@@ -330,7 +332,7 @@ class Corpus:
         return compare(
             self.store,
             [(self.select(**side), Described.from_conditions(side)) for side in sides],
-            checked("k", k),
+            _in_range("k", k),
         )
 
     def themes(self, n: int | None = None, *, examples: int = 3, **conditions: Unpack[Conditions]) -> Themes:
@@ -341,9 +343,11 @@ class Corpus:
         """
         from tkr_search.themes.discovery import find_themes
 
-        n = None if n is None else checked("n", n, most=MOST_THEMES)
+        n = None if n is None else _in_range("n", n, most=MOST_THEMES)
         selection, described = self._selected(conditions), Described.from_conditions(conditions)
-        return find_themes(self.store, selection, described, self._embed, n, checked("examples", examples, 0))
+        return find_themes(
+            self.store, selection, described, self._embed, n, _in_range("examples", examples, 0)
+        )
 
     def brief(self, hashtag: str | None = None, n: int = 12, **others: Unpack[QueryAndFilters]) -> Brief:
         """What happened: concepts, volume, `n` telling posts in order of time, key figures and accounts.
@@ -354,7 +358,7 @@ class Corpus:
             self.store,
             selection,
             Described.from_conditions(conditions),
-            checked("n", n, most=MOST_IN_A_BRIEF),
+            _in_range("n", n, most=MOST_IN_A_BRIEF),
         )
         if not found.total:
             tags.warn_if_mistyped(self.store, selection)
@@ -371,16 +375,18 @@ class Corpus:
         self, limit: int = 20, *, prefix: str = "", **conditions: Unpack[Conditions]
     ) -> Listing[tags.HashtagCount]:
         """The largest hashtags that begin with `prefix`."""
-        selection, limit = self._selected(conditions), checked("limit", limit)
+        selection, limit = self._selected(conditions), _in_range("limit", limit)
         return Listing(tags.largest_hashtags(self.store, selection, limit, hashtag_key(prefix)))
 
     def suggest(self, typed: str, limit: int = 8) -> Listing[tags.HashtagCount]:
         """The hashtags that someone who has typed this may be looking for."""
-        return Listing(tags.suggested_hashtags(self.store, hashtag_key(typed), checked("limit", limit)))
+        return Listing(tags.suggested_hashtags(self.store, hashtag_key(typed), _in_range("limit", limit)))
 
     def rising(self, limit: int = 20, **conditions: Unpack[Conditions]) -> Listing[tags.Rise]:
         """The hashtags that grew most in the period, by default the last week of the posts selected."""
-        return Listing(tags.rising_hashtags(self.store, self._selected(conditions), checked("limit", limit)))
+        return Listing(
+            tags.rising_hashtags(self.store, self._selected(conditions), _in_range("limit", limit))
+        )
 
     def timeline(
         self,
