@@ -19,9 +19,18 @@ _TRUTHS = {"true": True, "false": False}
 _LONGEST_NUMBER = 24
 _GROUPED_OR_EXPONENT = re.compile(r"[+-]?[1-9](?:\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\.\d+)?[eE][+-]?\d)")
 _WITH_DECIMAL_COMMA = re.compile(r"[+-]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
+_WITH_DECIMAL_POINT = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?")
+_DIGITS_AND_MARKS = re.compile(r"[+-]?\d+(?:[.,]\d+)+")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _ROUND_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d\d0")
-_NUMERIC_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}(?!\d)|\d\d?/\d\d?/\d\d(?!\d)")
+_UNSURE = "?"  # in place of a column's decimal mark
+_DAY = r"\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d"
+_CLOCK = r"\d\d?(?::\d\d){1,2}(?:\.\d+)?|\d\d?(?::\d\d){0,2}\s?(?i:[ap]\.?m\.?)"
+# In "10:00-11:00" the minus makes a range, so it is an offset only after seconds, a zone, or as in " -0500".
+_ZONE = (
+    r" ?(?:Z|(?:UTC|GMT)(?: ?[+-][\d:]+)?|[A-Z]{1,2}[SDE]T|\+\d\d:?\d\d)| -\d{4}|(?<=:\d\d:\d\d) ?-\d\d:?\d\d"
+)
+_NUMERIC_DATE = re.compile(rf"(?:{_DAY})(?:(?:,? +|T| at | - )(?P<clock>{_CLOCK})(?:{_ZONE})?)?")
 
 
 @lru_cache(maxsize=4096)
@@ -39,6 +48,21 @@ def _typed(cell: str) -> Value:
         except ValueError:
             continue
     return _TRUTHS.get(cell.lower(), cell)
+
+
+def _decimal_mark(cell: str, separator: str, before: str | None) -> str | None:
+    """The decimal mark that a cell of digits, commas and points shows its column to have, if it shows one.
+
+    Semicolons separate the tables of those who write 1,5. In any other table that may as well be a list.
+    """
+    if _EITHER_WAY.fullmatch(cell):
+        return None if before or separator == ";" else "."
+    if _WITH_DECIMAL_POINT.fullmatch(cell):
+        return "."
+    if "," not in cell:  # a version or a network address
+        return None
+    is_expected = "." in cell or separator == ";" or before == ","
+    return "," if is_expected and _WITH_DECIMAL_COMMA.fullmatch(cell) else _UNSURE
 
 
 def simple_value(value: object) -> Value | None:
@@ -84,7 +108,7 @@ class FieldReader:
         self._wanted, self._warn = wanted, warn
         self._apart: dict[str, str] = {}
         self._last_names: tuple[Any, ...] = ()
-        self._has_decimal_commas = False
+        self._decimal_marks: dict[str, str | None] = {}  # by column
 
     def read(
         self, record: Mapping[Any, Any], separator: str | None = None, day_first: bool | None = None
@@ -106,11 +130,12 @@ class FieldReader:
                 break
             elif not isinstance(value, str):
                 kept[name] = value
-            elif _NUMERIC_DATE.match(value):
-                kept[name] = self._date(name, value, day_first)
+            elif found := _NUMERIC_DATE.fullmatch(value):
+                kept[name] = self._date(name, found, day_first)
+            elif separator is not None and len(value) <= _LONGEST_NUMBER:
+                kept[name] = self._cell_value(name, value, separator)
             else:
-                is_cell = separator is not None and len(value) <= _LONGEST_NUMBER
-                kept[name] = _typed(self._with_decimal_point(name, value, separator)) if is_cell else value
+                kept[name] = value
         return kept
 
     def _keep_names_apart(self, names: tuple[Any, ...]) -> None:
@@ -120,23 +145,33 @@ class FieldReader:
                 if self._apart.setdefault(name, new) == new:
                     self._warn(f"two columns are named like {name!r}, so that one is the field {new!r}")
 
-    def _with_decimal_point(self, name: str, cell: str, separator: str | None) -> str:
-        """Only a table that commas do not separate writes 1,5. It does if some cell can mean nothing else."""
-        if "," not in cell and "." not in cell:
-            return cell
-        if separator in (";", "\t", "|") and _WITH_DECIMAL_COMMA.fullmatch(cell):
-            self._has_decimal_commas |= not _EITHER_WAY.fullmatch(cell)
-            if self._has_decimal_commas:
-                return cell.replace(".", "").replace(",", ".")
-        if _ROUND_THOUSANDS.fullmatch(cell) or (separator == ";" and _EITHER_WAY.fullmatch(cell)):
+    def _cell_value(self, name: str, cell: str, separator: str) -> Value:
+        """A table's cell as a number, if its column leaves no doubt what a comma or a point in it means."""
+        if not _DIGITS_AND_MARKS.fullmatch(cell):
+            return _typed(cell)
+        before = self._decimal_marks.get(name)
+        shown = _decimal_mark(cell, separator, before)
+        mark = self._decimal_marks[name] = shown if before in (None, shown) else _UNSURE if shown else before
+        is_either_way = _EITHER_WAY.fullmatch(cell)
+        if (
+            mark == _UNSURE
+            or (mark != "," and _ROUND_THOUSANDS.fullmatch(cell))
+            or (is_either_way and not mark)
+        ):
             self._warn(
-                f"the numbers of {name!r} could be read in two ways, and 1,200 is taken as 1200 and 1.200 as "
-                "1.2; if that is wrong, save them without a thousands separator and with a decimal point"
+                f"some values of {name!r} could be read in two ways, so they stay text, and a selection "
+                "takes 1,200 as 1200 and 1.200 as 1.2; if that is wrong, save them without a thousands "
+                "separator and with a decimal point"
             )
-        return cell
+        if _WITH_DECIMAL_COMMA.fullmatch(cell) and (mark == "," or ("." in cell and "," in cell)):
+            if not before and "." not in cell and not cell.lstrip("+-").startswith("0"):
+                self._warn("in a table that semicolons separate, a value such as 1,5 is read as 1.5")
+            return _typed(cell.replace(".", "").replace(",", "."))
+        return cell if is_either_way and mark != "." else _typed(cell)
 
-    def _date(self, name: str, spelling: str, day_first: bool | None) -> str:
-        """Year first, if the order of day and month is known."""
+    def _date(self, name: str, found: re.Match[str], day_first: bool | None) -> str:
+        """The date with its year first, if the order of day and month is known; else as it was."""
+        spelling = found[0]
         try:
             time = parse_time(spelling, day_first) or spelling
         except AmbiguousTime:
@@ -144,4 +179,4 @@ class FieldReader:
             return spelling
         except ValueError:
             return spelling
-        return spelling if day_first is None else time if ":" in spelling else time[:10]
+        return spelling if day_first is None else time if found["clock"] else time[:10]

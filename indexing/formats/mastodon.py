@@ -32,7 +32,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             status.get("created_at"),
             status.get("language"),
             uri if uri and ":" in uri else None,
-            private=is_private(status),
+            private=is_private(status, is_status=True),
             fields=other_fields(
                 status,
                 _LEFT_OUT,

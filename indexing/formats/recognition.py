@@ -5,6 +5,8 @@ None for a record of another format, and an empty list for one that is no post, 
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import getitem
 from typing import Any
 
 from tkr_search.indexing.files.items import ReadOptions
@@ -58,10 +60,12 @@ class Formats:
     def _drafts(self, fields: dict[str, Any], wrappers: int) -> Sequence[Draft | None]:
         columns = guess_columns(tuple(fields), self._text_column)
         if self._text_column and not columns.text and (inner := at_path(fields, self._text_column)):
+            around = accumulate(self._text_column.split(".")[:-1], getitem, initial=fields)
+            private = any(map(is_private, around))
             fields = raised(inner, fields) | self.chosen.values_in(fields)
             columns = guess_columns(tuple(fields), self._text_column.rpartition(".")[2])
             if draft := plain.draft(*self.chosen.put_first(fields, columns), self._ids):
-                return [draft._replace(private=is_private(inner))]
+                return [draft._replace(private=private)]
         elif not _MARKS.isdisjoint(fields) and not (self._wants_other_text and columns.text):
             for platform in _PLATFORMS:
                 if (drafts := platform.drafts(fields)) is not None:

@@ -45,6 +45,13 @@ def chat(id, kind, *texts):
         {"text": "soup", "visibility": "specified"},
         chat(1, "private_channel", "soup"),
         chat(1, "", "soup")["messages"][0],
+        status(visibility="a_new_kind"),
+        {"text": "soup", "privacy": {"value": "A_NEW_KIND"}},
+        {"id": "t4_abc", "body": "soup"},
+        {"id": "abc", "body": "soup", "dest": "bo"},
+        {"text": "soup", "channel": {"type": 1}},
+        {"text": "soup", "channel": {"type": "im"}},
+        *({"text": "soup", who: {"username": "ada", "is_private": True}} for who in ("owner", "user")),
     ],
 )
 def test_what_is_not_known_to_be_public_is_kept_only_on_request(read, record):
@@ -62,10 +69,75 @@ def test_what_is_not_known_to_be_public_is_kept_only_on_request(read, record):
         chat(1, "public_supergroup", "soup"),
         {"messages": [{"id": 1, "text": "soup", "author": "ada"}]},
         {"text": "soup", "visibility": "10 km", "recipient": "", "channel": "web"},
+        {"text": "soup", "channel": {"type": "youtube"}},
+        {"text": "soup", "owner": {"username": "ada", "is_private": False}},
+        {"id": "t4", "body": "soup"},
     ],
 )
 def test_what_is_public_is_kept(read, record):
     assert read([record]).texts == ["soup"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,permalink,thread_id,date,ip,from,to,subject,body", "1,,,,,ada,bo,hi,soup"),
+        ("message_id,username,message,channel_url,subreddit,conversation_type", "1,ada,soup,x,,direct"),
+        ("message,thread_parent_message_id,conversation_type", "soup,,a_new_kind"),
+        ("CONVERSATION ID,FROM,TO,RECIPIENT PROFILE URLS,CONTENT", "2-a,Ada,Bo,https://a.example/bo,soup"),
+        ("from,to,message", "ada,bo,soup"),
+        ("text,recipient_name", "soup,Bo"),
+        ("text,message_create.target.recipient_id", "soup,5"),
+        ("content,status.visibility", "soup,direct"),
+        ("content,spoiler_text,visibility", "soup,,a_new_kind"),
+        ("text,reblogs_count,visibility", "soup,0,a_new_kind"),
+        *(("text,privacy", f"soup,{each}") for each in ("Friends only", "ONLY_ME", "followers")),
+        *(("text,channel_type", f"soup,{each}") for each in ("DM", "private_channel", "WhatsApp")),
+        ("text,channel_id,channel_type", "soup,7,1"),
+        *(
+            (f"text,{key}", "soup,True")
+            for key in ("owner.is_private", "user.is_private", "author_protected")
+        ),
+        ("text,username,protected", "soup,ada,True"),
+        ("ts,user,type,text", "1741089600,U1,message,soup"),
+        ("body,subreddit_type", "soup,Private"),
+    ],
+)
+def test_a_private_row_is_kept_only_on_request(read, header, row):
+    assert read(f"{header}\n{row}\n", "t.csv").faults == [("private", 2)]
+    assert read(f"{header}\n{row}\n", "t.csv", include_private=True).texts == ["soup"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        *(("text,privacy", f"soup,{each}") for each in ("yes", "no", "True", "not private")),
+        *(("text,account,visibility", f"soup,ada,{each}") for each in ("high", "low", "PUBLIC_POST")),
+        *(("text,channel_type", f"soup,{each}") for each in ("twitter", "social", "1", "public_supergroup")),
+        ("text,conversation_type", "soup,complaint"),
+        ("ts,user,type,text", "1741089600,ada,tweet,soup"),
+        ("body,subreddit_type", "soup,Public"),
+        ("username,to,text,retweets,permalink", "ada,bo,soup,0,https://a.example/1"),
+        ("from,to,text", "ada,bo,soup"),
+        ("tweet_id,from,to,body,recipient", "1,ada,bo,soup,bo"),
+        ("text,award_recipient,recipient_count", "soup,Bo,2"),
+        ("text,username,protected,in_reply_to_user.protected", "soup,ada,False,True"),
+        ("text,protected", "soup,True"),
+    ],
+)
+def test_a_users_own_column_makes_no_row_private(read, header, row):
+    assert read(f"{header}\n{row}\n", "t.csv").texts == ["soup"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "beside"),
+    [("message_create", {}), ("event", {"target": {"recipient_id": "5"}}), ("event", {"is_dm": True})],
+)
+def test_each_object_around_a_named_text_can_make_it_private(read, outer, beside):
+    records = [{"id": "1", outer: {"message_data": {"text": "soup"}, **beside}}]
+    column = f"{outer}.message_data.text"
+    assert read(records, text_column=column).faults == [("private", 1)]
+    assert read(records, text_column=column, include_private=True).texts == ["soup"]
 
 
 @pytest.mark.parametrize(
