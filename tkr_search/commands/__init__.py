@@ -1,11 +1,16 @@
 """The `tkr` command. Every module here loads at start-up, so each imports what is heavy when it runs."""
 
 import gc
+import inspect
 import io
 import logging
 import os
 import sys
+from collections.abc import Callable
 from copy import copy
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from typing import Any
 
 import typer
 
@@ -21,9 +26,35 @@ from tkr_search.commands import (
     themes,
     train,
 )
-from tkr_search.commands.options import with_groups_spread
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
+
+
+def _with_flat_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with an option for each field of its dataclass arguments."""
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def flat(**given: Any) -> None:
+        gathered = {
+            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**given, **gathered)
+
+    flat.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(flat)["__signature__"] = inspect.Signature(
+        [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    )
+    return flat
+
 
 app = typer.Typer(
     name="tkr",
@@ -34,7 +65,7 @@ app = typer.Typer(
 )
 train_app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
 
-for panel, commands in {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Keep posts": [posts.index, posts.stats, posts.export, posts.forget, posts.reindex],
     "Explore": [
         themes.themes,
@@ -49,15 +80,16 @@ for panel, commands in {
     ],
     "Answer": [answers.ask, answers.answer, evaluate.evaluate, answers.download],
     "Label": [labels.classify, labels.tag],
-}.items():
+    "Train": [train.pretrain],
+}
+for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(with_groups_spread(command))  # type: ignore[arg-type]
-app.command(rich_help_panel="Train")(with_groups_spread(train.pretrain))
+        app.command(rich_help_panel=panel)(_with_flat_options(command))
 app.add_typer(train_app, name="train", rich_help_panel="Train")
-train_app.command("reader")(with_groups_spread(train.train_reader))
-train_app.command("extractor")(with_groups_spread(train.train_extractor))
-train_app.command("classifier")(with_groups_spread(train.train_classifier))
-train_app.command("tagger")(with_groups_spread(train.train_tagger))
+train_app.command("reader")(_with_flat_options(train.train_reader))
+train_app.command("extractor")(_with_flat_options(train.train_extractor))
+train_app.command("classifier")(_with_flat_options(train.train_classifier))
+train_app.command("tagger")(_with_flat_options(train.train_tagger))
 
 
 @app.callback(invoke_without_command=True)
@@ -69,12 +101,12 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
         raise typer.Exit
 
 
-class _Notes(logging.Handler):
+class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
 
 
-def _narrowed(arguments: list[str]) -> typer.Typer:
+def _app_for(arguments: list[str]) -> typer.Typer:
     """The app with only the command that is called, since Typer prepares every option of every command."""
     called = [
         each
@@ -92,10 +124,10 @@ def main() -> None:
     gc.set_threshold(100_000)  # at the default, collections take a quarter of the time to import torch
     if isinstance(sys.stdout, io.TextIOWrapper):  # as JSON and CSV are, a file is written in UTF-8
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    logging.getLogger("tkr").handlers = [_Notes()]
+    logging.getLogger("tkr").handlers = [_NoteHandler()]
     try:
         try:
-            _narrowed(sys.argv[1:])(prog_name="tkr")
+            _app_for(sys.argv[1:])(prog_name="tkr")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # as under `tkr export | head`

@@ -13,7 +13,6 @@ import typer
 
 from tkr_search.answering import POSTS_READ
 from tkr_search.commands import options
-from tkr_search.commands.options import Selecting
 from tkr_search.commands.output import json_line, note, out, plain, print_json, print_post
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_text
@@ -22,9 +21,77 @@ from tkr_search.wording import counted
 if TYPE_CHECKING:
     from tkr_search.answering.results import Answer, Claim, Evidence, SourcedAnswer
 
-
 _POSTS_SHOWN = 3
 _SOURCES = {"post": "from the post", "topic": "from other posts on its topic", "corpus": None}
+
+
+def ask(
+    question: Annotated[
+        str | None, typer.Argument(help="Without one, a prompt takes many.", show_default=False)
+    ] = None,
+    *,
+    tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
+    selection: options.Selection,
+    limit: options.Limit = 3,
+    posts: options.PostsRead = POSTS_READ,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
+    ] = None,
+    store: options.StoreOption = None,
+    models: options.Models,
+    as_json: options.Json = False,
+) -> None:
+    """Answer a question from the store's posts, or about one post."""
+    from tkr_search.answering.questions import Question
+    from tkr_search.answering.unread import language_note
+
+    if any(text is not None and not text.strip() for text in (question, tweet)):
+        raise typer.BadParameter("the question and --tweet must not be empty.")
+    within = selection.conditions()
+    if tweet and within:
+        raise typer.BadParameter(
+            "--hashtag, --since and the like narrow a search; leave them or --tweet out."
+        )
+    corpus = options.corpus_if_any(store) if tweet else options.open_to_read(store)
+    answerer = models.answerer(corpus, posts)
+
+    def reply(asked: str) -> None:
+        answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
+        unread = language_note(corpus, Question("", asked, as_text(tweet), within=within), answers)
+        if as_json:
+            print_json(
+                {"question": as_text(asked), "answers": answers} | ({"note": unread} if unread else {})
+            )
+        else:
+            _print_answers(answers, is_unread=bool(unread))
+        if not (answers or unread):
+            note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
+
+    if question:
+        reply(question)
+    elif sys.stdin and sys.stdin.isatty():
+        _prompt(reply)
+    else:
+        _answer_lines(reply, as_json)
+
+
+def _print_answers(answers: Sequence["SourcedAnswer"], *, is_unread: bool = False) -> None:
+    if answers and not answers[0].sure:
+        doubt = "The posts conflict." if answers[0].conflicts else "The posts probably do not say."
+        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
+    for answer in answers:
+        details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
+        details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []
+        style = "bold green" if answer.sure else "bold"
+        out.print(plain(answer.answer, style), plain(f" {' · '.join(filter(None, details))}", "dim"))
+        for_items = [next(post for post in answer.posts if post.answer == item) for item in answer.items]
+        for post in for_items or answer.posts[:_POSTS_SHOWN]:
+            _print_evidence(post)
+        _print_claims("The figure changed:", answer.history)
+        _print_claims("Other posts disagree:", answer.conflicts)
+        if concepts := answer.posts[0].concepts:
+            print_post(plain(f"topic knowledge: {', '.join(concepts)}", "cyan"), indent=2)
+        out.print()
 
 
 def _print_evidence(post: "Evidence") -> None:
@@ -45,79 +112,8 @@ def _print_claims(title: str, claims: Sequence["Claim"]) -> None:
         )
 
 
-def print_answers(answers: Sequence["SourcedAnswer"], *, is_unread: bool = False) -> None:
-    if answers and not answers[0].sure:
-        doubt = "The posts conflict." if answers[0].conflicts else "The posts probably do not say."
-        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
-    for answer in answers:
-        details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
-        details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []
-        style = "bold green" if answer.sure else "bold"
-        out.print(plain(answer.answer, style), plain(f" {' · '.join(filter(None, details))}", "dim"))
-        for_items = [next(post for post in answer.posts if post.answer == item) for item in answer.items]
-        for post in for_items or answer.posts[:_POSTS_SHOWN]:
-            _print_evidence(post)
-        _print_claims("The figure changed:", answer.history)
-        _print_claims("Other posts disagree:", answer.conflicts)
-        if concepts := answer.posts[0].concepts:
-            print_post(plain(f"topic knowledge: {', '.join(concepts)}", "cyan"), indent=2)
-        out.print()
-
-
-def ask(
-    question: Annotated[
-        str | None, typer.Argument(help="Without one, a prompt takes many.", show_default=False)
-    ] = None,
-    *,
-    tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
-    selecting: Selecting,
-    limit: options.Limit = 3,
-    posts: options.PostsRead = POSTS_READ,
-    min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
-    ] = None,
-    store: options.StoreOption = None,
-    models: options.Models,
-    as_json: options.Json = False,
-) -> None:
-    """Answer a question from the store's posts, or about one post."""
-    from tkr_search.answering.questions import Question
-    from tkr_search.answering.unread import language_note
-
-    if any(text is not None and not text.strip() for text in (question, tweet)):
-        raise typer.BadParameter("the question and --tweet must not be empty.")
-    within = selecting.conditions()
-    if tweet and within:
-        raise typer.BadParameter(
-            "--hashtag, --since and the like narrow a search; leave them or --tweet out."
-        )
-    corpus = (
-        options.corpus_if_any(store) if tweet else options.warned_if_unsettled(options.open_corpus(store))
-    )
-    answerer = models.answerer(corpus, posts)
-
-    def reply(asked: str) -> None:
-        answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
-        unread = language_note(corpus, Question("", asked, as_text(tweet), within=within), answers)
-        if as_json:
-            print_json(
-                {"question": as_text(asked), "answers": answers} | ({"note": unread} if unread else {})
-            )
-        else:
-            print_answers(answers, is_unread=bool(unread))
-        if not (answers or unread):
-            note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
-
-    if question:
-        reply(question)
-    elif sys.stdin and sys.stdin.isatty():
-        _prompt(reply)
-    else:
-        _answer_lines(reply, as_json)
-
-
 def _answer_lines(reply: Callable[[str], None], as_json: bool) -> None:
-    """Each question is printed, so that its answers can be told from the next one's."""
+    """Answers each line of standard input, printing the question above its answers."""
     has_failed = False
     for asked in filter(None, map(str.strip, sys.stdin or ())):
         if not as_json:
@@ -160,7 +156,7 @@ def answer(
     ] = False,
     min_score: Annotated[float, typer.Option(min=0, max=1, help="Abstain when less sure than this.")] = 0.0,
     update_pool: Annotated[bool, typer.Option("--update-pool", help="Add each tweet to the store.")] = False,
-    selecting: Selecting,
+    selection: options.Selection,
     posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
     models: options.Models,
@@ -168,18 +164,16 @@ def answer(
 ) -> None:
     """Answer a file of questions, as JSON Lines in the same order."""
     from tkr_search.answering.questions import read_questions
-    from tkr_search.output_files import check_output
+    from tkr_search.output_files import PartialOutput, check_output, whole_or_nothing
 
     output = None if str(output) == "-" else output
-    questions = read_questions(file, reading.as_options(), selecting.conditions())
+    questions = read_questions(file, reading.as_options(), selection.conditions())
     questions = chain([next(questions)], questions)  # an unreadable file fails before the model loads
     corpus = options.open_corpus(store, create=True) if update_pool else options.corpus_if_any(store)
     if output:
         inputs = [file, Path(store or options.DEFAULT_STORE)]
         check_output(output, inputs, overwrite)
         check_output(Path(f"{output}.partial"), inputs, overwrite=True)
-    from tkr_search.output_files import PartialOutput, whole_or_nothing
-
     answerer = models.answerer(corpus, posts)
 
     def answers_after(done: int) -> Iterator["Answer"]:
@@ -193,7 +187,7 @@ def answer(
         deque(answers_after(0), maxlen=0)
     elif not output:
         with whole_or_nothing(None) as stream:
-            write(stream, _with_closing_note(_lines(answers_after, 0)))
+            write(stream, _with_closing_note(_json_lines(answers_after, 0)))
     else:
         settings: list[object] = [
             models.reader,
@@ -203,19 +197,19 @@ def answer(
             posts,
         ]
         settings += [reading.text_column, reading.encoding, update_pool]
-        settings += [selecting.hashtag, selecting.since, selecting.until]
-        settings += filter(None, [selecting.query, selecting.author, selecting.language, selecting.where])
+        settings += [selection.hashtag, selection.since, selection.until]
+        settings += filter(None, [selection.query, selection.author, selection.language, selection.where])
         settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
         with partial.open() as (unfinished, done):
             if done:
                 note(f"Resuming after {counted(done, 'answer')}.")
-            _write_lines(unfinished, _lines(answers_after, done))
+            _write_lines(unfinished, _json_lines(answers_after, done))
             with whole_or_nothing(output) as stream:
                 write(stream, _with_closing_note(partial.lines()))
 
 
-def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
+def _json_lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
     from tkr_search.progress import progress_bar
 
     with progress_bar("Answering", None) as advance:
@@ -225,7 +219,7 @@ def _lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Ite
 
 
 def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Counts the lines as written, so that those of an interrupted run are among them."""
+    """Yields the lines, then notes their totals, which include those of an interrupted run."""
     answered = unsure = unread = errors = 0
     for line in lines:
         fields = orjson.loads(line)

@@ -1,3 +1,5 @@
+"""The command that tells what happened: brief."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -5,7 +7,6 @@ import typer
 
 from tkr_search.briefs.page import Page
 from tkr_search.commands import options
-from tkr_search.commands.options import Selecting
 from tkr_search.commands.output import note, out, plain, print_json, print_post, table
 from tkr_search.results import Brief
 from tkr_search.wording import readable_time, sparkline
@@ -24,7 +25,7 @@ def brief(
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=200, help="How many posts.")] = 12,
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a .md or .html file.")
     ] = None,
@@ -35,12 +36,12 @@ def brief(
     """Tell what happened under a hashtag or in any selection, in its own posts and counts."""
     from tkr_search.output_files import check_output, whole_or_nothing
 
-    if topic is not None and selecting.hashtag is not None:
+    if topic is not None and selection.hashtag is not None:
         raise typer.BadParameter("a brief takes one hashtag; --query '#one #two' needs both.")
     if output and output.suffix.lower() not in _WRITERS:
         raise typer.BadParameter("--output must end in .md or .html.")
-    conditions = selecting.conditions(hashtag=selecting.hashtag if topic is None else topic)
-    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    conditions = selection.conditions(hashtag=selection.hashtag if topic is None else topic)
+    corpus = options.open_to_read(store)
     if output:
         check_output(output, [Path(corpus.name)], overwrite)
     found = corpus.brief(n=limit, **conditions)
@@ -53,10 +54,10 @@ def brief(
             file.write(_WRITERS[output.suffix.lower()](found).encode())
         note(f"Wrote {output}.", "dim")
     elif not as_json:
-        _print(found.page())
+        _print_page(found.page())
 
 
-def _print(page: Page) -> None:
+def _print_page(page: Page) -> None:
     out.print(plain(page.title, "bold cyan"))
     out.print(plain(page.summary, "dim"))
     for section in page.sections:

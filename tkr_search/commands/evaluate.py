@@ -1,3 +1,5 @@
+"""The command that scores answers: evaluate."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

@@ -8,8 +8,7 @@ import typer
 from rich.text import Text
 
 from tkr_search.commands import options
-from tkr_search.commands.options import Selecting
-from tkr_search.commands.output import T, note, noting_skips, out, plain, print_csv, print_json
+from tkr_search.commands.output import T, note, out, plain, print_csv, print_json, without_skips
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.labelling.tagged_texts import Entity
@@ -18,40 +17,21 @@ from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.indexing.files import Skip
-    from tkr_search.indexing.post import Post
     from tkr_search.labelling.classifier import Classifier
     from tkr_search.labelling.labelled_posts import Pair
     from tkr_search.labelling.tagger import Tagger
 
-
-POSTS_AT_ONCE = 1024
-FileToLabel = Annotated[
+_POSTS_AT_ONCE = 1024
+_FileToLabel = Annotated[
     str | None, typer.Argument(help="A file of posts; - is standard input. Without it, the store's posts.")
 ]
 
 
-def posts_to_label(
-    file: str | None, selecting: Selecting, store: str | None, reading: options.PostFiles
-) -> Iterator[Post]:
-    """An unreadable file or a bad selection fails here, before a model loads."""
-    from tkr_search.indexing.formats import read_posts
+class FieldWriter:
+    """Stores results on posts for --store-as, as the fields `name` and `name + ending`.
 
-    conditions = selecting.conditions()
-    if file is None:
-        return options.open_corpus(store).posts(**conditions)
-    if conditions:
-        raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
-    return opened(read_posts([file], reading.as_options()))
-
-
-def opened(items: Iterator["T | Skip"]) -> Iterator[T]:
-    """Reads the first item now, and the rest on demand."""
-    return noting_skips(chain(list(islice(items, 1)), items))
-
-
-class StoredField:
-    """Without a name, it does nothing. It stores a second field too, whose name has that `ending`. It
-    replaces what an earlier run stored, and never a value of the user's."""
+    It replaces what an earlier run stored, and never a value of the user's. Without a name, it does nothing.
+    """
 
     def __init__(self, store: str | None, name: str | None, ending: str) -> None:
         if name is not None and (not name.strip() or any(sign in name for sign in "=<>!")):
@@ -64,7 +44,7 @@ class StoredField:
                     raise typer.BadParameter(f"the posts have their own {key}; give --store-as another name.")
 
     def set(self, labelled: Iterable[tuple[Post, dict[str, Any]]]) -> None:
-        """Each value goes by what is added to the field's name for it."""
+        """Stores each post's values, which are keyed by the ending of their field: "" or `ending`."""
         if self._corpus:
             changes = [
                 (post, {f"{self._name}{end}": each for end, each in own.items()}) for post, own in labelled
@@ -83,7 +63,7 @@ class StoredField:
 
 
 def classify(
-    file: FileToLabel = None,
+    file: _FileToLabel = None,
     *,
     model: Annotated[
         str, typer.Option(metavar="DIR|NAME", help="From `tkr train classifier`, or a classifier on the hub.")
@@ -93,7 +73,7 @@ def classify(
         typer.Option(metavar="FIELD", help="Give the store's posts their label, and FIELD_score, as fields."),
     ] = None,
     pair_column: options.PairColumn = None,
-    selecting: Selecting,
+    selection: options.Selection,
     store: options.StoreOption = None,
     device: options.DeviceOption = options.Device.auto,
     reading: options.PostFiles,
@@ -101,19 +81,19 @@ def classify(
     as_csv: options.Csv = False,
 ) -> None:
     """Give each post of a file, or of the store, a label or a number."""
-    options.one_format(as_json, as_csv)
+    options.check_one_format(as_json, as_csv)
     columns = ["id", "label", "score", "text"]
     if pair_column or _takes_pairs(model):
-        if file is None or store_as or selecting.conditions():
+        if file is None or store_as or selection.conditions():
             raise typer.BadParameter("pairs come from a file, and take no selection and no --store-as.")
         from tkr_search.labelling.labelled_posts import read_pairs
 
-        pairs = opened(read_pairs(file, reading.as_options(), pair_column))
+        pairs = _prefetched(read_pairs(file, reading.as_options(), pair_column))
         lines = _pair_lines(_classifier(model, device), pairs)
         columns.append("text_pair")
     else:
-        posts = posts_to_label(file, selecting, store, reading)
-        field = StoredField(store, store_as, "_score")
+        posts = _posts_to_label(file, selection, store, reading)
+        field = FieldWriter(store, store_as, "_score")
         lines = _post_lines(_classifier(model, device), posts, field)
     if as_csv:
         print_csv(lines, columns)
@@ -141,9 +121,9 @@ def _classifier(model: str, device: str) -> "Classifier":
 
 
 def _post_lines(
-    classifier: "Classifier", posts: Iterator["Post"], field: StoredField
+    classifier: "Classifier", posts: Iterator[Post], field: FieldWriter
 ) -> Iterator[dict[str, Any]]:
-    for batch in batched(posts, POSTS_AT_ONCE):
+    for batch in batched(posts, _POSTS_AT_ONCE):
         labelled = list(zip(batch, classifier.classify([post.text for post in batch]), strict=True))
         field.set((post, {"": label.label, "_score": label.score}) for post, label in labelled)
         yield from ({"id": post.id, **label._asdict(), "text": post.text} for post, label in labelled)
@@ -151,14 +131,14 @@ def _post_lines(
 
 
 def _pair_lines(classifier: "Classifier", pairs: Iterator["Pair"]) -> Iterator[dict[str, Any]]:
-    for batch in batched(pairs, POSTS_AT_ONCE):
+    for batch in batched(pairs, _POSTS_AT_ONCE):
         labels = classifier.classify([(pair.text, pair.text_pair) for pair in batch])
         for pair, label in zip(batch, labels, strict=True):
             yield {"id": pair.id} | label._asdict() | pair._asdict()
 
 
 def tag(
-    file: FileToLabel = None,
+    file: _FileToLabel = None,
     *,
     model: Annotated[
         str,
@@ -173,7 +153,7 @@ def tag(
             metavar="FIELD", help="Give the store's posts their entities, and FIELD_count, as fields."
         ),
     ] = None,
-    selecting: Selecting,
+    selection: options.Selection,
     store: options.StoreOption = None,
     device: options.DeviceOption = options.Device.auto,
     reading: options.PostFiles,
@@ -181,13 +161,13 @@ def tag(
     as_csv: options.Csv = False,
 ) -> None:
     """Mark the people, places or other entities in each post of a file, or of the store."""
-    options.one_format(as_json, as_csv)
-    posts = posts_to_label(file, selecting, store, reading)
-    field = StoredField(store, store_as, "_count")
+    options.check_one_format(as_json, as_csv)
+    posts = _posts_to_label(file, selection, store, reading)
+    field = FieldWriter(store, store_as, "_count")
     from tkr_search.labelling.tagger import Tagger
     from tkr_search.models.runtime import Runtime
 
-    tagged = _tagged(Tagger.load(model, Runtime(device)), posts, label or (), field)
+    tagged = _tagged_posts(Tagger.load(model, Runtime(device)), posts, label or (), field)
     if as_csv:
         rows = ({"id": post.id, **entity._asdict()} for post, entities in tagged for entity in entities)
         print_csv(rows, ["id", *Entity._fields])
@@ -196,21 +176,21 @@ def tag(
         if as_json:
             print_json({"id": post.id, "entities": [each._asdict() for each in entities], "text": post.text})
         else:
-            out.print(_marked(post.text, entities))
+            out.print(_marked_text(post.text, entities))
 
 
-def _tagged(
-    tagger: "Tagger", posts: Iterator["Post"], labels: Sequence[str], field: StoredField
-) -> Iterator[tuple["Post", list[Entity]]]:
-    for batch in batched(posts, POSTS_AT_ONCE):
+def _tagged_posts(
+    tagger: "Tagger", posts: Iterator[Post], labels: Sequence[str], field: FieldWriter
+) -> Iterator[tuple[Post, list[Entity]]]:
+    for batch in batched(posts, _POSTS_AT_ONCE):
         tagged = list(zip(batch, tagger.tag([post.text for post in batch], labels), strict=True))
-        field.set((post, {"": _listed(entities), "_count": len(entities)}) for post, entities in tagged)
+        field.set((post, {"": _entity_names(entities), "_count": len(entities)}) for post, entities in tagged)
         yield from tagged
     field.report()
 
 
-def _listed(entities: Sequence[Entity]) -> str:
-    """Never empty, since an empty value would leave an earlier run's in place."""
+def _entity_names(entities: Sequence[Entity]) -> str:
+    """The entities' distinct names, or "(none)": an empty value would leave an earlier run's in place."""
     from tkr_search.indexing.files.limits import MAX_FIELD_CHARS
 
     names = {entity.text.casefold(): entity.text for entity in reversed(entities)}
@@ -218,10 +198,29 @@ def _listed(entities: Sequence[Entity]) -> str:
     return listed if len(listed) <= MAX_FIELD_CHARS else f"{listed[: MAX_FIELD_CHARS - 1]}…"
 
 
-def _marked(text: str, entities: Sequence[Entity]) -> Text:
+def _marked_text(text: str, entities: Sequence[Entity]) -> Text:
     marked, position = Text(), 0
     for entity in entities:
         marked += plain(text[position : entity.start])
         marked += Text.assemble("[", plain(entity.text, "bold green"), plain(f" {entity.label}", "dim"), "]")
         position = entity.end
     return marked + plain(text[position:])
+
+
+def _posts_to_label(
+    file: str | None, selection: options.Selection, store: str | None, reading: options.PostFiles
+) -> Iterator[Post]:
+    """The file's posts, or the store's. A bad file or selection fails here, before a model loads."""
+    from tkr_search.indexing.formats import read_posts
+
+    conditions = selection.conditions()
+    if file is None:
+        return options.open_corpus(store).posts(**conditions)
+    if conditions:
+        raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
+    return _prefetched(read_posts([file], reading.as_options()))
+
+
+def _prefetched(items: Iterator["T | Skip"]) -> Iterator[T]:
+    """Reads the first item now, and the rest on demand."""
+    return without_skips(chain(list(islice(items, 1)), items))

@@ -5,17 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.options import Plotting, Selecting
 from tkr_search.commands.output import (
     bar,
     note,
-    noting_skips,
     out,
     plain,
     print_csv,
     print_json,
     print_post,
     table,
+    without_skips,
 )
 from tkr_search.indexing.post import PARTS, field_key
 from tkr_search.results import FoundPost, Tally
@@ -23,6 +22,7 @@ from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.analysis import Description
+
 _ROWS_SHOWN = 40
 _TIMES = ("hour", "day", "month")
 
@@ -35,7 +35,7 @@ def search(
         ),
     ] = None,
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     limit: options.Limit = 20,
     sort: Annotated[
         str,
@@ -51,12 +51,12 @@ def search(
     as_csv: options.Csv = False,
 ) -> None:
     """Find posts by words, hashtag, author or field, best first."""
-    options.one_format(as_json, as_csv)
-    given = [*(words or ()), *([selecting.query] if selecting.query is not None else [])]
-    conditions = selecting.conditions(query=" ".join(given) if given else None)
+    options.check_one_format(as_json, as_csv)
+    given = [*(words or ()), *([selection.query] if selection.query is not None else [])]
+    conditions = selection.conditions(query=" ".join(given) if given else None)
     if not conditions and sort == "best":
         raise typer.BadParameter("give some words, or a selection such as --author.")
-    corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
+    corpus = options.open_to_read(store, device)
     found = corpus.search(limit=limit, copies=not distinct, broad=broad, sort=sort, **conditions)
     if found.concepts:
         note(f"Also sought: {', '.join(found.concepts)}", "cyan")
@@ -69,7 +69,7 @@ def search(
             print_json(post)
     else:
         for post in found:
-            _print_posts(post, found.marks(post), sort)
+            _print_found_post(post, found.marks(post), sort)
     if len(found) < found.total and not (broad or as_json):
         note(f"{len(found):,} of {counted(found.total, 'post')}; -n shows more.", "dim")
     if not found:
@@ -80,7 +80,7 @@ def search(
         )
 
 
-def _print_posts(post: FoundPost, marks: list[tuple[int, int]], sort: str) -> None:
+def _print_found_post(post: FoundPost, marks: list[tuple[int, int]], sort: str) -> None:
     text = plain(post.text)
     for start, end in marks:
         text.stylize("bold", start, end)
@@ -98,34 +98,34 @@ def count(
         ),
     ] = "day",
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     limit: Annotated[
         int | None,
         typer.Option("--limit", "-n", min=1, help="How many values. JSON and CSV have all by default."),
     ] = None,
-    plotting: Plotting,
+    chart: options.Chart,
     store: options.StoreOption = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
     """Count posts by time, account, hashtag, language or a field."""
-    options.one_format(as_json, as_csv)
-    conditions = selecting.conditions()
-    plotting.check()
-    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    options.check_one_format(as_json, as_csv)
+    conditions = selection.conditions()
+    chart.check()
+    corpus = options.open_to_read(store)
     is_whole = as_json or as_csv or by.lower() in _TIMES
     tally = corpus.count(by, limit or (None if is_whole else _ROWS_SHOWN), **conditions)
     if as_json:
         print_json(tally)
     elif as_csv:
         print_csv(tally.rows(), ["value", "posts"])
-        note(_account(tally), "dim")
+        note(_totals_in_words(tally), "dim")
     else:
         _print_counts(tally)
-    plotting.save(tally)
+    chart.save(tally)
 
 
-def _account(tally: Tally) -> str:
+def _totals_in_words(tally: Tally) -> str:
     lacking = {"reposted": "reposted account"} | dict.fromkeys(_TIMES, "time")
     parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking.get(tally.by, tally.by)}"]
     if len(tally.counts) < tally.values:
@@ -142,7 +142,7 @@ def _print_counts(tally: Tally) -> None:
         rows.add_row(plain(each.value, "bold"), f"{each.posts:,}", bar(each.posts / most))
     if tally.counts:
         out.print(rows)
-    out.print(plain(_account(tally), "dim"))
+    out.print(plain(_totals_in_words(tally), "dim"))
 
 
 def hashtags(
@@ -153,16 +153,16 @@ def hashtags(
         ),
     ] = False,
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     limit: options.Limit = 20,
     store: options.StoreOption = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
     """List the largest hashtags, or the fastest rising."""
-    options.one_format(as_json, as_csv)
-    conditions = selecting.conditions()
-    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    options.check_one_format(as_json, as_csv)
+    conditions = selection.conditions()
+    corpus = options.open_to_read(store)
     look_up = corpus.rising if rising else corpus.hashtags
     rows = [vars(row) for row in look_up(limit, **conditions)]
     counts = ("posts", "posts_before") if rising else ("posts",)
@@ -194,7 +194,7 @@ def analyze(
     from tkr_search import analysis
     from tkr_search.indexing.formats import read_posts
 
-    posts = noting_skips(read_posts([file], reading.as_options()))
+    posts = without_skips(read_posts([file], reading.as_options()))
     for description in analysis.analyze(posts, infer=infer, extractor=extractor, device=device):
         (print_json if as_json else _print_analysis)(description)
 

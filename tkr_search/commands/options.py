@@ -1,10 +1,10 @@
-"""Options that several commands share. Each dataclass here is spread into options of its own."""
+"""The options that several commands share, and the store and models that they name.
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+A command takes a dataclass of this module as one argument, and gets an option for each of its fields.
+"""
+
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import wraps
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,8 +21,18 @@ if TYPE_CHECKING:
     from tkr_search.corpus import Corpus
     from tkr_search.indexing.files import ReadOptions
     from tkr_search.plots import Plottable
+
 DEFAULT_STORE = "tkr.db"
-_INPUT, _MODELS = "Reading files", "Models"
+_INPUT, _MODELS, _SELECTION = "Reading files", "Models", "Selecting posts"
+
+
+class Device(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+    mps = "mps"
+
+
 StoreOption = Annotated[
     str | None,
     typer.Option(
@@ -41,29 +51,29 @@ Workers = Annotated[
     int | None,
     typer.Option(min=1, show_default="one a core", help="Processes that analyse posts; 300 MB each."),
 ]
-TextColumn = Annotated[
+_TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)
 ]
-IdColumn = Annotated[
+_IdColumn = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The column or key with the post's id.", rich_help_panel=_INPUT),
 ]
-AuthorColumn = Annotated[
+_AuthorColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The one with its author.", rich_help_panel=_INPUT)
 ]
-TimeColumn = Annotated[
+_TimeColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The one with its time.", rich_help_panel=_INPUT)
 ]
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The files' text encoding.", rich_help_panel=_INPUT)
 ]
-IncludePrivate = Annotated[
+_IncludePrivate = Annotated[
     bool,
     typer.Option(
         "--include-private", help="Also take chats, and posts not known to be public.", rich_help_panel=_INPUT
     ),
 ]
-DayFirst = Annotated[
+_DayFirst = Annotated[
     bool | None,
     typer.Option(
         "--day-first/--month-first",
@@ -72,7 +82,7 @@ DayFirst = Annotated[
         rich_help_panel=_INPUT,
     ),
 ]
-ReaderOption = Annotated[
+_ReaderOption = Annotated[
     str,
     typer.Option(
         "--reader",
@@ -87,13 +97,13 @@ ExtractorOption = Annotated[
         "--extractor", metavar="DIR", help="A folder from `tkr train extractor`.", rich_help_panel=_MODELS
     ),
 ]
-Fast = Annotated[
+_Fast = Annotated[
     bool,
     typer.Option(
         "--fast", help="Skip two of the reader's layers, and infer no topics.", rich_help_panel=_MODELS
     ),
 ]
-Int8 = Annotated[
+_Int8 = Annotated[
     bool, typer.Option(help="On a CPU, compute in 8 bits, which is quicker in bulk.", rich_help_panel=_MODELS)
 ]
 PostsRead = Annotated[
@@ -101,42 +111,6 @@ PostsRead = Annotated[
     typer.Option("--posts", min=1, max=200, help="How many other posts to read for a question."),
 ]
 PairColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The field with a pair's second text.")]
-_PANEL = "Selecting posts"
-
-
-def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer needs it, with an option for each field of its dataclass arguments."""
-    parameters: list[inspect.Parameter] = []
-    groups: dict[str, Any] = {}
-    for name, parameter in inspect.signature(command).parameters.items():
-        if is_dataclass(parameter.annotation):
-            groups[name] = parameter.annotation
-            parameters += inspect.signature(groups[name]).parameters.values()
-        else:
-            parameters.append(parameter)
-
-    @wraps(command)
-    def spread(**given: Any) -> None:
-        gathered = {
-            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
-            for name, group in groups.items()
-        }
-        command(**given, **gathered)
-
-    spread.__annotations__ = {each.name: each.annotation for each in parameters}
-    vars(spread)["__signature__"] = inspect.Signature(
-        [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
-    )
-    return spread
-
-
-class Device(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-    mps = "mps"
-
-
 DeviceOption = Annotated[
     Device, typer.Option("--device", help="auto takes a CUDA GPU if there is one.", rich_help_panel=_MODELS)
 ]
@@ -146,7 +120,7 @@ DeviceOption = Annotated[
 class RecordFiles:
     """How to read a file of records."""
 
-    text_column: TextColumn = None
+    text_column: _TextColumn = None
     encoding: Encoding = "utf-8"
 
     def as_options(self) -> "ReadOptions":
@@ -159,22 +133,22 @@ class RecordFiles:
 class PostFiles(RecordFiles):
     """How to read a file of posts."""
 
-    id_column: IdColumn = None
-    author_column: AuthorColumn = None
-    time_column: TimeColumn = None
-    include_private: IncludePrivate = False
-    day_first: DayFirst = None
+    id_column: _IdColumn = None
+    author_column: _AuthorColumn = None
+    time_column: _TimeColumn = None
+    include_private: _IncludePrivate = False
+    day_first: _DayFirst = None
 
 
 @dataclass(frozen=True)
 class Models:
     """The arguments of `Answerer` that choose its models."""
 
-    reader: ReaderOption = "default"
+    reader: _ReaderOption = "default"
     extractor: ExtractorOption = None
     device: DeviceOption = Device.auto
-    fast: Fast = False
-    int8: Int8 = True
+    fast: _Fast = False
+    int8: _Int8 = True
 
     def answerer(self, corpus: "Corpus | None", posts_read: int = POSTS_READ) -> "Answerer":
         from tkr_search.answering.answerer import Answerer
@@ -184,41 +158,12 @@ class Models:
         return Answerer(corpus, posts_read=posts_read, **vars(self))
 
 
-def open_corpus(store: str | None, *, create: bool = False, device: str = "auto") -> "Corpus":
-    from tkr_search.corpus import Corpus
-    from tkr_search.indexing.cores import default_workers
-
-    return Corpus(store or DEFAULT_STORE, create=create, device=device, workers=default_workers())
-
-
-def corpus_if_any(store: str | None) -> "Corpus | None":
-    """A store that the user named must exist; the default one need not."""
-    if store or Path(DEFAULT_STORE).exists():
-        return warned_if_unsettled(open_corpus(store))
-    note(f"There is no {DEFAULT_STORE} here, so no topic knowledge is used; `tkr index` makes one.")
-    return None
-
-
-def warned_if_unsettled(corpus: "Corpus") -> "Corpus":
-    if not corpus.stats().settled:
-        note(
-            f"A write to {corpus.name} is under way or was cut short, so posts may be missing and "
-            "its counts may be wrong; wait for it, or run that command again."
-        )
-    return corpus
-
-
-def one_format(as_json: bool, as_csv: bool) -> None:
-    if as_json and as_csv:
-        raise typer.BadParameter("give either --json or --csv.")
-
-
 def _option(help: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel=_PANEL, show_default=False)
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=_SELECTION, show_default=False)
 
 
 @dataclass(frozen=True)
-class Selecting:
+class Selection:
     hashtag: Annotated[str | None, _option("Only posts with this hashtag.")] = None
     query: Annotated[str | None, _option("Only posts with all these words.", "WORDS")] = None
     since: Annotated[str | None, _option("Only posts from this UTC date or time on.", "DATE")] = None
@@ -230,7 +175,7 @@ class Selecting:
     ] = None
 
     def conditions(self, **changes: Any) -> Conditions:
-        """Those that are given. Misuse is reported here, before a store or a model is opened."""
+        """The conditions that were given. Misuse is reported here, before a store or a model is opened."""
         given: Any = {
             name: value for name, value in (vars(self) | changes).items() if value not in (None, [])
         }
@@ -242,14 +187,14 @@ class Selecting:
 
 
 @dataclass(frozen=True)
-class Plotting:
+class Chart:
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw it, as .svg, .png or .pdf.")
     ] = None
     overwrite: Overwrite = False
 
     def check(self) -> None:
-        """Fails before the work is done."""
+        """Refuses a plot that could not be saved, before the work is done."""
         if not self.plot:
             return
         from tkr_search.output_files import check_output
@@ -266,3 +211,38 @@ class Plotting:
 
             is_drawn = save_plot(result, self.plot)
             note(f"Wrote {self.plot}." if is_drawn else "There is nothing to plot.", "dim")
+
+
+def open_corpus(store: str | None, *, create: bool = False, device: str = "auto") -> "Corpus":
+    from tkr_search.corpus import Corpus
+    from tkr_search.indexing.cores import default_workers
+
+    return Corpus(store or DEFAULT_STORE, create=create, device=device, workers=default_workers())
+
+
+def open_to_read(store: str | None, device: str = "auto") -> "Corpus":
+    """Opens a store, with a warning if a write to it is unfinished."""
+    corpus = open_corpus(store, device=device)
+    warn_if_unsettled(corpus)
+    return corpus
+
+
+def corpus_if_any(store: str | None) -> "Corpus | None":
+    """Opens the store, or gives None if none was named and the default one does not exist."""
+    if store or Path(DEFAULT_STORE).exists():
+        return open_to_read(store)
+    note(f"There is no {DEFAULT_STORE} here, so no topic knowledge is used; `tkr index` makes one.")
+    return None
+
+
+def warn_if_unsettled(corpus: "Corpus") -> None:
+    if not corpus.stats().settled:
+        note(
+            f"A write to {corpus.name} is under way or was cut short, so posts may be missing and "
+            "its counts may be wrong; wait for it, or run that command again."
+        )
+
+
+def check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise typer.BadParameter("give either --json or --csv.")

@@ -17,12 +17,11 @@ from tkr_search.wording import counted, without_controls
 if TYPE_CHECKING:
     from tkr_search.indexing.files import Skip
 
-
+T = TypeVar("T")
 out = Console(highlight=False, markup=False, emoji=False)
-err = Console(highlight=False, markup=False, emoji=False, stderr=True)
+_err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
 _CONTROLS_THAT_JSON_ALLOWS = re.compile(r"[\x7f-\x9f\u2028\u2029]")
-T = TypeVar("T")
 _MOST_NAMED = 20
 
 
@@ -40,7 +39,8 @@ def print_json(value: Any) -> None:
 
 
 def note(message: object, style: str = "yellow") -> None:
-    err.print(plain(message, style), soft_wrap=True)
+    """Prints a message for the user on standard error."""
+    _err.print(plain(message, style), soft_wrap=True)
 
 
 def table(*columns: str, numbers: tuple[str, ...] = ()) -> Table:
@@ -65,7 +65,8 @@ def print_post(text: Text, *details: str | None, indent: int = 0) -> None:
         out.print(Padding.indent(plain(shown, "dim"), indent))
 
 
-def noting_skips(items: Iterable["T | Skip"]) -> Iterator[T]:
+def without_skips(items: Iterable["T | Skip"]) -> Iterator[T]:
+    """Yields the records that were read, and tells the user of those that were skipped."""
     from tkr_search.indexing.files import Skip
 
     skipped = 0

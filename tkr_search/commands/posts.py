@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.options import Selecting
 from tkr_search.commands.output import json_line, note, out, plain, print_json, table
 from tkr_search.indexing.errors import TkrError
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.indexing.report import IndexReport
+
 _MOST_NAMED = 20
 
 
@@ -78,7 +78,7 @@ def index(
     if as_json:
         print_json(report)
     else:
-        _print_account(report)
+        _print_index_report(report)
         held = f"{counted(stats.posts, 'post')} and {counted(stats.hashtags, 'hashtag')}"
         out.print(plain(f"{corpus.name} holds {held}."))
     if report.indexed and report.duplicates and report.columns and "id" not in report.columns:
@@ -89,25 +89,24 @@ def index(
         raise failure
 
 
-def _print_account(report: "IndexReport") -> None:
-    account = table("", "posts", numbers=("posts",))
-    account.show_header = False
+def _print_index_report(report: "IndexReport") -> None:
+    rows = table("", "posts", numbers=("posts",))
+    rows.show_header = False
     counts = {"read": report.read, "indexed": report.indexed, "duplicates": report.duplicates}
     counts |= {"replaced": report.replaced} if report.replaced else {}
     counts |= {f"skipped: {reason.replace('_', ' ')}": count for reason, count in report.skipped.items()}
     counts |= {"kept without a time": report.undated} if 0 < report.undated < report.kept else {}
     counts |= {"removed as deleted or forgotten": report.deleted} if report.deleted else {}
     for name, count in counts.items():
-        account.add_row(name, f"{count:,}", style="bold green" if name == "indexed" else "")
-    out.print(account)
+        rows.add_row(name, f"{count:,}", style="bold green" if name == "indexed" else "")
+    out.print(rows)
     if served := [f"{part} from {', '.join(names)}" for part, names in report.columns.items()]:
         out.print(plain(f"Columns: {'; '.join(served)}.", "dim"))
 
 
 def stats(store: options.StoreOption = None, as_json: options.Json = False) -> None:
     """Show the store's size and versions."""
-
-    corpus = options.warned_if_unsettled(options.open_corpus(store))
+    corpus = options.open_to_read(store)
     facts = corpus.stats().as_json()
     if as_json:
         print_json(facts)
@@ -125,16 +124,16 @@ def export(
     ] = None,
     overwrite: options.Overwrite = False,
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     store: options.StoreOption = None,
 ) -> None:
     """Write all posts, or a selection, as JSON Lines, which `tkr index` reads back."""
     from tkr_search.output_files import check_output, whole_or_nothing
 
-    conditions = selecting.conditions()
+    conditions = selection.conditions()
     corpus = options.open_corpus(store)
     try:
-        options.warned_if_unsettled(corpus)
+        options.warn_if_unsettled(corpus)
     except TkrError as no_counts:  # in the middle of a rebuild, the posts are all there
         note(no_counts)
     if output:
@@ -176,15 +175,15 @@ def forget(
             allowed = corpus.allow_again(ids, authors=authors)
             missing = sorted({*ids, *authors}.difference(allowed))
             in_words = f"The posts of {len(allowed):,} of them can be indexed again."
-            _report({"undone": len(allowed), "not_found": missing}, missing, in_words, as_json)
+            _print_outcome({"undone": len(allowed), "not_found": missing}, missing, in_words, as_json)
             return
         gone = corpus.forget(ids, authors=authors, for_good=for_good)
         retweets = f", and {counted(gone.retweets, 'retweet')} of them" if gone.retweets else ""
-        _report(gone, gone.not_found, f"Removed {counted(gone.removed, 'post')}{retweets}.", as_json)
+        _print_outcome(gone, gone.not_found, f"Removed {counted(gone.removed, 'post')}{retweets}.", as_json)
         corpus.wipe()
 
 
-def _report(result: object, not_found: list[str], in_words: str, as_json: bool) -> None:
+def _print_outcome(result: object, not_found: list[str], in_words: str, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return

@@ -33,7 +33,7 @@ def serve(
 
     keep_notes_out_of_the_log()
     access = make_access(host, os.environ.get("TKR_TOKEN"))
-    corpus = options.warned_if_unsettled(options.open_corpus(store, device=models.device))
+    corpus = options.open_to_read(store, models.device)
 
     def load() -> "Answerer":
         answerer = models.answerer(corpus)

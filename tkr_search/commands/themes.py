@@ -1,11 +1,12 @@
+"""The command that groups posts by subject: themes."""
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.labels import StoredField
-from tkr_search.commands.options import Plotting, Selecting
+from tkr_search.commands.labels import FieldWriter
 from tkr_search.commands.output import note, out, plain, print_csv, print_json, print_post
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.text.cleanup import decode_entities
@@ -28,14 +29,14 @@ def themes(
         ),
     ] = None,
     *,
-    selecting: Selecting,
+    selection: options.Selection,
     examples: Annotated[int, typer.Option(min=0, max=100, help="Typical posts to show for each theme.")] = 3,
     assign: Annotated[bool, typer.Option("--assign", help="Print each post's id and theme instead.")] = False,
     store_as: Annotated[
         str | None,
         typer.Option(metavar="FIELD", help="Give the posts their theme's number, and FIELD_name, as fields."),
     ] = None,
-    plotting: Plotting,
+    chart: options.Chart,
     store: options.StoreOption = None,
     device: options.DeviceOption = options.Device.auto,
     as_json: options.Json = False,
@@ -44,10 +45,10 @@ def themes(
     """Group the posts of the store, or of a selection, by what they are about."""
     from tkr_search.progress import progress_bar
 
-    options.one_format(as_json, as_csv)
-    conditions, field = selecting.conditions(), StoredField(store, store_as, "_name")
-    plotting.check()
-    corpus = options.warned_if_unsettled(options.open_corpus(store, device=device))
+    options.check_one_format(as_json, as_csv)
+    conditions, field = selection.conditions(), FieldWriter(store, store_as, "_name")
+    chart.check()
+    corpus = options.open_to_read(store, device)
     with progress_bar("Finding themes", None):
         found = corpus.themes(number, examples=examples, **conditions)
     if not found.themes:
@@ -59,14 +60,14 @@ def themes(
     elif as_csv:
         print_csv(found.rows(), ["theme", "name", "posts", "texts", "concepts", "example"])
     elif found.themes:
-        _print(found)
-    plotting.save(found)
+        _print_themes(found)
+    chart.save(found)
     if store_as and found.themes:  # last, since it may change what the selection holds
-        _store(found, field)
+        _store_themes(found, field)
         _warn_of_earlier_themes(corpus, store_as, found.posts)
 
 
-def _store(found: Themes, field: StoredField) -> None:
+def _store_themes(found: Themes, field: FieldWriter) -> None:
     for batch in batched(found.assigned(), _POSTS_AT_ONCE):
         field.set(
             (post, {"": theme.theme if theme else 0, "_name": theme.name if theme else "none"})
@@ -93,7 +94,7 @@ def _print_assigned(found: Themes, as_csv: bool) -> None:
         print_json(line)
 
 
-def _print(found: Themes) -> None:
+def _print_themes(found: Themes) -> None:
     out.print(plain(found.in_words(), "bold cyan"), plain(f" {counted(found.posts, 'post')}", "dim"))
     periods, trends = found.trends()
     for theme, trend in zip(found.themes, trends, strict=True):

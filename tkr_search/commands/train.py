@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from tkr_search.commands import options
-from tkr_search.commands.output import note, noting_skips, out, plain, print_json, table
+from tkr_search.commands.output import note, out, plain, print_json, table, without_skips
 from tkr_search.indexing.errors import TkrError
 from tkr_search.training.recipes import Recipe
 from tkr_search.wording import counted
@@ -18,13 +18,13 @@ from tkr_search.wording import counted
 if TYPE_CHECKING:
     from tkr_search.models.runtime import Runtime
 
-
 T = TypeVar("T")
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 _PANEL = "Training"
 ReaderPreset = StrEnum("ReaderPreset", ["default", "paper"])
+PretrainingPreset = StrEnum("PretrainingPreset", ["v1", "v2"])
 KnowledgeMode = StrEnum("KnowledgeMode", ["fusion", "concat", "none"])
-_SHAPING = (
+_LAYER_OPTIONS = (
     "encoder",
     "lora_rank",
     "knowledge",
@@ -33,26 +33,25 @@ _SHAPING = (
     "contextual_concepts",
     "concept_answers",
 )
-PretrainingPreset = StrEnum("PretrainingPreset", ["v1", "v2"])
 
 
 def _option(explanation: str, **checks: Any) -> Any:
     return typer.Option(help=explanation, rich_help_panel=_PANEL, show_default=False, **checks)
 
 
-ValidationFile = Annotated[
+_ValidationFile = Annotated[
     Path | None, _option("Score on this file, and hold out none of the other.", metavar="FILE")
 ]
 
 
-def overridden(defaults: T, given: Mapping[str, Any]) -> T:
+def _overridden(defaults: T, given: Mapping[str, Any]) -> T:
     """A copy of a dataclass, in which the fields that `given` has a value for are replaced."""
     names = vars(defaults).keys() & given.keys()
     return replace(defaults, **{name: given[name] for name in names if given[name] is not None})  # type: ignore[type-var]
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingOptions:
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="Where to save; a killed run resumes.")
     ]
@@ -78,11 +77,12 @@ class Training:
         return Runtime(self.device)
 
     def applied_to(self, recipe: AnyRecipe) -> AnyRecipe:
-        schedule = overridden(recipe.schedule, vars(self))
+        """The recipe, with the options that were given in place of its defaults."""
+        schedule = _overridden(recipe.schedule, vars(self))
         # A rate that suits an adapter would wreck a whole encoder, and the reverse would teach too little.
         if self.learning_rate is None and bool(schedule.lora_rank) != bool(recipe.schedule.lora_rank):
             schedule = replace(schedule, learning_rate=4e-4 if schedule.lora_rank else 3e-5)
-        return overridden(recipe, vars(self) | {"schedule": schedule})
+        return _overridden(recipe, vars(self) | {"schedule": schedule})
 
     def check_folder(self) -> None:
         if not self.overwrite and any((self.output / name).exists() for name in ("tkr.json", "config.json")):
@@ -110,7 +110,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class AdapterTraining(Training):
+class AdapterOptions(TrainingOptions):
     lora_rank: Annotated[
         int | None, _option("The rank of a LoRA adapter; 0 trains the whole encoder.", min=0)
     ] = None
@@ -150,11 +150,11 @@ class ReaderOptions:
 
 
 def _check_same_layers(preset: ReaderPreset, given: dict[str, Any]) -> None:
-    shaping = [name for name in _SHAPING if given[name] is not None]
+    changed = [name for name in _LAYER_OPTIONS if given[name] is not None]
     if preset != ReaderPreset.default:
-        shaping.append("preset")
-    if shaping:
-        option = shaping[0].replace("_", "-")
+        changed.append("preset")
+    if changed:
+        option = changed[0].replace("_", "-")
         raise TkrError(f"--start-from keeps that reader's layers; leave out --{option}, or train anew.")
 
 
@@ -176,7 +176,7 @@ def train_reader(
         float, typer.Option(min=0, max=1, help="The share of the file's questions to use.")
     ] = 1.0,
     shape: ReaderOptions,
-    training: AdapterTraining,
+    training: AdapterOptions,
     extractor: options.ExtractorOption = None,
     reading: options.RecordFiles,
 ) -> None:
@@ -187,10 +187,10 @@ def train_reader(
     recipe = training.applied_to(continuing(start_from) if start_from else READER_PRESETS[preset])
     if start_from:
         _check_same_layers(preset, vars(training) | vars(shape))
-    settings = overridden(
+    settings = _overridden(
         recipe.settings, vars(shape) | {"knowledge": shape.knowledge and shape.knowledge.value}
     )
-    recipe = overridden(recipe, vars(shape) | {"settings": settings})
+    recipe = _overridden(recipe, vars(shape) | {"settings": settings})
     training.check_folder()
     records = list(read_questions(file, reading.as_options()))
     questions = [question for question in records if question.tweet and question.answers]
@@ -203,17 +203,17 @@ def train_reader(
     from tkr_search.training import reader
     from tkr_search.training.reader_examples import gather_examples, read_topic_questions, topic_examples
 
-    of_topics = []
+    topical = []
     if topics and corpus:
-        of_topics = list(topic_examples(read_topic_questions(topics), corpus, recipe.settings.concepts_read))
+        topical = list(topic_examples(read_topic_questions(topics), corpus, recipe.settings.concepts_read))
     examples = gather_examples(questions, corpus, recipe, extractor, training.runtime)
-    training.print_report(reader.train_reader(examples, training.output, recipe, training.runtime, of_topics))
+    training.print_report(reader.train_reader(examples, training.output, recipe, training.runtime, topical))
 
 
 def train_extractor(
     files: Annotated[list[Path], typer.Argument(help="Lines of post, tab, phrase; or posts with hashtags.")],
     *,
-    training: AdapterTraining,
+    training: AdapterOptions,
     reading: options.RecordFiles,
 ) -> None:
     """Train the model that finds the topic of a post without a hashtag."""
@@ -239,8 +239,8 @@ def train_classifier(
     numeric: Annotated[
         bool | None, typer.Option(help="Predict the label as a number, not as a class.", show_default=False)
     ] = None,
-    validation: ValidationFile = None,
-    training: AdapterTraining,
+    validation: _ValidationFile = None,
+    training: AdapterOptions,
     reading: options.RecordFiles,
 ) -> None:
     """Train a model that labels posts, for `tkr classify`."""
@@ -262,8 +262,8 @@ def train_classifier(
 def train_tagger(
     file: Annotated[Path, typer.Argument(help="A CoNLL file, or JSON with each text's entities as spans.")],
     *,
-    validation: ValidationFile = None,
-    training: AdapterTraining,
+    validation: _ValidationFile = None,
+    training: AdapterOptions,
     reading: options.RecordFiles,
 ) -> None:
     """Train a model that marks entities in posts, for `tkr tag`."""
@@ -294,7 +294,7 @@ def pretrain(
         int | None, typer.Option(min=0, max=100_000, help="Add so many of the posts' common words.")
     ] = None,
     all_languages: Annotated[bool, typer.Option("--all-languages", help="Keep more than English.")] = False,
-    training: Training,
+    training: TrainingOptions,
     reading: options.PostFiles,
 ) -> None:
     """Adapt an encoder to your posts, for use wherever --encoder is taken."""
@@ -304,11 +304,11 @@ def pretrain(
 
     if vocabulary and new_words is not None:
         raise typer.BadParameter("give either --vocabulary or --new-words.")
-    recipe = overridden(
+    recipe = _overridden(
         training.applied_to(PRETRAINING_PRESETS[preset]), {"vocabulary": vocabulary, "new_words": new_words}
     )
     training.check_folder()
-    posts = noting_skips(read_posts(files, reading.as_options())) if files else options.open_corpus(store)
+    posts = without_skips(read_posts(files, reading.as_options())) if files else options.open_corpus(store)
     texts = DistinctTexts(posts, recipe.validation_share, all_languages)
     from tkr_search.training import pretraining
 

@@ -1,4 +1,4 @@
-"""The tools. An assistant reads their docstrings to choose among them."""
+"""The tools, and the limits on their replies. An assistant reads their docstrings to choose among them."""
 
 import threading
 from collections.abc import Callable
@@ -18,43 +18,42 @@ from tkr_search.themes import too_few
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
 
-
-LONGEST_TEXT = 600
-_MOST_FIELDS, _MOST_EVIDENCE = 15, 5
-_OF_A_POST = ("id", "text", "author", "created_at", "answer", "score")
 Result = dict[str, Any]
-_MOST_PERIODS = 100
+LONGEST_TEXT = 600
+_MOST_FIELDS, _MOST_EVIDENCE, _MOST_PERIODS = 15, 5, 100
+_POST_KEYS = ("id", "text", "author", "created_at", "answer", "score")
 
 
-def _cut(text: str, around: int = 0) -> str:
+def _excerpt(text: str, around: int = 0) -> str:
     start = max(0, min(around - LONGEST_TEXT // 2, len(text) - LONGEST_TEXT))
     return "…" * bool(start) + text[start : start + LONGEST_TEXT] + "…" * (start + LONGEST_TEXT < len(text))
 
 
-def _post(post: dict[str, Any]) -> dict[str, Any]:
-    kept = {name: post[name] for name in _OF_A_POST if name in post}
+def _short_post(post: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: post[name] for name in _POST_KEYS if name in post}
     fields = {
-        name: _cut(value) if isinstance(value, str) else value
+        name: _excerpt(value) if isinstance(value, str) else value
         for name, value in post.get("fields", {}).items()
     }
     kept |= {"fields": dict(list(fields.items())[:_MOST_FIELDS])} if fields else {}
-    return kept | {"text": _cut(post["text"], post.get("start") or 0)}
+    return kept | {"text": _excerpt(post["text"], post.get("start") or 0)}
 
 
-def _bounded(value: Any) -> Any:
+def _shortened(value: Any) -> Any:
     if isinstance(value, list):
-        return list(map(_bounded, value))
+        return list(map(_shortened, value))
     if not isinstance(value, dict):
-        return _cut(value) if isinstance(value, str) else value
+        return _excerpt(value) if isinstance(value, str) else value
     if "created_at" in value:
-        return _post(value)
+        return _short_post(value)
     if ("sure" in value and not value["items"]) or ("last_time" in value and "posts" in value):
         value |= {"posts": value["posts"][:_MOST_EVIDENCE], "supporting_posts": len(value["posts"])}
-    return {name: _bounded(each) for name, each in value.items()}
+    return {name: _shortened(each) for name, each in value.items()}
 
 
-def reply(result: object) -> dict[str, Any]:
-    return _bounded(orjson.loads(to_json(result)))
+def short_reply(result: object) -> dict[str, Any]:
+    """The result as JSON values, with long texts and lists of posts cut to spare the assistant's context."""
+    return _shortened(orjson.loads(to_json(result)))
 
 
 def _up_to(most: int, description: str) -> Any:
@@ -62,7 +61,7 @@ def _up_to(most: int, description: str) -> Any:
 
 
 class Tools:
-    """`selected` stands for the arguments that select posts, which the server adds to each tool."""
+    """One method for each tool. The server replaces `selected` with the arguments that select posts."""
 
     def __init__(self, corpus: Corpus, load: Callable[[], "Answerer"]) -> None:
         self._corpus, self._load = corpus, load

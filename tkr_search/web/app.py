@@ -1,4 +1,4 @@
-"""The routes, pages and guards, put together."""
+"""The ASGI app: the API's routes and the pages, behind the guards."""
 
 import mimetypes
 from collections.abc import AsyncIterator
@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from anyio.to_thread import current_default_thread_limiter
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -17,10 +17,10 @@ from tkr_search.corpus import Corpus
 from tkr_search.web import shapes
 from tkr_search.web.guards import Access, AccessGuard, RequestLimits
 from tkr_search.web.queues import ModelWork, QuestionQueue
-from tkr_search.web.replies import Reply, explain_errors
-from tkr_search.web.routes import lookup_routes, overview_routes, post_routes, question_routes
+from tkr_search.web.replies import add_error_handlers
+from tkr_search.web.routes import api_routers
 
-STATIC = Path(__file__).with_name("static")
+_STATIC = Path(__file__).with_name("static")
 _LOOKUP_THREADS = 8  # each keeps a SQLite connection and its cache
 
 
@@ -30,40 +30,17 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-def _health_route(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
-    routes = APIRouter()
-
-    @routes.get("/health", response_model=shapes.Health)
-    def health() -> Reply:
-        """The state of the reader and the size of the store. The status is 503 if either has failed."""
-        stats, state = corpus.stats(), queue.state
-        failed = state == "failed"
-        health = shapes.Health(
-            status="failed" if failed else "ok",
-            model=state,
-            error=queue.error,
-            waiting=queue.waiting,
-            posts=stats.posts,
-            hashtags=stats.hashtags,
-            settled=stats.settled,
-            revision=corpus.revision(),
-        )
-        return Reply(health, 503 if failed else 200)
-
-    return routes
-
-
 def _add_pages(app: FastAPI) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def explorer() -> FileResponse:
-        return FileResponse(STATIC / "index.html")
+        return FileResponse(_STATIC / "index.html")
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> FileResponse:
-        return FileResponse(STATIC / "docs.html")
+        return FileResponse(_STATIC / "docs.html")
 
 
 def create_app(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork, access: Access) -> ASGIApp:
@@ -78,14 +55,8 @@ def create_app(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork, acce
     # This only describes the token. AccessGuard checks it, before any body is read.
     bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     failed = {"model": shapes.Failure, "description": "A failure"}
-    for routes in (
-        lookup_routes(corpus),
-        post_routes(corpus, model_work),
-        overview_routes(corpus, model_work),
-        question_routes(corpus, queue),
-        _health_route(corpus, queue),
-    ):
+    for routes in api_routers(corpus, queue, model_work):
         app.include_router(routes, prefix="/api", dependencies=bearer, responses={"default": failed})
     _add_pages(app)
-    explain_errors(app)
+    add_error_handlers(app)
     return AccessGuard(RequestLimits(app), access)

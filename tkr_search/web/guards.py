@@ -1,4 +1,4 @@
-"""Who may ask, how much and how often, and what a browser may do with the replies.
+"""Middleware that checks the token and Host, limits requests, and sets the security headers.
 
 docs/web.md repeats the limits.
 """
@@ -16,8 +16,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tkr_search.web.replies import Reply, failure, overloaded
 
+MOST_BODY_BYTES = 256 * 1024
+MOST_URL_BYTES = 8 * 1024
+MOST_OPEN_REQUESTS = 256
+BODY_SECONDS = 15.0
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
-_BROWSER_RULES = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -27,10 +31,6 @@ _BROWSER_RULES = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-MOST_BODY_BYTES = 256 * 1024
-MOST_URL_BYTES = 8 * 1024
-MOST_OPEN_REQUESTS = 256
-BODY_SECONDS = 15.0
 
 
 def is_loopback(host: str) -> bool:
@@ -41,14 +41,17 @@ def is_loopback(host: str) -> bool:
 
 
 def _digest(secret: str) -> bytes:
-    """Digests are of one length, so comparing them does not tell the token's."""
+    """Hashes a secret to a fixed length, so that timing a comparison cannot reveal the token's length."""
     return hashlib.sha256(secret.encode()).digest()
 
 
 @dataclass(frozen=True)
 class Access:
-    """With `local_only`, a request must name this machine as its Host. Otherwise any site could point
-    its own name at 127.0.0.1 and have a visitor's browser read the posts (DNS rebinding)."""
+    """Who may use the server.
+
+    With `local_only`, a request must name this machine as its Host. Otherwise any site could point its own
+    name at 127.0.0.1 and have a visitor's browser read the posts (DNS rebinding).
+    """
 
     token: str | None = field(default=None, repr=False)
     local_only: bool = True
@@ -65,7 +68,10 @@ class Access:
 
 
 class AccessGuard:
-    """The pages hold no data and are open, so that the explorer can ask for the token."""
+    """Refuses a wrong Host or token, and adds the security headers to every reply.
+
+    The pages hold no data and need no token, so that the explorer can ask for it.
+    """
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
@@ -76,14 +82,14 @@ class AccessGuard:
             return
         is_api = scope["path"].startswith("/api")
 
-        async def send_with_rules(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 caching = {"Cache-Control": "no-store" if is_api else "no-cache"}
-                MutableHeaders(scope=message).update(_BROWSER_RULES | caching)
+                MutableHeaders(scope=message).update(_SECURITY_HEADERS | caching)
             await send(message)
 
         respond = self._refusal(Headers(scope=scope), is_api) or self._app
-        await respond(scope, receive, send_with_rules)
+        await respond(scope, receive, send_with_headers)
 
     def _refusal(self, headers: Headers, is_api: bool) -> Reply | None:
         if not self._access.admits_host(headers.get("host", "")):
@@ -99,7 +105,7 @@ class _BodyTooLarge(Exception):
 
 
 async def _read_body(scope: Scope, receive: Receive) -> bytes:
-    """A chunked body declares no length, so it is counted as it comes."""
+    """Reads a body within the size and time limits. A chunked one has no length, so bytes are counted."""
     if int(Headers(scope=scope).get("content-length", 0)) > MOST_BODY_BYTES:
         raise _BodyTooLarge
     body = bytearray()
@@ -111,7 +117,7 @@ async def _read_body(scope: Scope, receive: Receive) -> bytes:
     return bytes(body)
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def _receive_with_body(body: bytes, receive: Receive) -> Receive:
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
@@ -121,6 +127,8 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
 
 
 class RequestLimits:
+    """Refuses a request that is too large or too slow, or that comes while too many are open."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._open_requests = 0
@@ -135,14 +143,14 @@ class RequestLimits:
         else:
             self._open_requests += 1
             try:
-                await self._with_whole_body(scope, receive, send)
+                await self._call_with_body(scope, receive, send)
             finally:
                 self._open_requests -= 1
 
-    async def _with_whole_body(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _call_with_body(self, scope: Scope, receive: Receive, send: Send) -> None:
         respond = self._app
         try:
-            receive = _replaying(await _read_body(scope, receive), receive)
+            receive = _receive_with_body(await _read_body(scope, receive), receive)
         except _BodyTooLarge:
             respond = failure(413, f"The body is over {MOST_BODY_BYTES:,} bytes.")
         except TimeoutError:

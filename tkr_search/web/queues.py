@@ -17,22 +17,21 @@ from tkr_search.indexing.errors import TkrError
 if TYPE_CHECKING:
     from tkr_search.answering.answerer import Answerer
 
-
+T = TypeVar("T")
 ModelState = Literal["loading", "ready", "failed"]
 
 # Work is counted in posts to read, so that the wait is bounded whatever is asked.
 MOST_WORK_WAITING = 160
 _MOST_WORK_IN_BATCH = 40
 _WORK_OF_SEARCH = 10
-_SECONDS_TO_FINISH = 5
 _CHARACTERS_OF_ONE_POST = 1000
-_log = logging.getLogger("tkr")
-T = TypeVar("T")
+_SECONDS_TO_FINISH = 5
 _POLL_SECONDS = 0.05
+_log = logging.getLogger("tkr")
 
 
 class Overloaded(TkrError):
-    """The same request may well succeed in a moment."""
+    """The queue is full; the same request may succeed in a moment."""
 
 
 class _Job(NamedTuple):
@@ -46,7 +45,10 @@ class _Job(NamedTuple):
 
 
 class QuestionQueue:
-    """Starts to `load` at once. Questions wait for the model; `error` says why it did not load."""
+    """Answers questions in batches, on one thread.
+
+    The thread calls `load` at once, and questions wait for it. If that fails, `error` says why.
+    """
 
     def __init__(self, load: Callable[[], "Answerer"], capacity: int = MOST_WORK_WAITING) -> None:
         self.state: ModelState = "loading"
@@ -63,8 +65,12 @@ class QuestionQueue:
         with self._changed:
             return sum(not job.answers.cancelled() for job in self._jobs)
 
+    @property
+    def is_working(self) -> bool:
+        return self._worker.is_alive()
+
     def submit(self, question: Question) -> Future[list[SourcedAnswer]]:
-        """Cancelling the future gives up its place."""
+        """Queues a question, or raises Overloaded. Cancelling the future frees its place."""
         job = _Job(question, Future())
         with self._changed:
             if self._refusal:
@@ -77,14 +83,10 @@ class QuestionQueue:
         return job.answers
 
     def close(self) -> None:
-        """Gives the batch in hand a few seconds to finish."""
+        """Refuses waiting and new questions, and gives the current batch a few seconds to finish."""
         self._refuse("The server is stopping.")
         if self.state == "ready":
             self._worker.join(_SECONDS_TO_FINISH)
-
-    @property
-    def is_working(self) -> bool:
-        return self._worker.is_alive()
 
     def _refuse(self, reason: str) -> None:
         with self._changed:
@@ -106,7 +108,7 @@ class QuestionQueue:
         self.state = "ready"
         while not self._refusal:
             if batch := self._next_batch():
-                _answer(answerer, batch)
+                _answer_batch(answerer, batch)
 
     def _next_batch(self) -> list[_Job]:
         batch: list[_Job] = []
@@ -120,8 +122,8 @@ class QuestionQueue:
         return batch
 
 
-def _answer(answerer: "Answerer", batch: list[_Job]) -> None:
-    """If the batch fails, each question is read alone, so that only the one at fault fails."""
+def _answer_batch(answerer: "Answerer", batch: list[_Job]) -> None:
+    """Answers a batch. If that fails, retries each question alone, so that only the faulty one fails."""
     try:
         considered = answerer.consider([job.question for job in batch])
     except Exception as error:
@@ -134,10 +136,12 @@ def _answer(answerer: "Answerer", batch: list[_Job]) -> None:
         return
     # Outside the handler, whose traceback would keep the failed batch's tensors in memory.
     for job in batch:
-        _answer(answerer, [job])
+        _answer_batch(answerer, [job])
 
 
 class ModelWork:
+    """Runs the other calls that use a model, such as themes and broad searches, on threads."""
+
     def __init__(self, queue: QuestionQueue) -> None:
         self._queue = queue
         self._turns: dict[str, CapacityLimiter] = {}
@@ -148,7 +152,7 @@ class ModelWork:
         return bool(self._running)
 
     async def run(self, kind: str, work: Callable[[], T]) -> T:
-        """One of each kind at a time, once the reader has loaded the libraries."""
+        """Runs `work` after earlier work of its `kind`, and after the reader has loaded the libraries."""
 
         def tracked() -> T:
             self._running.add(work)

@@ -1,4 +1,4 @@
-"""Every reply of the API but a file is JSON. A failure has its cause in `error`."""
+"""The JSON replies of the API, and the status and message that each error becomes."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -22,7 +22,7 @@ class Reply(JSONResponse):
         return to_json(content)
 
 
-def as_download(name: str) -> dict[str, str]:
+def download_headers(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
@@ -35,14 +35,14 @@ def overloaded(message: str) -> Reply:
     return failure(503, message, {"Retry-After": str(_RETRY_AFTER_SECONDS)})
 
 
-def _problem(error: Mapping[str, Any]) -> str:
+def _problem_in_words(error: Mapping[str, Any]) -> str:
     if error["type"] == "json_invalid":
         return "The body is not valid JSON"
     place = ".".join(map(str, error["loc"][1:] or error["loc"]))
     return f"`{place[:60]}`: {error['msg']}"
 
 
-async def _explain(request: Request, error: Exception) -> Reply:
+async def _error_reply(request: Request, error: Exception) -> Reply:
     match error:
         case UnknownHashtag():
             return failure(404, str(error), near=error.near)
@@ -55,7 +55,7 @@ async def _explain(request: Request, error: Exception) -> Reply:
         case TkrError():  # the store or the model is out of order
             return failure(503, str(error))
         case RequestValidationError():
-            return failure(422, "; ".join(map(_problem, error.errors()[:_PROBLEMS_NAMED])) + ".")
+            return failure(422, "; ".join(map(_problem_in_words, error.errors()[:_PROBLEMS_NAMED])) + ".")
         case HTTPException(status_code=404 | 405):
             return failure(error.status_code, f"{error.detail}; /docs lists the routes.", error.headers)
         case HTTPException():
@@ -63,6 +63,6 @@ async def _explain(request: Request, error: Exception) -> Reply:
     return failure(500, "The server failed; its log has the cause.")
 
 
-def explain_errors(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI) -> None:
     for kind in (TkrError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, _error_reply)

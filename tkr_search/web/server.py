@@ -1,4 +1,4 @@
-"""Listening on an address, and serving there until stopped."""
+"""The socket, and the uvicorn server that runs the app on it."""
 
 import asyncio
 import errno
@@ -18,6 +18,7 @@ _SECONDS_TO_FINISH = 5
 
 
 def make_access(host: str, token: str | None) -> Access:
+    """The access rules for an address. Raises TkrError if other machines could reach it without a token."""
     token = (token or "").strip() or None
     if token and not re.fullmatch("[!-~]+", token):
         raise TkrError("TKR_TOKEN must be printable ASCII without spaces, as it travels in a header.")
@@ -73,6 +74,6 @@ class Server(uvicorn.Server):
         return self._queue.is_working or self._model_work.is_working
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Waiting questions get their 503 first, as uvicorn waits for every open request."""
+        """Gives waiting questions their 503 first, since uvicorn waits for every open request."""
         await asyncio.to_thread(self._queue.close)
         await super().shutdown(sockets)

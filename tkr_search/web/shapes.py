@@ -1,13 +1,56 @@
-"""The shapes of replies, for the OpenAPI description. Tests hold the replies to them."""
+"""The bodies of requests, and the shapes of replies that the OpenAPI description gives.
+
+FastAPI checks the requests. Tests check the replies.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from tkr_search import results, themes
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.results import HashtagCount
-from tkr_search.selection import Described
+from tkr_search.selection import HELP, Described
 from tkr_search.web.queues import ModelState
+
+LONGEST_TIME = 64
+_LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
+_TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
+
+
+def _ignored_beside_a_tweet(name: str) -> Any:
+    return Field(default=None, description=f"{HELP[name]} Ignored beside a tweet.")
+
+
+class AnswerRequest(BaseModel, extra="allow"):
+    """Further fields are read as `tkr answer` reads them in a line of its input."""
+
+    question: str
+    tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    hashtag: _LooseText = _ignored_beside_a_tweet("hashtag")
+    query: _LooseText = _ignored_beside_a_tweet("query")
+    since: _LooseText = _ignored_beside_a_tweet("since")
+    until: _LooseText = _ignored_beside_a_tweet("until")
+    author: _LooseText = _ignored_beside_a_tweet("author")
+    language: _LooseText = _ignored_beside_a_tweet("language")
+    where: _LooseText = _ignored_beside_a_tweet("where")
+    qid: str | int | None = Field(default=None, description="Comes back with the answer.")
+    min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
+
+
+class AskRequest(BaseModel, extra="forbid"):
+    question: str
+    tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    hashtag: str | None = Field(default=None, description=HELP["hashtag"])
+    query: str | None = Field(default=None, description=HELP["query"])
+    since: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["since"])
+    until: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["until"])
+    author: str | list[str] | None = Field(default=None, description=HELP["author"])
+    language: str | list[str] | None = Field(default=None, description=HELP["language"])
+    where: str | list[str] | None = Field(default=None, description=HELP["where"])
+    limit: int = Field(default=3, ge=1, le=200, description="How many answers at most.")
+    min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
 
 
 @dataclass
