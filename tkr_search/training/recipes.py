@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 from tkr_search.indexing.post import digest
 from tkr_search.models.saved import open_saved, reader_folder
-from tkr_search.models.weights import adapter_rank
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 
@@ -80,6 +79,8 @@ class ReaderRecipe(Recipe):
 def continuing(reader: str) -> ReaderRecipe:
     """The recipe that trains a saved reader, or "default", further in the way that it was trained."""
     saved = open_saved(reader_folder(reader), "reader")
+    from tkr_search.models.weights import adapter_rank  # it needs torch, and every command loads this module
+
     rank = adapter_rank(saved)
     schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
     settings = ReaderSettings(**saved.settings)
