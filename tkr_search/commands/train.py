@@ -12,14 +12,14 @@ import typer
 from tkr_search.commands import options
 from tkr_search.commands.output import note, out, plain, print_json, table, without_skips
 from tkr_search.indexing.errors import TkrError
-from tkr_search.training.recipes import Recipe
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
     from tkr_search.models.runtime import Runtime
+    from tkr_search.training.recipes import Recipe
 
 T = TypeVar("T")
-AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
+AnyRecipe = TypeVar("AnyRecipe", bound="Recipe")
 _PANEL = "Training"
 ReaderPreset = StrEnum("ReaderPreset", ["default", "paper"])
 PretrainingPreset = StrEnum("PretrainingPreset", ["v1", "v2"])
