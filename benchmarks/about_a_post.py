@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
-from benchmarks.judging import is_right, load_labelled
+from scripts.question_files import is_right, load_records
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.results import Answer
 from tkr_search.answering.witnesses import WitnessReader
@@ -26,8 +26,8 @@ Record = dict[str, Any]
 
 
 @contextmanager
-def another_topics(records: Sequence[Record]) -> Iterator[None]:
-    """Each tweet gets the concepts and supporting posts of a tweet half the file away, on another topic."""
+def swapped_knowledge(records: Sequence[Record]) -> Iterator[None]:
+    """Gives each tweet the concepts and supporting posts of one half the file away, on another topic."""
     rotated = [*records[len(records) // 2 :], *records]
     other = {
         own["tweet"]: next(each["tweet"] for each in rotated[at:] if each["topic"] != own["topic"])
@@ -58,7 +58,7 @@ def systems(answerer: Answerer, records: Sequence[Record]) -> dict[str, Abstract
     return {
         "real knowledge": nullcontext(),
         "none": patch.object(KnowledgeFinder, "find", lambda self, tweets, *_: [Knowledge()] * len(tweets)),
-        "another topic's": another_topics(records),
+        "another topic's": swapped_knowledge(records),
         "concepts alone": patch.object(WitnessReader, "read", only_tweets),
         "supporting posts alone": patch.object(answerer.reader, "read", without_concepts),
     }
@@ -71,7 +71,7 @@ def _score(record: Record, answer: Answer) -> float:
 
 
 def main(path: str, location: str) -> None:
-    records, answerer, real = load_labelled(path), Answerer(Corpus(location)), None
+    records, answerer, real = load_records(path), Answerer(Corpus(location)), None
     for name, change in systems(answerer, records).items():
         with change:
             pairs = list(zip(records, answerer.answer_all(records), strict=True))

@@ -15,8 +15,6 @@ from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Counts, merge_spellings
 from tkr_search.indexing.text.analysis import analyze_post
-from tkr_search.indexing.text.cleanup import clean
-from tkr_search.indexing.text.language import is_english
 from tkr_search.indexing.text.spellings import concept_key
 
 HASHTAGS, K = 200, 20
@@ -27,7 +25,7 @@ def count_directly(path: str) -> dict[str, Counter[str]]:
     """For each hashtag, the number of texts with each spelling of a concept."""
     posts = {}
     for post in read_posts([path]):
-        if isinstance(post, Post) and is_english(clean(post.text), post.lang):
+        if isinstance(post, Post):
             posts[post.key] = post
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for analysis in {analyze_post(post) for post in posts.values() if "#" in post.text or "＃" in post.text}:

@@ -10,7 +10,8 @@ from statistics import fmean
 
 from benchmarks.baselines.bm25 import bm25_posts
 from benchmarks.baselines.stock_reader import stock_answers
-from benchmarks.reporting import load_questions, print_gain, scored
+from benchmarks.reports import report_bleu, report_gain
+from scripts.question_files import load_questions
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.answering.witnesses import Witness
@@ -19,7 +20,7 @@ from tkr_search.indexing.text.stop_words import spacy_stop_words
 from tkr_search.indexing.text.terms import word_terms
 
 
-class WatchedAnswerer(Answerer):
+class RecordingAnswerer(Answerer):
     """Remembers the posts that it chose to read."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -57,11 +58,11 @@ def main(path: str, location: str, every_nth: str = "1") -> None:
     firsts = [
         (asked.question, posts[0] if posts else "") for asked, posts in zip(questions, plain, strict=True)
     ]
-    stock = scored("its best post, stock reader", stock_answers(firsts), questions)
-    answerer = WatchedAnswerer(corpus)
+    stock = report_bleu("its best post, stock reader", stock_answers(firsts), questions)
+    answerer = RecordingAnswerer(corpus)
     answers = [each.answer for each in answerer.answer_all(asked._replace(tweet=None) for asked in questions)]
     print_recall("tkr-search", [answerer.chosen[asked.question] for asked in questions], questions)
-    print_gain("gain", scored("tkr-search", answers, questions), stock)
+    report_gain("gain", report_bleu("tkr-search", answers, questions), stock)
 
 
 if __name__ == "__main__":

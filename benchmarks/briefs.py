@@ -37,7 +37,7 @@ def rouge_recall(texts: list[str], reference: list[str], n: int) -> float:
 
 
 def lex_rank(texts: list[str]) -> list[str]:
-    """By PageRank over the pairs whose TF-IDF cosine is above 0.1 (Erkan and Radev, 2004)."""
+    """Sorts the texts by PageRank over the pairs whose TF-IDF cosine is above 0.1 (Erkan and Radev, 2004)."""
     vectors = TfidfVectorizer().fit_transform(texts)
     links = (vectors @ vectors.T > 0.1).toarray() | numpy.eye(len(texts), dtype=bool)
     steps, rank = links / links.sum(axis=1, keepdims=True), numpy.full(len(texts), 1 / len(texts))
@@ -46,7 +46,9 @@ def lex_rank(texts: list[str]) -> list[str]:
     return [texts[at] for at in numpy.argsort(-rank, kind="stable")]
 
 
-def choices(corpus: Corpus, event: str) -> Iterator[tuple[str, list[str]]]:
+def rankings(corpus: Corpus, event: str) -> Iterator[tuple[str, list[str]]]:
+    """Each method's name, and the event's posts in the order in which it would show them."""
+
     def distinct(posts: list[Post]) -> list[str]:
         return list(dict.fromkeys(clean(post.text) for post in posts))
 
@@ -57,10 +59,10 @@ def choices(corpus: Corpus, event: str) -> Iterator[tuple[str, list[str]]]:
     yield "tkr brief", [post.text for post in corpus.brief(where={"event": event}).posts]
 
 
-def _time(corpus: Corpus, folder: Path) -> None:
-    some = random.Random(0).sample(list(corpus), _POSTS_TIMED)
+def _time_commands(corpus: Corpus, folder: Path) -> None:
+    some = random.Random(0).sample(posts := list(corpus), min(len(posts), _POSTS_TIMED))
     (path := folder / "some.jsonl").write_text("\n".join(json.dumps(post.as_json()) for post in some))
-    for command in (("index", path, "--all-languages"), ("brief",)):
+    for command in (("index", path), ("brief",)):
         seconds = tkr(*command, "--store", folder / "some.db").seconds
         print(f"tkr {command[0]} of {len(some):,} posts: {seconds:.1f} s")
 
@@ -68,16 +70,16 @@ def _time(corpus: Corpus, folder: Path) -> None:
 def main(posts: str, references: str) -> None:
     scores = defaultdict(list)
     with TemporaryDirectory() as folder, Corpus(Path(folder, "events.db"), create=True) as corpus:
-        corpus.index(posts, all_languages=True)
+        corpus.index(posts)
         for record in map(json.loads, Path(references).read_text().splitlines()):
-            for name, texts in choices(corpus, record["event"]):
+            for name, texts in rankings(corpus, record["event"]):
                 scores[name].append([rouge_recall(texts, record["reference"], n) for n in (1, 2)])
         for name, own in scores.items():
             means = (
                 "{:.1f} ({:.1f} to {:.1f})".format(*bootstrap_mean(each)) for each in zip(*own, strict=True)
             )
             print("{:12} ROUGE-1 {}  ROUGE-2 {}".format(name, *means))
-        _time(corpus, Path(folder))
+        _time_commands(corpus, Path(folder))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks.reporting import load_questions
+from scripts.question_files import load_questions
 from tkr_search import Answerer, Corpus
 
 

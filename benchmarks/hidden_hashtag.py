@@ -29,7 +29,7 @@ K, FEWEST_POSTS, MOST_TRIALS = 8, 30, 20
 Tagged = tuple[str, set[str]]
 
 
-def squashed(text: str) -> str:
+def match_key(text: str) -> str:
     return re.sub(r"[\W_]", "", fold(text))
 
 
@@ -40,13 +40,16 @@ def mentions(text: str) -> set[str]:
 
 
 def without_own_words(hashtag: str, concepts: Sequence[str]) -> list[str]:
-    own, words = squashed(hashtag), set(tag_words(hashtag).split())
-    kept = (key for concept in concepts if (key := squashed(concept)) and not set(concept.split()) <= words)
+    own, words = match_key(hashtag), set(tag_words(hashtag).split())
+    kept = (key for concept in concepts if (key := match_key(concept)) and not set(concept.split()) <= words)
     return list(dict.fromkeys(key for key in kept if key != own and not (len(key) > 3 and key in own)))[:K]
 
 
 def accuracies(described: dict[str, list[str]], trials: dict[str, list[Tagged]]) -> list[float]:
-    """For each hashtag. A mention counts for more the higher the concept ranks; ties share the credit."""
+    """For each hashtag, the percentage of its held-out posts for which it is picked.
+
+    A mention counts for more the higher the concept ranks; ties share the credit.
+    """
     owners = defaultdict(list)
     for hashtag, concepts in described.items():
         for rank, key in enumerate(concepts):
@@ -68,9 +71,9 @@ def accuracies(described: dict[str, list[str]], trials: dict[str, list[Tagged]])
     ]
 
 
-def ours(training: list[Tagged], hashtags: list[str]) -> dict[str, list[str]]:
+def our_concepts(training: list[Tagged], hashtags: list[str]) -> dict[str, list[str]]:
     with TemporaryDirectory() as folder, Corpus(Path(folder) / "s.db", create=True) as corpus:
-        corpus.add((text for text, _ in training), all_languages=True)
+        corpus.add(text for text, _ in training)
         return {
             tag: [each.concept for each in corpus.concepts(tag, 4 * K, related=0).concepts]
             for tag in hashtags
@@ -92,7 +95,7 @@ def main(path: str, server: str | None = None) -> None:
             if sizes[tag] >= FEWEST_POSTS and len(trials[tag]) < MOST_TRIALS:
                 trials[tag].append((text, tags))
     methods: dict[str, Callable[[list[Tagged], list[str]], dict[str, list[str]]]] = {
-        "tkr-search": ours,
+        "tkr-search": our_concepts,
         "the paper's recipe, literally": rival_concepts.literal_recipe,
         "c-TF-IDF": rival_concepts.class_tf_idf,
         "c-TF-IDF, told the candidates": lambda posts, tags: rival_concepts.class_tf_idf(

@@ -7,7 +7,7 @@ import random
 import sys
 from collections import Counter
 
-from benchmarks.reporting import load_questions
+from scripts.question_files import load_questions
 from tkr_search import Corpus
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime

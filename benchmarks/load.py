@@ -1,4 +1,6 @@
-"""Load on a server of its own, on loopback: python -m benchmarks.load STORE [--reader R] [--seconds N]
+"""Latency and memory of `tkr serve` under load, on a server that it starts on loopback.
+
+python -m benchmarks.load STORE [--reader R] [--seconds N] [--clients N]
 
 Most clients ask questions and the rest look up concepts. It fails if any status is not 200 or 503.
 """
@@ -24,7 +26,6 @@ import httpx
 import numpy
 import psutil
 
-ASKING_CLIENTS = 28
 LOOKING_CLIENTS = 4
 MOST_REQUESTS_OF_CLIENT = 5000
 MOST_SECONDS = 1800
@@ -108,7 +109,7 @@ async def print_memory(server: psutil.Process, seconds: float) -> None:
         print(f"{time.monotonic() - began:>7.1f}  {server.memory_info().rss / 2**20:,.0f}", flush=True)
 
 
-async def measure(url: str, server: psutil.Process, seconds: float) -> Load:
+async def measure(url: str, server: psutil.Process, seconds: float, clients: int) -> Load:
     # An idle connection is dropped here before the server drops it, or a request could race with that.
     limits = httpx.Limits(keepalive_expiry=1)
     async with httpx.AsyncClient(
@@ -124,7 +125,7 @@ async def measure(url: str, server: psutil.Process, seconds: float) -> Load:
         load = Load(http)
         await load.look_up("look-up, idle", hashtags, time.monotonic() + min(seconds, 10))
         until = time.monotonic() + seconds
-        asking = (load.client(questions, first, until) for first in range(ASKING_CLIENTS))
+        asking = (load.client(questions, first, until) for first in range(clients))
         await asyncio.gather(
             *asking, load.look_up("look-up, busy", hashtags, until), print_memory(server, seconds)
         )
@@ -136,11 +137,12 @@ def main() -> None:
     parser.add_argument("store")
     parser.add_argument("--reader", default="default")
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--clients", type=int, default=28, help="those that ask questions")
     arguments = parser.parse_args()
     if not 0 < arguments.seconds <= MOST_SECONDS:
         parser.error(f"--seconds must be above 0 and at most {MOST_SECONDS}")
     with own_server(arguments.store, arguments.reader) as (url, server):
-        load = asyncio.run(measure(url, server, arguments.seconds))
+        load = asyncio.run(measure(url, server, arguments.seconds, arguments.clients))
     load.report()
     if {status for _, status in load.statuses} - {"200", "503"}:
         sys.exit("Some requests failed with other than 503.")

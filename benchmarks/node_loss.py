@@ -16,6 +16,7 @@ from tkr_search.indexing.stores.elastic.server import Server
 from tkr_search.indexing.stores.protocol import Selection
 
 _LARGEST, _OTHERS, _K = 200, 300, 20
+_STORE_NAME = "corpus"
 
 
 def _posts_written(server: Server) -> int:
@@ -29,7 +30,7 @@ def _master_port(server: Server) -> str:
 
 
 def index_losing_the_master(corpus: str, cluster: Cluster, kill_after: int) -> str:
-    location = f"http://{','.join(url.removeprefix('http://') for url in cluster.urls)}/corpus"
+    location = f"http://{','.join(url.removeprefix('http://') for url in cluster.urls)}/{_STORE_NAME}"
     command = [sys.executable, "-m", "tkr_search", "index", corpus, "--store", location, "--json"]
     server = Server(parse_address(location))
     with subprocess.Popen(

@@ -1,4 +1,4 @@
-"""Running a command as a user would, and measuring it."""
+"""Runs a command as a process of its own, and measures its time and memory."""
 
 import os
 import subprocess
@@ -14,7 +14,7 @@ import psutil
 class Measured(NamedTuple):
     output: str
     seconds: float
-    megabytes: float
+    megabytes: float  # the peak of the process and all its children together
     memory: list[float]  # in megabytes, five times a second
     serial_share: float  # of the CPU time, what the first process used itself
     largest_child: float  # the peak of any one of them, in megabytes
@@ -25,7 +25,6 @@ def _cpu_of_children() -> float:
 
 
 def measure(*command: object) -> Measured:
-    """`megabytes` is the peak of the resident memory of the process and all its children together."""
     with TemporaryFile("w+") as output:
         started, memory = time.perf_counter(), [0.0]
         cpu_before, own_cpu, largest_child = _cpu_of_children(), 0.0, 0.0

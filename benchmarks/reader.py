@@ -10,7 +10,8 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.baselines.stock_reader import stock_answers
-from benchmarks.reporting import load_questions, print_gain, scored
+from benchmarks.reports import report_bleu, report_gain
+from scripts.question_files import load_questions
 from tkr_search import Corpus
 from tkr_search.knowledge.handles import name_behind_handle
 from tkr_search.knowledge.topics import KnowledgeFinder
@@ -43,27 +44,27 @@ def main(path: str, location: str, folder: str | None = None) -> None:
 
     readings, plain = read(real), read([()] * len(real))
     shuffled = read([next(others) if each else () for each in real])
-    ours = scored("the reader", [each.answer for each in readings], questions)
-    without = scored("with no concepts", [each.answer for each in plain], questions)
-    misled = scored("with other posts' concepts", [each.answer for each in shuffled], questions)
+    ours = report_bleu("the reader", [each.answer for each in readings], questions)
+    without = report_bleu("with no concepts", [each.answer for each in plain], questions)
+    misled = report_bleu("with other posts' concepts", [each.answer for each in shuffled], questions)
     whole_tags = [as_written(post, each) for post, each in zip(posts, plain, strict=True)]
-    written = scored("with no concepts, answers as written", whole_tags, questions)
-    stock = scored(
+    written = report_bleu("with no concepts, answers as written", whole_tags, questions)
+    stock = report_bleu(
         "stock",
         stock_answers([(q.question, post) for q, post in zip(questions, posts, strict=True)]),
         questions,
     )
-    print_gain("in all, over stock", ours, stock)
-    print_gain("fine-tuning", written, stock)
-    print_gain("wording", without, written)
+    report_gain("in all, over stock", ours, stock)
+    report_gain("fine-tuning", written, stock)
+    report_gain("wording", without, written)
     large = [
         at
         for at, known in enumerate(knowledge)
         if any(t.source == "hashtag" and t.posts >= 10 for t in known.topics)
     ]
     for name, rival in (("none", without), ("shuffled", misled)):
-        print_gain(f"knowledge over {name}", ours, rival)
-        print_gain(
+        report_gain(f"knowledge over {name}", ours, rival)
+        report_gain(
             "  where a hashtag has ten posts or more", [ours[at] for at in large], [rival[at] for at in large]
         )
 

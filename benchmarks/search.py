@@ -31,7 +31,7 @@ BROAD = "+ meaning: tkr search --broad"
 
 
 def systems(corpus: Corpus, location: str, models: SearchModels) -> dict[str, Callable[[str], list[str]]]:
-    """Each gives a query's best ids. Copies of a text count, as they did at TREC."""
+    """The searches to compare, from a query to its best ids. Copies of a text count, as at TREC."""
     store = corpus.store
 
     def ids(retriever: Retriever, query: str) -> list[str]:
@@ -62,7 +62,7 @@ def main(folder: str, prefix: str) -> None:
             each.fields for each in read_records(path, header_names=["query"]) if isinstance(each, Record)
         ]
         with Corpus(prefix + year, create=True) as corpus:
-            corpus.index(path.with_name(f"microblog_{year}_posts.jsonl.gz"), all_languages=True)
+            corpus.index(path.with_name(f"microblog_{year}_posts.jsonl.gz"))
             for name, search in systems(corpus, prefix + year, models).items():
                 found = (set(search(each["query"])) & set(each["relevant"]) for each in queries)
                 scores[name][year] = [100 * len(relevant) / DEPTH for relevant in found]

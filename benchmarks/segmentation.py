@@ -1,40 +1,23 @@
-"""Accuracy on STAN-large and speed on the corpus's tags: python -m benchmarks.segmentation DATA_DIR"""
+"""The hashtag segmenter's accuracy on STAN-large, and its speed on the corpus's tags.
+
+python -m benchmarks.segmentation DATA
+"""
 
 import argparse
-import gzip
-import json
 import random
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import wordsegment
 
+from scripts.build_segmentation import Labelled, read_corpus, read_stan, words_without_punctuation
 from tkr_search.indexing.text.segmentation import probability, segment
 
 Segmenter = Callable[[str], Sequence[str]]
-Labelled = list[tuple[str, list[str]]]
 
 _WORDSEGMENT_SAMPLE = 1000  # it is too slow to time on every tag
-
-
-def read_stan(data: Path, split: str) -> Labelled:
-    """Each hashtag with its accepted segmentations."""
-    lines = (data / "segmentation" / f"stan_large_{split}.tsv").read_text(encoding="utf-8").split("\n")
-    rows = [line.split("\t") for line in lines if line]
-    return [(tag, accepted) for _, tag, *accepted in rows]
-
-
-def read_corpus(data: Path) -> Iterator[str]:
-    for path in sorted((data / "corpus").glob("*.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            yield from (json.loads(line)["text"] for line in lines)
-
-
-def words_without_punctuation(text: str) -> list[str]:
-    """Annotators add apostrophes and hyphens, and keep underscores as words."""
-    return re.sub(r"[^\w\s]|_", "", text.lower()).split()
 
 
 def words_as_written(text: str) -> list[str]:

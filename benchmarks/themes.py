@@ -28,7 +28,7 @@ def _agreement(labels: list[str], themes: list[int]) -> float:
 def compare(name: str, texts: list[str], labels: list[str], number: int, folder: Path) -> None:
     posts, store = folder / f"{name}.jsonl", folder / f"{name}.db"
     posts.write_text("\n".join(json.dumps({"id": at, "text": text}) for at, text in enumerate(texts)))
-    indexing = tkr("index", posts, "--all-languages", "--store", store)
+    indexing = tkr("index", posts, "--store", store)
     ours = tkr("themes", "-n", number, "--assign", "--store", store)
     found = {int(line["id"]): line["theme"] or 0 for line in map(json.loads, ours.output.splitlines())}
     theirs = measure(sys.executable, "-m", "benchmarks.baselines.bertopic_topics", posts)

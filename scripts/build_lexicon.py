@@ -1,4 +1,7 @@
-"""Rebuild indexing/text/data/lexicon.json.gz: python -m scripts.build_lexicon POSTS..."""
+"""Rebuilds indexing/text/lexicon.json.gz, the ordinary words and fixed phrases of posts.
+
+python -m scripts.build_lexicon POSTS...
+"""
 
 import gc
 import math
@@ -43,7 +46,7 @@ def word_runs(tokens: list[Token]) -> Iterator[str]:
 
 
 def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
-    """Runs of words that are mostly written as a name, or that cling together and serve as a hashtag."""
+    """Runs of words that are mostly written as a name, or that keep together and serve as a hashtag."""
     runs = Counter(run for tokens in posts for run in set(word_runs(tokens)))
     tags = Counter(run_together(token.word) for tokens in posts for token in tokens if token.kind is Kind.TAG)
     content_words = {
@@ -57,9 +60,9 @@ def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
     )
 
     def is_name(run: str) -> bool:
-        return names[run] >= 8 and names[run] >= 0.5 * runs[run] and clings(run, 0.3)
+        return names[run] >= 8 and names[run] >= 0.5 * runs[run] and is_cohesive(run, 0.3)
 
-    def clings(run: str, threshold: float) -> bool:
+    def is_cohesive(run: str, threshold: float) -> bool:
         first, *_, last = run.split()
         mutual_information = math.log(runs[run] * len(posts) / (runs[first] * runs[last]))
         return mutual_information / math.log(len(posts) / runs[run]) >= threshold
@@ -71,7 +74,7 @@ def phrases(posts: Posts, capitals_only: Lexicon) -> set[str]:
             not is_titled
             and tags[run_together(run)] >= 3
             and {first, last} <= content_words
-            and clings(run, 0.45)
+            and is_cohesive(run, 0.45)
         )
 
     common = (run for run, count in runs.items() if count >= 8 and " " in run)

@@ -18,8 +18,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.model_selection import GroupKFold
 
-from benchmarks.judging import is_right, load_labelled
-from benchmarks.reporting import load_questions
+from scripts.question_files import is_right, load_questions, load_records
 from tkr_search import Answerer, Corpus
 from tkr_search.answering import about_post, of_corpus, trust
 from tkr_search.answering.questions import question_from
@@ -117,8 +116,8 @@ def main(location: str, tweetqa: str, about_a_post: str, to_the_corpus: str) -> 
     ]
     by_model = defaultdict(list)
     for case in [
-        *cases_about_posts(answerer, load_labelled(about_a_post) + in_post),
-        *cases_of_corpus(answerer, load_labelled(to_the_corpus) + load_labelled(str(YES_OR_NO))),
+        *cases_about_posts(answerer, load_records(about_a_post) + in_post),
+        *cases_of_corpus(answerer, load_records(to_the_corpus) + load_records(str(YES_OR_NO))),
     ]:
         by_model[case.model].append(case)
     models = {name: fit(name, cases) for name, cases in by_model.items()}

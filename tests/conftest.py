@@ -13,8 +13,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from scripts.search_server import Cluster
-from scripts.server_downloads import missing_requirement
+from scripts.search_server import Cluster, missing_requirement
 from tkr_search import Corpus
 
 ROOT = Path(__file__).parent.parent

@@ -9,6 +9,11 @@ from pathlib import Path
 
 from bertopic import BERTopic
 
-if __name__ == "__main__":
-    texts = [json.loads(line)["text"] for line in Path(sys.argv[1]).read_text().splitlines()]
+
+def main(path: str) -> None:
+    texts = [json.loads(line)["text"] for line in Path(path).read_text().splitlines()]
     print(json.dumps([int(topic) for topic in BERTopic().fit_transform(texts)[0]]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,6 +1,6 @@
 """The script that anyone would write: a SQuAD model, a question at a time. It imports nothing of ours.
 
-python -m benchmarks.baselines.one_by_one TWEETQA_FILE
+python -m benchmarks.baselines.one_by_one TWEETQA_FILE MODEL REVISION      (the model must be downloaded)
 """
 
 import json
@@ -17,7 +17,7 @@ _LONGEST_ANSWER = 30
 
 @torch.inference_mode()
 def likeliest_spans(model: Any, tokenizer: Any, pairs: list[tuple[str, str]]) -> list[str]:
-    """For each question and post."""
+    """The likeliest span for each pair of a question and a post."""
     batch = tokenizer(pairs, padding=True, truncation="only_second", max_length=384, return_tensors="pt")
     output, found = model(**batch.to(model.device)), []
     starts, ends = output.start_logits.float().cpu(), output.end_logits.float().cpu()
@@ -30,9 +30,9 @@ def likeliest_spans(model: Any, tokenizer: Any, pairs: list[tuple[str, str]]) ->
     return found
 
 
-def main(path: str) -> None:
-    model = AutoModelForQuestionAnswering.from_pretrained(STOCK, local_files_only=True)
-    tokenizer = AutoTokenizer.from_pretrained(STOCK, local_files_only=True)
+def main(path: str, name: str, revision: str) -> None:
+    model = AutoModelForQuestionAnswering.from_pretrained(name, revision=revision, local_files_only=True)
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, local_files_only=True)
     for record in json.loads(Path(path).read_bytes()):
         [answer] = likeliest_spans(model, tokenizer, [(record["Question"], record["Tweet"])])
         print(json.dumps({"qid": record["qid"], "answer": answer}))

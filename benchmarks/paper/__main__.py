@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.paper.experiments import Experiments
-from benchmarks.paper.results import plot, scores_of, table
+from benchmarks.paper.results import plot, score_rows, table
 from benchmarks.paper.runs import MOST_CONCEPTS, Runs
 from benchmarks.paper.systems.wordnet import WordNet
 from tkr_search.training.recipes import READER_PRESETS
@@ -41,23 +41,23 @@ def main() -> None:
     experiments = Experiments(
         runs, replace(PAPER, encoder=given.encoder, schedule=schedule, validation_share=0)
     )
-    rows_of = {
+    tables = {
         "table-3": experiments.table_3(given.generative, given.pretraining_steps),
         "table-5": experiments.table_5(),
         "figure-4": experiments.figure_4(ks),
         "table-7": experiments.table_7(given.thresholds),
     }
-    if unknown := set(given.rows or ()).difference(*(rows_of[each] for each in given.only)):
+    if unknown := set(given.rows or ()).difference(*(tables[each] for each in given.only)):
         parser().error(f"no row is named {', '.join(sorted(unknown))}")
     if "table-3" in given.only and "KAR" in (given.rows or ["KAR"]):
         WordNet()  # so that it fails now, and not hours on
     for experiment in given.only:
-        wanted = ("TKR", *(given.rows or rows_of[experiment]))
-        rows = {name: answer for name, answer in rows_of[experiment].items() if name in wanted}
+        wanted = ("TKR", *(given.rows or tables[experiment]))
+        rows = {name: answer for name, answer in tables[experiment].items() if name in wanted}
         if not rows:
             continue
         answers = {"TKR": experiments.tkr()} | {name: answer() for name, answer in rows.items()}
-        scores = scores_of(answers, runs.dev)
+        scores = score_rows(answers, runs.dev)
         print(f"\n{experiment}, on {len(runs.dev):,} questions\n\n{table(list(rows), scores)}", flush=True)
         if experiment == "figure-4" and not given.rows:
             plot({k: scores[f"k = {k}"] for k in ks}, given.folder / "figure-4.png")

@@ -20,7 +20,7 @@ class Experiments:
     recipe: ReaderRecipe
 
     def _answers(self, **changes: Any) -> list[str]:
-        return self.runs.answers_after(replace(self.recipe, **changes))
+        return self.runs.recipe_answers(replace(self.recipe, **changes))
 
     def tkr(self, **settings: Any) -> list[str]:
         return self._answers(settings=replace(self.recipe.settings, **settings))
@@ -31,13 +31,13 @@ class Experiments:
         return {
             "Extractive upper bound": lambda: list(map(extractive_upper_bound, self.runs.dev)),
             "Query Matching": lambda: list(map(query_matching, self.runs.dev)),
-            "BiDAF": partial(self.runs.answers_of_system, "BiDAF", from_nothing),
-            "Generative QA": partial(self.runs.answers_of_system, "Generative QA", from_nothing),
-            "BERT Generation": partial(self.runs.answers_of_system, "BERT Generation", self.recipe),
-            "Generative reader": partial(self.runs.answers_of, generative),
+            "BiDAF": partial(self.runs.system_answers, "BiDAF", from_nothing),
+            "Generative QA": partial(self.runs.system_answers, "Generative QA", from_nothing),
+            "BERT Generation": partial(self.runs.system_answers, "BERT Generation", self.recipe),
+            "Generative reader": partial(self.runs.model_answers, generative),
             "BERT Extraction": partial(self.tkr, knowledge="none"),
             "Knowledge Concat": partial(self.tkr, knowledge="concat"),
-            "KAR": partial(self.runs.answers_of_system, "KAR", self.recipe),
+            "KAR": partial(self.runs.system_answers, "KAR", self.recipe),
             "TKR": self.tkr,
             "TKR on TweetBERT": lambda: self._answers(encoder=adapted()),
         }

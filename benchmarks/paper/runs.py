@@ -1,12 +1,12 @@
-"""Training and answering. Whatever is finished stays in a folder, and a killed training run resumes."""
+"""Trains the systems and gives their answers on dev. Finished work is kept, and a killed run resumes."""
 
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from benchmarks.paper.systems import SYSTEMS
-from benchmarks.reporting import load_questions
-from benchmarks.resuming import kept, trained
+from benchmarks.saved_runs import cached, train_once
+from scripts.question_files import load_questions
 from tkr_search import Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.indexing.post import digest
@@ -20,7 +20,7 @@ MOST_CONCEPTS = 18
 
 
 class Runs:
-    """A run's files are named by a hash of its settings. One folder serves one store and one data set."""
+    """The runs in one folder, each named by a hash of its settings. It serves one store and data set."""
 
     def __init__(self, tweetqa: Path, store: str, folder: Path) -> None:
         self._tweetqa, self._store, self._folder = tweetqa, store, folder
@@ -35,11 +35,11 @@ class Runs:
         return [each for each in questions if each.tweet and each.answers]
 
     def _examples(self, part: str) -> list[ReaderExample]:
-        """Knowledge is looked up once; each reader takes its first k concepts."""
+        """A part's examples. Knowledge is looked up once, and each reader takes its first k concepts."""
         recipe = replace(
             READER_PRESETS["paper"], settings=replace(READER_PRESETS["paper"].settings, k=MOST_CONCEPTS)
         )
-        return kept(
+        return cached(
             self._folder / f"{part}.pickle",
             lambda: gather_examples(self._questions(part), Corpus(self._store), recipe),
         )
@@ -52,11 +52,11 @@ class Runs:
         readings = reader.read([each._replace(concepts=each.concepts[: reader.k]) for each in queries])
         return [each.answer for each in readings]
 
-    def answers_of(self, model: str) -> list[str]:
-        return kept(self._place("answers", model).with_suffix(".pickle"), lambda: self._read(model))
+    def model_answers(self, model: str) -> list[str]:
+        return cached(self._place("answers", model).with_suffix(".pickle"), lambda: self._read(model))
 
-    def answers_after(self, recipe: ReaderRecipe) -> list[str]:
-        """Once its answers are kept, a reader's folder may be deleted."""
+    def recipe_answers(self, recipe: ReaderRecipe) -> list[str]:
+        """The answers of a reader trained by the recipe. Once they are kept, its folder may be deleted."""
         encoder = recipe.encoder.removeprefix(str(self._folder))  # so that the folder can be moved
         folder = self._place("reader", replace(recipe, encoder=encoder))
 
@@ -65,16 +65,16 @@ class Runs:
                 train_reader(self._examples("train"), folder, recipe)
             return self._read(str(folder))
 
-        return kept(folder.with_suffix(".pickle"), train_and_read)
+        return cached(folder.with_suffix(".pickle"), train_and_read)
 
-    def answers_of_system(self, name: str, recipe: ReaderRecipe) -> list[str]:
+    def system_answers(self, name: str, recipe: ReaderRecipe) -> list[str]:
         folder, asked = self._place("system", name, recipe), [each.query for each in self._examples("dev")]
-        return kept(
+        return cached(
             folder.with_suffix(".pickle"),
             lambda: SYSTEMS[name](self._examples("train"), asked, recipe, folder),
         )
 
     def tweetbert(self, encoder: str, steps: int) -> str:
         folder = self._place("encoder", encoder, steps)
-        trained(folder, steps, "pretrain", "--store", self._store, "--encoder", encoder)
+        train_once(folder, steps, "pretrain", "--store", self._store, "--encoder", encoder)
         return str(folder)

@@ -1,44 +1,56 @@
-"""python -m benchmarks.speed CORPUS TWEETQA_FOLDER [--only PART]... [--keep FOLDER]
+"""Times indexing, concepts and answers, each beside its baselines and an earlier commit.
 
-The parts are sqlite, elasticsearch, concepts, ask and answer. It starts its own server. With --keep, the
-SQLite stores and the answers stay in that folder.
+python -m benchmarks.speed CORPUS TWEETQA_FOLDER [--only PART]... [--against COMMIT]
 """
 
 import argparse
-import tempfile
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.speed import answering, concepts, indexing
+from benchmarks.speed import answers, concepts, indexing
+from benchmarks.speed.release import LATEST, Release
 from scripts.search_server import Cluster
 
 PARTS = ("sqlite", "elasticsearch", "concepts", "ask", "answer")
 
 
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__.partition("\n")[0])
+    add = parser.add_argument
+    add("corpus")
+    add("tweetqa", type=Path, help="the folder of train.json and dev.json")
+    add("--only", action="append", choices=PARTS)
+    add("--against", default=LATEST, metavar="COMMIT", help="the commit to compare with; default %(default)s")
+    add("--keep", type=Path, metavar="FOLDER", help="keep the SQLite stores and the answers here")
+    add("--server", metavar="http://HOST:PORT/NAME", help="a new store; by default a server is started")
+    add("--reader", default="default", help="a SQuAD model, for the baseline as well")
+    add("--rounds", type=int, default=3, help="timed rounds of each short measurement")
+    return parser
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("corpus")
-    parser.add_argument("tweetqa", type=Path)
-    parser.add_argument("--only", action="append", choices=PARTS)
-    parser.add_argument("--keep", type=Path)
-    arguments = parser.parse_args()
-    parts = arguments.only or PARTS
-    with tempfile.TemporaryDirectory() as scratch:
-        store = (arguments.keep or Path(scratch)) / "corpus.db"
-        if "sqlite" in parts or not store.exists():
-            indexing.into_sqlite(arguments.corpus, store, Path(scratch))
+    given = parser().parse_args()
+    parts = given.only or PARTS
+    with TemporaryDirectory() as scratch:
+        folder = given.keep or Path(scratch)
+        store, release = folder / "corpus.db", Release(given.against, folder)
+        if "sqlite" in parts or not (store.exists() and release.store.exists()):
+            indexing.time_sqlite(given.corpus, store, release)
         if "elasticsearch" in parts or "concepts" in parts:
-            with Cluster(heap="2g") as cluster:
-                url = indexing.into_elasticsearch(arguments.corpus, store, cluster.url)
+            with ExitStack() as running:
+                location = given.server or f"{running.enter_context(Cluster(heap='2g')).url}/corpus"
+                indexing.time_elasticsearch(given.corpus, store, location)
                 if "concepts" in parts:
-                    concepts.of_hashtags(store, url)
-            if "concepts" in parts:
-                concepts.as_command(store)
+                    concepts.time_top_concepts(store, location, given.rounds)
+        if "concepts" in parts:
+            concepts.time_command(store, given.rounds)
         if "ask" in parts or "answer" in parts:
-            commands = answering.commands(arguments.tweetqa, store, Path(scratch))
+            commands = answers.commands(given.tweetqa, store, release, given.reader, Path(scratch))
             if "ask" in parts:
-                answering.one_question(*commands)
+                answers.time_one_question(*commands, given.rounds)
             if "answer" in parts:
-                answering.tweetqa_dev(*commands, arguments.tweetqa / "dev.json", store.parent)
+                answers.time_tweetqa_dev(*commands, given.tweetqa / "dev.json", given.reader, folder)
 
 
 if __name__ == "__main__":

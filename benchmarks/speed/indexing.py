@@ -4,7 +4,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import spacy
 import wordsegment
 
 from benchmarks.processes import Measured, tkr
-from benchmarks.speed import released
+from benchmarks.speed.release import Release
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
@@ -42,24 +41,27 @@ def literal_rate(corpus: str) -> float:
     return len(sample) / (time.perf_counter() - started)
 
 
-def indexed(
+def measure_index(
     corpus: str | Path, store: str | Path, command: Callable[..., Measured] = tkr
 ) -> tuple[float, str]:
-    """Posts read a second by the whole process, and that in words with its other figures."""
-    run = command("index", corpus, "--store", store, "--json")
+    """Runs `tkr index`, and gives its posts a second and a line of its figures.
+
+    Every language is asked for, since earlier commits keep only English by default.
+    """
+    run = command("index", corpus, "--all-languages", "--store", store, "--json")
     rate = orjson.loads(run.output)["read"] / run.seconds
     memory = f"{run.megabytes:,.0f} MB, {run.largest_child:,.0f} of them in a worker"
     return rate, f"{rate:,.0f} posts/s, {memory}, {run.serial_share:.0%} in the first process"
 
 
-def into_sqlite(corpus: str, store: Path, scratch: Path) -> None:
+def time_sqlite(corpus: str, store: Path, release: Release) -> None:
     print(f"spaCy and wordsegment on every token: {(literal := literal_rate(corpus)):,.0f} posts/s")
     for name, command, path in (
         ("tkr index", tkr, store),
-        ("released tkr index", partial(released.tkr, scratch), released.store_beside(store)),
+        (f"tkr index of {release.commit}", release.tkr, release.store),
     ):
         path.unlink(missing_ok=True)
-        rate, figures = indexed(corpus, path, command)
+        rate, figures = measure_index(corpus, path, command)
         print(f"{name}, SQLite: {figures}; {rate / literal:.1f}x", flush=True)
 
 
@@ -73,11 +75,12 @@ def _ready_lines(store: Path) -> Iterator[bytes]:
             yield b"".join(orjson.dumps(line) + b"\n" for line in lines)
 
 
-def raw_bulk_rate(store: Path, url: str) -> float:
-    server = Server(parse_address(f"{url}/raw"))
+def raw_bulk_rate(store: Path, location: str) -> float:
+    """Documents a second when they are ready and only sent, to an index that is then deleted."""
+    server = Server(parse_address(f"{location}-raw"))
     schema.create_index(server, server.posts)
     bodies = [b"".join(lines) for lines in batched(_ready_lines(store), _DOCUMENTS_PER_REQUEST)]
-    with elasticsearch.Elasticsearch(url, request_timeout=120) as client:
+    with elasticsearch.Elasticsearch(location.rpartition("/")[0], request_timeout=120) as client:
         started = time.perf_counter()
         for body in bodies:
             client.bulk(index=server.posts, body=body, filter_path="errors")
@@ -88,15 +91,15 @@ def raw_bulk_rate(store: Path, url: str) -> float:
     return loaded / seconds
 
 
-def into_elasticsearch(corpus: str, store: Path, url: str) -> str:
-    raw, (rate, figures) = raw_bulk_rate(store, url), indexed(corpus, location := f"{url}/corpus")
+def time_elasticsearch(corpus: str, store: Path, location: str) -> None:
+    raw, (rate, figures) = raw_bulk_rate(store, location), measure_index(corpus, location)
     print(f"raw bulk load: {raw:,.0f} posts/s")
     print(f"tkr index, Elasticsearch: {figures}; {rate / raw:.2f}x")
     server = Server(parse_address(location))
-    server.request("POST", "corpus-*/_flush")
-    size = server.request("GET", "corpus-*/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+    indices = f"{server.posts},{server.pool},{server.meta}"
+    server.request("POST", f"{indices}/_flush")
+    size = server.request("GET", f"{indices}/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
     print(
         f"on disk: SQLite {store.stat().st_size / 1e6:,.0f} MB, Elasticsearch {size / 1e6:,.0f} MB",
         flush=True,
     )
-    return location

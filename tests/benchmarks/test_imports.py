@@ -1,6 +1,5 @@
-"""Most benchmarks and scripts take too long for a test, so nothing else notices when an import breaks."""
-
 import importlib
+import re
 from pathlib import Path
 
 import pytest
@@ -18,3 +17,8 @@ MODULES = [
 @pytest.mark.parametrize("name", MODULES)
 def test_it_imports_and_says_what_it_is_for(name):
     assert importlib.import_module(name).__doc__
+
+
+def test_no_script_imports_a_benchmark():
+    scripts = (ROOT / "scripts").rglob("*.py")
+    assert [path for path in scripts if re.search(r"(from|import) benchmarks", path.read_text())] == []

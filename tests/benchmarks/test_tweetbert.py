@@ -1,6 +1,4 @@
-from benchmarks.tweetbert.__main__ import cells
-from benchmarks.tweetbert.scoring import figures
-from benchmarks.tweetbert.tasks import TASKS
+from benchmarks.tweetbert import TASKS, cells, figures
 
 
 def test_a_row_pairs_the_resamples_of_a_preset_with_those_of_its_start():

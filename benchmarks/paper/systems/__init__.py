@@ -5,12 +5,12 @@ from functools import partial
 from benchmarks.paper.systems.bidaf import BiDAF
 from benchmarks.paper.systems.generators import BertGeneration, GenerativeQA
 from benchmarks.paper.systems.kar import KAR
-from benchmarks.paper.systems.training import by_generating, by_pointing
+from benchmarks.paper.systems.training import answer_with_spans, answer_with_text
 
 # Each takes training examples, queries, a recipe and a folder for checkpoints, and gives answers.
 SYSTEMS = {
-    "BiDAF": partial(by_pointing, BiDAF),
-    "Generative QA": partial(by_generating, GenerativeQA),
-    "BERT Generation": partial(by_generating, BertGeneration),
-    "KAR": partial(by_pointing, KAR),
+    "BiDAF": partial(answer_with_spans, BiDAF),
+    "Generative QA": partial(answer_with_text, GenerativeQA),
+    "BERT Generation": partial(answer_with_text, BertGeneration),
+    "KAR": partial(answer_with_spans, KAR),
 }

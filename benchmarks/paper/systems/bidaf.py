@@ -9,7 +9,7 @@ from benchmarks.paper.systems.layers import (
     Embeddings,
     Similarity,
     attend,
-    pointed,
+    span_log_probabilities,
     tweet_and_question,
 )
 from tkr_search.models.spans import IMPOSSIBLE
@@ -34,7 +34,7 @@ class BiDAF(nn.Module):
         starts = self.modelling(flow, mask).states
         ends = self.modelling_ends(starts, mask).states
         logits = [self.start(torch.cat([flow, starts], dim=-1)), self.end(torch.cat([flow, ends], dim=-1))]
-        return pointed(torch.cat(logits, dim=-1), batch)
+        return span_log_probabilities(torch.cat(logits, dim=-1), batch)
 
     def infer(self, batch: Batch) -> tuple[Tensor]:
         return (self(batch),)

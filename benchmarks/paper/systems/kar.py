@@ -12,7 +12,7 @@ from benchmarks.paper.systems.layers import (
     Similarity,
     attend,
     load_encoder,
-    pointed,
+    span_log_probabilities,
     tweet_and_question,
 )
 from benchmarks.paper.systems.wordnet import WordNet
@@ -22,7 +22,7 @@ from tkr_search.training.loop import Batch
 
 
 class Connections:
-    """A word is stood for by its first word piece."""
+    """Finds the pairs of words that WordNet connects. Its first word piece stands for a word."""
 
     def __init__(self, encoder_name: str) -> None:
         self._tokenizer, self._wordnet = load_tokenizer(encoder_name), WordNet()
@@ -70,17 +70,17 @@ class KAR(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         (tweet, mask), question = tweet_and_question(self.narrow(encode(self.encoder, batch)), batch)
         to_tweet = self.connections(batch["input_ids"])[..., : mask.shape[1]] & mask[:, None]
-        of_tweet, of_question = (text.states for text in tweet_and_question(to_tweet, batch))
+        tweet_links, question_links = (text.states for text in tweet_and_question(to_tweet, batch))
         similarity = self.similarity(
-            self.mutual(tweet, tweet, of_tweet), self.mutual(question.states, tweet, of_question)
+            self.mutual(tweet, tweet, tweet_links), self.mutual(question.states, tweet, question_links)
         )
         to_question = attend(similarity, question.mask[:, None])
         asked = to_question @ question.states
         echoed = to_question @ attend(similarity.mT, mask[:, None]) @ tweet
         fused = self.fuse(torch.cat([tweet, asked, tweet * asked, echoed * asked], dim=-1)).relu()
         coarse = self.coarse(fused, mask).states
-        refined = self.refined(self.own(coarse, coarse, of_tweet), mask).states
-        return pointed(self.pointer(torch.cat([tweet, refined], dim=-1)), batch)
+        refined = self.refined(self.own(coarse, coarse, tweet_links), mask).states
+        return span_log_probabilities(self.pointer(torch.cat([tweet, refined], dim=-1)), batch)
 
     def infer(self, batch: Batch) -> tuple[Tensor]:
         return (self(batch),)

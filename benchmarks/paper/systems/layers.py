@@ -28,7 +28,7 @@ def load_encoder(name: str) -> Any:
 
 
 def tweet_and_question(states: Tensor, batch: Batch) -> tuple[Text, Text]:
-    """The tweet's tokens keep their places, with the special tokens on either side of them."""
+    """Splits each row in two. The tweet's tokens keep their places, and their special tokens."""
     in_question = batch["question_mask"] > 0
     in_tweet = in_question.cumsum(dim=1) == 0
     longest = int(in_tweet.sum(dim=1).max())
@@ -42,8 +42,8 @@ def attend(affinity: Tensor, allowed: Tensor) -> Tensor:
     return affinity.masked_fill(~allowed, IMPOSSIBLE).softmax(dim=-1) * allowed
 
 
-def pointed(logits: Tensor, batch: Batch) -> Tensor:
-    """From [B, P, 2] to what our reader's loss and decoding take."""
+def span_log_probabilities(logits: Tensor, batch: Batch) -> Tensor:
+    """Turns logits [B, P, 2] into what our reader's loss and decoding take."""
     whole = nn.functional.pad(logits, (0, 0, 0, batch["allowed"].shape[1] - logits.shape[1]))
     return whole.masked_fill(~batch["allowed"], IMPOSSIBLE).log_softmax(dim=1)
 
@@ -77,9 +77,9 @@ class Similarity(nn.Module):
 
     def __init__(self, width: int = WIDTH) -> None:
         super().__init__()
-        self.of_tweet, self.of_question = nn.Linear(width, 1), nn.Linear(width, 1)
-        self.of_product = nn.Parameter(torch.full([width], width**-0.5))
+        self.tweet_weights, self.question_weights = nn.Linear(width, 1), nn.Linear(width, 1)
+        self.product_weights = nn.Parameter(torch.full([width], width**-0.5))
 
     def forward(self, tweet: Tensor, question: Tensor) -> Tensor:
-        product = (tweet * self.of_product) @ question.mT
-        return product + self.of_tweet(tweet) + self.of_question(question).mT
+        product = (tweet * self.product_weights) @ question.mT
+        return product + self.tweet_weights(tweet) + self.question_weights(question).mT

@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from benchmarks.paper.systems.pointer_generator import LONGEST_ANSWER
+from benchmarks.paper.systems.generators import LONGEST_ANSWER
 from tkr_search.models.hub import load_tokenizer
 from tkr_search.models.inputs import padded
 from tkr_search.models.networks import span_loss
@@ -28,14 +28,14 @@ def _pointing_loss(network: nn.Module, batch: Batch) -> Tensor:
     return span_loss(network(batch), batch)
 
 
-def by_pointing(
+def answer_with_spans(
     system: System,
     examples: Sequence[ReaderExample],
     asked: Sequence[Query],
     recipe: ReaderRecipe,
     folder: Path,
 ) -> list[str]:
-    """It learns the spans that our reader does."""
+    """Trains a system on the spans that our reader learns, and gives its answers."""
     with training_run(folder, recipe.schedule, DEFAULT_RUNTIME) as accelerator:
         model = TorchModel(system(recipe.encoder), recipe.encoder, DEFAULT_RUNTIME)
         reader = ExtractiveReader(model, replace(recipe.settings, knowledge="none"))
@@ -47,7 +47,7 @@ def by_pointing(
 
 
 @dataclass
-class _Taught:
+class _Example:
     input: ReaderInput
     answer: list[int]
 
@@ -61,7 +61,7 @@ def _first_windows(builder: InputBuilder, queries: Sequence[Query]) -> list[Read
 
 
 def _spelled(tokenizer: Any, said: list[int], post: str) -> str:
-    """As the post has it, if it does: decoding would put spaces around the apostrophe of O'Neill."""
+    """The tokens' text, as the post spells it if it can: decoding would put spaces into O'Neill."""
     ids = list(takewhile(lambda token: token != tokenizer.sep_token_id, said))
     pieces = tokenizer(post, add_special_tokens=False, return_offsets_mapping=True)
     for at, (start, _) in enumerate(pieces.offset_mapping):
@@ -70,26 +70,26 @@ def _spelled(tokenizer: Any, said: list[int], post: str) -> str:
     return tokenizer.decode(ids, skip_special_tokens=True)
 
 
-def by_generating(
+def answer_with_text(
     system: System,
     examples: Sequence[ReaderExample],
     asked: Sequence[Query],
     recipe: ReaderRecipe,
     folder: Path,
 ) -> list[str]:
-    """It learns every answer, be it a span of the tweet or not."""
+    """Trains a system to write each answer, be it a span of the tweet or not, and gives its answers."""
     with training_run(folder, recipe.schedule, DEFAULT_RUNTIME) as accelerator:
         model = TorchModel(system(recipe.encoder), recipe.encoder, DEFAULT_RUNTIME)
         builder = InputBuilder(model.tokenizer, replace(recipe.settings, knowledge="none"))
         answers = model.tokenizer.encode([each.answers[0] for each in examples], LONGEST_ANSWER + 1)
         windows = _first_windows(builder, [each.query for each in examples])
-        taught = [_Taught(window, answer.ids[1:]) for window, answer in zip(windows, answers, strict=True)]
+        inputs = [_Example(window, answer.ids[1:]) for window, answer in zip(windows, answers, strict=True)]
 
-        def collate(some: list[_Taught]) -> dict[str, Any]:
+        def collate(some: list[_Example]) -> dict[str, Any]:
             wanted = padded([each.answer for each in some], -1)
             return builder.collate([each.input for each in some]) | {"answers": wanted}
 
-        fit(model.network, taught, collate, own_loss, recipe.schedule, folder, accelerator)
+        fit(model.network, inputs, collate, own_loss, recipe.schedule, folder, accelerator)
         said = model.map(
             lambda some: model(builder.collate(some))[0].astype(int).tolist(), _first_windows(builder, asked)
         )

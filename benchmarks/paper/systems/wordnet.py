@@ -21,7 +21,7 @@ _ENDINGS = {
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
-    """Without the licence, whose lines are indented, and without glosses."""
+    """A database file's rows, without their glosses. The licence's lines are indented, and left out."""
     return (line.partition("|")[0].split() for line in path.read_text().splitlines() if line[0] != " ")
 
 
@@ -41,7 +41,7 @@ class WordNet:
         self._within = lru_cache(maxsize=1 << 15)(self._synsets_within)
 
     def _add(self, synset: str, row: list[str]) -> None:
-        """The row has a count and that many words, of two cells each; then so for pointers, of four."""
+        """Adds a row: a count and that many words of two cells, then a count and pointers of four."""
         after_words = 1 + 2 * int(row[0], 16)
         for word in row[1:after_words:2]:
             self._synsets[word.partition("(")[0].lower()].add(synset)

@@ -6,10 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.segmentation import accuracy, read_stan
-from scripts.build_segmentation.evidence import count_tweets
-from scripts.build_segmentation.features import FeatureSource
-from scripts.build_segmentation.training import Trainer
+from benchmarks.segmentation import accuracy
+from scripts.build_segmentation import FeatureSource, Trainer, count_tweets, read_stan
 from tkr_search.indexing.text.segmentation import SegmentationModel, probability, segment, split_run_together
 
 

@@ -1,8 +1,13 @@
 import pytest
 import torch
 
-from benchmarks.gpu import distance_from_cpu
-from benchmarks.random_reader import made_up_queries, random_reader, save_random_encoder, train_on_first_words
+from benchmarks.gpu import (
+    distance_from_cpu,
+    made_up_queries,
+    random_reader,
+    save_random_encoder,
+    train_on_first_words,
+)
 from tkr_search.models.runtime import Runtime
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -13,7 +13,8 @@ from tkr_search.models.saved import MANIFEST
 T = TypeVar("T")
 
 
-def kept(path: Path, make: Callable[[], T]) -> T:
+def cached(path: Path, make: Callable[[], T]) -> T:
+    """The value pickled at `path`, which is made and saved first if need be."""
     if not path.exists():
         unfinished = path.with_suffix(".part")
         unfinished.write_bytes(pickle.dumps(make()))
@@ -21,8 +22,8 @@ def kept(path: Path, make: Callable[[], T]) -> T:
     return pickle.loads(path.read_bytes())
 
 
-def trained(folder: Path, steps: int, *command: object) -> dict[str, Any]:
-    """The record of the model in `folder`, which the training command makes or resumes if need be."""
+def train_once(folder: Path, steps: int, *command: object) -> dict[str, Any]:
+    """Runs or resumes a training command unless `folder` holds its model, and gives the run's record."""
     manifest = folder / MANIFEST
     if not manifest.exists():
         tkr(*command, "--max-steps", steps, "-o", folder, "--checkpoint-every", 100, "--overwrite")

@@ -1,1 +1,0 @@
-"""The TweetBERT paper's comparison of encoders."""
