@@ -1,4 +1,4 @@
-"""Records to posts, with a module for each export format."""
+"""Records to posts: a module for each platform, and `columns.py` for any other table or object."""
 
 from tkr_search.indexing.formats.objects import posts_from
 from tkr_search.indexing.formats.reading import read_posts

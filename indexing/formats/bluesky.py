@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects
-from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
-from tkr_search.indexing.formats.tags import with_tags
+from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields, with_tags
 from tkr_search.indexing.times import parse_time
 
 MARKS = ("record", "value", "commit", "$type", "sentAt", "payload", "thread", "replies")
@@ -22,7 +21,7 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             and "collection" in inner
             and "did" in (event := fields | inner)
         ):
-            return _of_event(event)
+            return _event_drafts(event)
     if "sentAt" in fields and (sender := dig(fields, "sender", "did")):
         return [Draft(fields.get("id"), fields.get("text"), sender, fields["sentAt"], private=True)]
     if "thread" in fields or (isinstance(fields.get("post"), dict) and "replies" in fields):
@@ -47,7 +46,7 @@ def _views(node: Any) -> Iterator[dict[str, Any]]:
             yield from _views(reply)
 
 
-def _of_event(event: dict[str, Any]) -> list[Draft]:
+def _event_drafts(event: dict[str, Any]) -> list[Draft]:
     uri = f"at://{event['did']}/{_POST}/{event.get('rkey')}"
     if event["collection"] != _POST:
         return []
@@ -93,8 +92,10 @@ def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_a
 
 
 def _time(claimed: object, seen_at: object) -> object:
-    """The author's app writes `createdAt`. An old one may be an import, but no post is written after a server
-    saw it, or before 1990."""
+    """The time that the author's app claims, or the time a server saw the post if the claim is impossible.
+
+    An old time may be an import, but no post is written after a server saw it, or before 1990.
+    """
     with suppress(ValueError):
         if seen := parse_time(seen_at):
             with suppress(ValueError):

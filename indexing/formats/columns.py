@@ -1,12 +1,26 @@
-"""Which of a plain record's keys hold which part of a post, by the words of their names."""
+"""Any other table or object: guesses which column holds the text, id, author and time, and reads the post.
+
+`guess_columns` ranks a record's keys for each part of a post, by the words of their names. `ChosenColumns`
+overrides that with the user's options. `plain_draft` then reads one record, whose values settle what the
+names leave open.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files.items import ReadOptions
 from tkr_search.indexing.files.tables import Wanted
-from tkr_search.indexing.files.values import plain_name
+from tkr_search.indexing.files.values import as_id, as_text, dig, is_empty, pick, plain_name
+from tkr_search.indexing.formats import twitter
+from tkr_search.indexing.formats.draft import Draft, other_fields
+from tkr_search.indexing.formats.escapes import unescaped
+from tkr_search.indexing.post import field_key
+from tkr_search.indexing.text.cleanup import is_native_retweet
+from tkr_search.indexing.times import parse_time
 
 
 def _names(names: str) -> tuple[str, ...]:
@@ -18,10 +32,10 @@ def _words(words: str) -> frozenset[str]:
 
 
 # Each list is in order of preference.
-SURE_TEXT = _names("extended_tweet.full_text full_text text")
-LIKELY_TEXT = _names("tweet tweet_text tweet_content post_text original_tweet raw_content")
+_SURE_TEXT = _names("extended_tweet.full_text full_text text")
+_LIKELY_TEXT = _names("tweet tweet_text tweet_content post_text original_tweet raw_content")
 _POSSIBLE_TEXT = _names("content body message post caption")
-TEXT_NAMES = SURE_TEXT + LIKELY_TEXT + _POSSIBLE_TEXT
+TEXT_NAMES = _SURE_TEXT + _LIKELY_TEXT + _POSSIBLE_TEXT
 _ID = _names("id_str id tweet_id status_id comment_id message_id post_id uri")
 _AUTHOR = _names(
     "author author.username user.screen_name user.username screen_name user_screen_name username handle "
@@ -35,8 +49,8 @@ _LANG = _names("lang language tweet_language")
 _ERROR_MARKS = _names("error errors code status status_code level")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z_0-9]+")
-_OF_THE_POST = _words("tweet tweeted post status message comment toot")
-_FILLING = _OF_THE_POST | _words("of the at on str data legacy twitter")
+_POST_WORDS = _words("tweet tweeted post status message comment toot")
+_FILLING = _POST_WORDS | _words("of the at on str data legacy twitter")
 _HANDLE = _words("username screen screenname handle acct unique")
 _PERSON = _HANDLE - {"screen", "unique"} | _words("author user account poster sender from owner creator by")
 _ABOUT_A_PERSON = _PERSON | _HANDLE | _FILLING | _words("name nickname display full id posted created meta")
@@ -45,11 +59,11 @@ _WHEN = _words(
     "pubdate fecha datum"
 )
 _IN_UTC = _words("utc gmt unix unixtime epoch")
-ZONES_IN_NAMES = _words("cet cest jst est edt cst cdt mst mdt pst pdt")
+_ZONES_IN_NAMES = _words("cet cest jst est edt cst cdt mst mdt pst pdt")
 _ABOUT_A_TIME = (
     _WHEN
     | _IN_UTC
-    | ZONES_IN_NAMES
+    | _ZONES_IN_NAMES
     | _FILLING
     | _words("local iso ms s sec and create publish publication pub stamp")
 )
@@ -66,6 +80,26 @@ _ORIGINAL = _words("retweet retweeted rt sourcetweet")
 _OTHERS_POST = _ORIGINAL | _words("quote quoted")
 _ABOUT_AN_ORIGINAL = _OTHERS_POST | _FILLING | _words("full extended referenced tweets")
 _REPLIED_TEXT = _names("in_reply_to_text in_reply_to_status_text in_reply_to_tweet_text")
+# Under these lies something else, or somebody else's post.
+_NOT_THE_POST = _words(
+    """error errors like favorite user author profile quoted quote retweeted reply parent embed target card
+    direct dm create"""
+)
+_TWARC_CSV = "referenced_tweets.retweeted.id"
+
+NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
+_NO_RETWEET = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_DATE_WITH_A_TIME = re.compile(r"(?=.{0,40}\d{4})(?=.{6,30}\d:\d\d)[\w ,:./+-]{14,40}")
+# Beside a column with the offset, a zone's name says no more, and CST could be China's.
+_ZONE_NAME = re.compile(r"(?<=:\d\d) (?![AP]M$|UTC$|GMT$)[^\W\d][^\d]+$")
+_SURE_ZONE = re.compile(r"[+-]\d|UTC|GMT|[A-Z][a-z]+/[A-Z]|[A-Z]{1,2}[SDE]T$")
+_TWEET_ID = re.compile(r"[1-9][0-9]{16,18}")
+_GUARDED_NUMBER = re.compile(r"(?:x|'|ID:)(\d{17,})|(\d{17,})\.0")
+_IDS_THAT_PROVE_ROUNDING = 200
+
+
+# Guesses from the columns' names
 
 
 class Columns(NamedTuple):
@@ -78,81 +112,40 @@ class Columns(NamedTuple):
     author_id: tuple[str, ...]
     time: tuple[str, ...]
     any_time: tuple[str, ...]  # for a record without `time`: keys that name some other time or date
-    time_of_day: tuple[str, ...]
+    time_of_day: tuple[str, ...]  # as `time`, but kept when the user names the column with the day
     zone: tuple[str, ...]
     lang: tuple[str, ...]
     original: tuple[str, ...]  # a retweeted post, or its text
     original_id: tuple[str, ...]
     original_author: tuple[str, ...]
-    no_fields: frozenset[str]
-    are_rivals: bool
+    no_fields: frozenset[str]  # never kept as fields, such as those with another post's words
+    are_rivals: bool  # whether several keys could equally be the text
     is_time_chosen: bool = False
-
-
-@lru_cache(maxsize=1024)
-def name_words(key: object) -> frozenset[str]:
-    return frozenset(word.lower() for word in _WORD.findall(str(key)))
-
-
-def wanted_columns(text_column: str | None) -> Wanted:
-    others = _ID + _AUTHOR + _TIME + _LANG
-    if text_column:
-        return Wanted([text_column], others, "; check --text-column")
-    advice = "; name the column with the text with --text-column"
-    return Wanted(
-        ["text", "tweet", "full_text", *_POSSIBLE_TEXT, *TEXT_NAMES, "selftext"], others, advice, True
-    )
-
-
-def _place(key: str, listed: tuple[str, ...]) -> int:
-    return listed.index(plain_name(key)) if plain_name(key) in listed else len(listed)
-
-
-def is_listed_time(key: str) -> bool:
-    return plain_name(key) in _TIME
-
-
-def is_in_utc(key: str) -> bool:
-    return not name_words(key).isdisjoint(_IN_UTC)
-
-
-def _author_rank(key: str) -> tuple[int, int]:
-    """A handle, then a bare "user", then a shown name, and last a number."""
-    words = name_words(key)
-    if words & _HANDLE or plain_name(key) in ("author", "username"):
-        return 0, _place(key, _AUTHOR)
-    return 3 if "id" in words else 1 if words.isdisjoint({"name", "nickname"}) else 2, _place(key, _AUTHOR)
-
-
-def _time_rank(key: str) -> tuple[bool, bool, bool, int]:
-    words = name_words(key)
-    return words.isdisjoint(_OF_THE_POST), not is_in_utc(key), "local" in words, _place(key, _TIME)
 
 
 @lru_cache(maxsize=256)
 def guess_columns(keys: tuple[str, ...], text_column: str | None = None) -> Columns:
+    """Ranks a record's keys for each part of a post, by their names alone. `text_column` is the user's."""
+
     def named(*names: str) -> tuple[str, ...]:
-        return tuple(
-            sorted((key for key in keys if plain_name(key) in names), key=lambda key: _place(key, names))
-        )
+        found = (key for key in keys if plain_name(key) in names)
+        return tuple(sorted(found, key=lambda key: _place(key, names)))
 
     def worded(test: Callable[[frozenset[str]], object], *names: str) -> tuple[str, ...]:
-        return (
-            *named(*names),
-            *(key for key in keys if plain_name(key) not in names and test(name_words(key))),
-        )
+        """The keys with those names, then the others whose words pass the test."""
+        return named(*names) + tuple(k for k in keys if plain_name(k) not in names and test(name_words(k)))
 
-    def of_another_post(kinds: frozenset[str], part: str) -> tuple[str, ...]:
+    def other_post_keys(kinds: frozenset[str], part: str) -> tuple[str, ...]:
         return worded(lambda words: words & kinds and words - _ABOUT_AN_ORIGINAL == {part})
 
     if text_column:
         text = (text_column,) if text_column in keys else named(plain_name(text_column))
     else:
-        text = named(*SURE_TEXT) or named(*LIKELY_TEXT) or named(*_POSSIBLE_TEXT)
+        text = named(*_SURE_TEXT) or named(*_LIKELY_TEXT) or named(*_POSSIBLE_TEXT)
         if text == named("message") and named(*_ERROR_MARKS):
             text = ()
     people = worded(lambda words: words & _PERSON and words <= _ABOUT_A_PERSON, *_AUTHOR)
-    authors = sorted((key for key in people if _names_a_person(key)), key=_author_rank)
+    authors = sorted((key for key in people if _is_person_key(key)), key=_author_rank)
     times = sorted(worded(lambda words: words & _WHEN and words <= _ABOUT_A_TIME, *_TIME), key=_time_rank)
     is_export = bool(named("platformid") and named("lang"))  # whose `language` is what we detected
     return Columns(
@@ -162,28 +155,419 @@ def guess_columns(keys: tuple[str, ...], text_column: str | None = None) -> Colu
         author=tuple(authors),
         author_id=named("authorid", "userid", "useridstr", "fromuserid", "fromuseridstr"),
         time=tuple(times),
-        any_time=()
-        if times
-        else worded(
-            lambda words: words & _WHEN and not any(word.startswith(_NOT_THE_POSTS_TIME) for word in words)
-        ),
+        any_time=() if times else worded(_may_be_time),
         time_of_day=tuple(times),
         zone=named(*_ZONE),
         lang=named("lang") if is_export else named(*_LANG),
         original=(
-            *of_another_post(_ORIGINAL, "text"),
+            *other_post_keys(_ORIGINAL, "text"),
             *named("retweet", "retweetedtweet", "retweetedstatus"),
         ),
-        original_id=of_another_post(_ORIGINAL, "id"),
+        original_id=other_post_keys(_ORIGINAL, "id"),
         original_author=worded(lambda words: words & _ORIGINAL and words & _HANDLE),
         no_fields=frozenset(
-            [*of_another_post(_OTHERS_POST, "text"), *named(*_REPLIED_TEXT, *["language"] * is_export)]
+            [*other_post_keys(_OTHERS_POST, "text"), *named(*_REPLIED_TEXT, *["language"] * is_export)]
         ),
-        are_rivals=len(text) > 1 and (not named(*SURE_TEXT) or len(named("text")) > 1),
+        are_rivals=len(text) > 1 and (not named(*_SURE_TEXT) or len(named("text")) > 1),
     )
 
 
-def _names_a_person(key: str) -> bool:
-    """Unlike "user_created" and "user_status"; "created_by" does."""
+def wanted_columns(text_column: str | None) -> Wanted:
+    """The column names by which a table's header is recognised."""
+    others = _ID + _AUTHOR + _TIME + _LANG
+    if text_column:
+        return Wanted([text_column], others, "; check --text-column")
+    advice = "; name the column with the text with --text-column"
+    return Wanted(
+        ["text", "tweet", "full_text", *_POSSIBLE_TEXT, *TEXT_NAMES, "selftext"], others, advice, True
+    )
+
+
+def unread_texts(fields: dict[str, Any]) -> list[str]:
+    """The keys, such as `tweet`, that lose to `text` though they hold another text."""
+    read = [fields[key] for key in guess_columns(tuple(fields)).text]
+    likely = {key: value for key, value in fields.items() if plain_name(key) in _LIKELY_TEXT}
+    return [key for key, value in likely.items() if isinstance(value, str) and value and value not in read]
+
+
+@lru_cache(maxsize=1024)
+def name_words(key: object) -> frozenset[str]:
+    """The words of a key in lower case: "user" and "id" for both `userId` and `User ID`."""
+    return frozenset(word.lower() for word in _WORD.findall(str(key)))
+
+
+def _place(key: str, listed: tuple[str, ...]) -> int:
+    return listed.index(plain_name(key)) if plain_name(key) in listed else len(listed)
+
+
+def _is_listed_time(key: str) -> bool:
+    return plain_name(key) in _TIME
+
+
+def _is_in_utc(key: str) -> bool:
+    return not name_words(key).isdisjoint(_IN_UTC)
+
+
+def _is_person_key(key: str) -> bool:
+    """Whether a key names a person, as "created_by" does and "user_created" and "user_status" do not."""
     words = name_words(key)
     return "by" in words or words.isdisjoint({"created", "posted", "status"})
+
+
+def _may_be_time(words: frozenset[str]) -> bool:
+    return bool(words & _WHEN) and not any(word.startswith(_NOT_THE_POSTS_TIME) for word in words)
+
+
+def _author_rank(key: str) -> tuple[int, int]:
+    """Sorts a handle first, then a bare "user", then a shown name, and last a number."""
+    words = name_words(key)
+    if words & _HANDLE or plain_name(key) in ("author", "username"):
+        return 0, _place(key, _AUTHOR)
+    return 3 if "id" in words else 1 if words.isdisjoint({"name", "nickname"}) else 2, _place(key, _AUTHOR)
+
+
+def _time_rank(key: str) -> tuple[bool, bool, bool, int]:
+    """Sorts first a name that speaks of the post, then one in UTC; a "local" time comes late."""
+    words = name_words(key)
+    return words.isdisjoint(_POST_WORDS), not _is_in_utc(key), "local" in words, _place(key, _TIME)
+
+
+# Columns that the user names
+
+
+class ChosenColumns:
+    """The columns that the user named for the id, author and time. `never_seen` has those not met yet."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        named = {"id": options.id_column, "author": options.author_column, "time": options.time_column}
+        self._names = {part: name for part, name in named.items() if name}
+        self.never_seen = dict(self._names)
+
+    def _found_in(self, record: dict[str, Any]) -> dict[str, tuple[str, Any]]:
+        found = {part: entry for part, name in self._names.items() if (entry := _find(record, name))}
+        for part in found:
+            self.never_seen.pop(part, None)
+        return found
+
+    def values_in(self, record: dict[str, Any]) -> dict[str, Any]:
+        return dict(self._found_in(record).values())
+
+    def override(self, record: dict[str, Any], columns: Columns) -> tuple[dict[str, Any], Columns]:
+        """A plain record and its columns, with each chosen column as the only one for its part."""
+        if not self._names:
+            return record, columns
+        found = self._found_in(record)
+        keys: dict[str, Any] = {part: (found[part][0],) if part in found else () for part in self._names}
+        if "time" in keys:
+            keys |= {"any_time": (), "is_time_chosen": True}
+        if "id" in keys:
+            keys["tweet_id"] = ()
+        if "author" in keys:
+            keys["author_id"] = ()
+        return record | dict(found.values()), columns._replace(**keys)
+
+    def applied_to(self, drafts: Sequence[Draft | None], record: dict[str, Any]) -> Sequence[Draft | None]:
+        """A platform's drafts, with the chosen columns' values in place of their own."""
+        found = self._found_in(record) if self._names else {}
+        values = {part.replace("time", "created_at"): value for part, (_, value) in found.items()}
+        served = tuple((part, key) for part, (key, _) in found.items())
+        return [draft and draft._replace(**values, columns=served) for draft in drafts] if found else drafts
+
+
+def _find(record: dict[str, Any], name: str) -> tuple[str, Any] | None:
+    """The key and value that a name stands for. A name with dots reaches into nested objects."""
+    if name in record:
+        return name, record[name]
+    if inner := object_at(record, name):
+        return name, inner[name.rpartition(".")[2]]
+    return next(((key, value) for key, value in record.items() if plain_name(key) == plain_name(name)), None)
+
+
+# A post inside a record, such as {"topic": "flood", "doc": {"id": 1, "text": "..."}}
+
+
+def object_at(record: dict[str, Any], path: str) -> dict[str, Any] | None:
+    """The nested object that holds a dotted path's last key: for "doc.body", `doc` if it has a `body`."""
+    *outer, last = path.split(".")
+    inner = dig(record, *outer)
+    return inner if outer and isinstance(inner, dict) and last in inner else None
+
+
+def only_nested_post(record: dict[str, Any]) -> dict[str, Any] | None:
+    """The one object in the record that has a text, with an id, an author or a time beside it."""
+    found = []
+    for name, inner in record.items():
+        if isinstance(inner, dict) and name_words(name).isdisjoint(_NOT_THE_POST):
+            columns = guess_columns(tuple(inner))
+            found += [inner] * bool(columns.text and (columns.id or columns.author or columns.time))
+    return found[0] if len(found) == 1 else None
+
+
+def merged(inner: dict[str, Any], outer: dict[str, Any]) -> dict[str, Any]:
+    """A nested post and its wrapper as one record. The inner id, author and time win."""
+    own, around = guess_columns(tuple(inner)), guess_columns(tuple(outer))
+    parts = ((own.id, around.id), (own.author, around.author), (own.time, around.time))
+    beaten = {key for inside, outside in parts if inside for key in outside}
+    return {key: value for key, value in outer.items() if key not in beaten and value is not inner} | inner
+
+
+# The id
+
+
+class TweetIds:
+    """Decides whether the ids in one plain file are tweets' own, or may have been rounded.
+
+    About 70% of real ids fit a float exactly, so one such id cannot show whether it was rounded. The rest of
+    its file can: one id that rounding cannot produce clears all later ones. So ask in the file's order.
+    """
+
+    def __init__(self) -> None:
+        self._seen_intact = False
+        self._doubtful: dict[str, object] = {}
+
+    def platform_id(self, digits: str | None, content: object) -> str | None:
+        """The id as `Post.platform_id`, or None. One that came before with other `content` was rounded."""
+        if not digits or not _TWEET_ID.fullmatch(digits) or twitter.is_plainly_rounded(digits):
+            return None
+        if not self._seen_intact:
+            if twitter.could_be_rounded(digits):
+                if digits not in self._doubtful and len(self._doubtful) >= _IDS_THAT_PROVE_ROUNDING:
+                    return None
+                if self._doubtful.setdefault(digits, content) != content:
+                    return None
+            else:
+                self._seen_intact = True
+        return f"twitter:{digits}"
+
+
+def _bare_id(value: object) -> str | None:
+    """An id without what R, spreadsheets and pandas add to a long number."""
+    given = as_id(value)
+    guarded = _GUARDED_NUMBER.fullmatch(given) if given and not given.isdigit() else None
+    return guarded[1] or guarded[2] if guarded else given
+
+
+def _id_key(fields: dict[str, Any], columns: Columns) -> str | None:
+    """The key of the post's id. Beside a `tweet_id`, a short `id` only numbers the rows."""
+    key = _first_key(fields, columns.id)
+    if columns.tweet_id and key and len(as_id(fields[key]) or "") < twitter.SHORTEST_ID:
+        return _first_key(fields, columns.tweet_id) or key
+    return key
+
+
+def _given_platform_id(fields: dict[str, Any]) -> tuple[bool, str | None]:
+    """Whether the record has a `platform_id` as `tkr export` writes it, and its value.
+
+    In another table, a column of this name may number the platforms.
+    """
+    given = as_id(fields.get("platform_id"))
+    return "platform_id" in fields and (given is None or ":" in given), given
+
+
+# The time, which may be spread over columns for a date, a time of day and a zone
+
+
+class _Time(NamedTuple):
+    value: Any = None
+    zone: str | None = None
+    keys: tuple[str, ...] = ()
+
+
+def _row_time(fields: dict[str, Any], columns: Columns) -> _Time:
+    """The time in the likeliest column that holds one. If that is only a day, another may give the hour."""
+    if len(columns.time) == 1 and not columns.zone and _is_listed_time(only := columns.time[0]):
+        return _Time(fields[only], None, columns.time) if _has_value(fields[only]) else _Time()
+    keys = [key for key in columns.time if _has_value(fields[key])] or _time_keys_by_value(fields, columns)
+    times = [_time_in(key, fields, columns) for key in keys]
+    if len(keys) == 1 and (columns.is_time_chosen or _is_listed_time(keys[0])):
+        return times[0]
+    readable = [time for time in times if _is_plausible(time)]
+    if not readable:
+        return next((time for time in times if _is_listed_time(time.keys[0])), _Time())
+    if _is_day_alone(readable[0].value):
+        days = {(_as_time(readable[0].value, day_first) or "")[:10] for day_first in (True, False)}
+        readable.sort(
+            key=lambda time: _is_day_alone(time.value) or (_as_time(time.value) or "")[:10] not in days
+        )
+    return readable[0]
+
+
+def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> _Time:
+    """The time under one key, with the time of day and the zone from the columns beside it."""
+    value, keys = fields[key], [key]
+    if _is_day_alone(value):
+        clock = next((each for each in columns.time_of_day if _TIME_OF_DAY.match(str(fields[each]))), None)
+        if clock:
+            value, keys = f"{str(value).removesuffix('T00:00:00')} {fields[clock]}", [key, clock]
+    zone = next((each for each in columns.zone if _holds_a_zone(each, fields[each])), None)
+    if not zone or _is_in_utc(key):
+        return _Time(value, min(name_words(key) & _ZONES_IN_NAMES, default=None), tuple(keys))
+    return _Time(
+        _ZONE_NAME.sub("", value) if isinstance(value, str) else value, as_id(fields[zone]), (*keys, zone)
+    )
+
+
+def _time_keys_by_value(fields: dict[str, Any], columns: Columns) -> list[str]:
+    """The key that holds a date with a time of day, if there is exactly one."""
+    keys = [key for key in columns.any_time if _DATE_WITH_A_TIME.fullmatch(str(fields[key])[:41])]
+    keys = [key for key in keys if key not in columns.text and _as_time(fields[key])]
+    return keys if len(keys) == 1 else []
+
+
+def _is_plausible(time: _Time) -> bool:
+    """Whether the value reads as a time. Under "time", a small number is rather a duration."""
+    is_small_number = str(time.value).replace(".", "", 1).isdecimal() and float(time.value) < 10**7
+    is_duration = is_small_number and name_words(time.keys[0]) & {"time", "date"} == {"time"}
+    return not is_duration and bool(_as_time(time.value))
+
+
+def _has_value(value: object) -> bool:
+    return not is_empty(value) and value == value and not (isinstance(value, str) and value in NO_VALUE)
+
+
+def _as_time(value: object, day_first: bool = True) -> str | None:
+    try:
+        return parse_time(value, day_first)
+    except ValueError:
+        return None
+
+
+def _is_day_alone(value: object) -> bool:
+    day = str(value).removesuffix("T00:00:00")
+    return isinstance(value, str | date) and ":" not in day and not day.replace(".", "", 1).isdigit()
+
+
+def _holds_a_zone(key: str, value: object) -> bool:
+    """Whether the value is a time zone. A bare "zone" may as well be a fare zone."""
+    return _has_value(value) and (name_words(key) != {"zone"} or bool(_SURE_ZONE.match(str(value))))
+
+
+# A record's post
+
+
+def plain_draft(fields: dict[str, Any], columns: Columns, ids: TweetIds) -> Draft | None:
+    """The post in a row or a flat object; None if it has no text. Raises TkrError if it has two."""
+    text_key, author_key = _first_key(fields, columns.text), _first_key(fields, columns.author)
+    text = fields[text_key] if text_key else None
+    if not columns.text or isinstance(text, dict | list):
+        return None
+    if columns.are_rivals:
+        _refuse_rivals(fields, columns.text, text)
+    id_key, lang_key = _id_key(fields, columns), _first_key(fields, columns.lang)
+    time = _row_time(fields, columns)
+    post_id = _bare_id(fields[id_key]) if id_key else None
+    is_ours, platform_id = _given_platform_id(fields)
+    if not is_ours:
+        is_uri = post_id and post_id.startswith("at://")
+        platform_id = post_id if is_uri else ids.platform_id(post_id, (text, time.value))
+    served, others = _used_keys(
+        tuple(fields), columns.text, (text_key, id_key, author_key, lang_key), time.keys, is_ours
+    )
+    is_tweet = (platform_id or "").startswith("twitter:")
+    author = fields[author_key] if author_key else None
+    found = Draft(
+        post_id,
+        unescaped(text) if isinstance(text, str) and not is_ours else text,
+        _account_name(author),
+        time.value,
+        fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
+        platform_id,
+        fields={key: fields[key] for key in others},
+        aliases=_author_number(fields, columns) if is_tweet and columns.author_id else (),
+        zone=time.zone,
+        columns=served,
+    )
+    return _with_tweet_details(found, fields, columns) if columns.original or columns.original_id else found
+
+
+def _first_key(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
+    for key in keys:
+        if not is_empty(fields[key]):
+            return key
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _used_keys(
+    keys: tuple[str, ...],
+    texts: tuple[str, ...],
+    chosen: tuple[str | None, ...],
+    time: tuple[str, ...],
+    is_ours: bool,
+) -> tuple[tuple[tuple[str, str], ...], list[str]]:
+    """Each part of the post with the key that served for it, and the keys that are left to be fields."""
+    parts = zip(("text", "id", "author", "language"), chosen, strict=True)
+    served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time))
+    taken = guess_columns(keys).no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
+    return served, [key for key in keys if key not in taken]
+
+
+def _author_number(fields: dict[str, Any], columns: Columns) -> list[str]:
+    """The author's number if it is exact: a placeholder or a rounded one would make two people one."""
+    number = _bare_id(fields[columns.author_id[0]]) or ""
+    is_rounded = len(number) > twitter.SPREADSHEET_DIGITS and number.endswith("000")
+    return [number] if number.isdecimal() and number.strip("0") and not is_rounded else []
+
+
+def _account_name(value: object) -> object:
+    if isinstance(value, dict):
+        return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
+    return value
+
+
+def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) -> None:
+    if any(isinstance(fields[key], str) and fields[key].strip() and fields[key] != text for key in keys):
+        raise TkrError(f"{' and '.join(map(repr, keys))} could each be the text; choose with --text-column")
+
+
+# Tables of tweets that say which are retweets: twarc-csv, rtweet, academictwitteR, Apify
+
+
+def _with_tweet_details(draft: Draft, fields: dict[str, Any], columns: Columns) -> Draft:
+    """The draft with a retweet's full text, and with the fields that every platform's posts have."""
+    text = as_text(draft.text) or ""
+    if _TWARC_CSV in fields:  # it spells line ends as backslash-n
+        text = (as_text(fields.get("note_tweet.text")) or text).replace("\\n", "\n")
+    original_id, author, original = _original(fields, columns)
+    is_retweet = is_native_retweet(text) or bool(
+        original_id and pick(fields, "sourcetweet_type") in (None, "retweeted")
+    )
+    if is_retweet:  # twarc-csv and rtweet put the original's text in its place
+        original = original or (None if is_native_retweet(text) else text)
+        text = as_text(twitter.retweet_text(text, author, original)) or ""
+    if not draft.platform_id:
+        return draft._replace(text=text)
+    history = re.findall(r"\d+", str(pick(fields, "edit_history_tweet_ids") or ""))
+    common = other_fields(
+        {},
+        likes=pick(fields, "public_metrics.like_count", "like_count", "favorite_count", "likes_count"),
+        reposts=pick(fields, "public_metrics.retweet_count", "retweet_count", "retweets_count"),
+        replies=pick(fields, "public_metrics.reply_count", "reply_count", "replies_count"),
+        is_repost=is_retweet,
+        url=twitter.tweet_url(draft.author, draft.id),
+    )
+    own = set(map(field_key, map(str, draft.fields)))
+    return draft._replace(
+        text=text,
+        platform_id=twitter.first_version(draft.id, history) if history else draft.platform_id,
+        fields={name: value for name, value in common.items() if name not in own} | dict(draft.fields),
+        repost_of=twitter.platform_id(_bare_id(original_id)) if is_retweet else None,
+    )
+
+
+def _original(fields: dict[str, Any], columns: Columns) -> tuple[Any, Any, Any]:
+    """The retweeted post's id, author and text."""
+    if nested := _first_value(fields, columns.original, dict):
+        user = pick(nested, "author", "user")
+        author = pick(user, "username", "screen_name") if isinstance(user, dict) else user
+        return pick(nested, "id_str", "id"), author, pick(nested, "full_text", "text")
+    texts = tuple(key for key in columns.original if key in columns.no_fields)
+    text = max((_first_value(fields, (key,), str) or "" for key in texts), key=len, default="")
+    author = _first_value(fields, columns.original_author)
+    return _first_value(fields, columns.original_id), author, unescaped(text)
+
+
+def _first_value(fields: dict[str, Any], keys: tuple[str, ...], kind: type | Any = str | int) -> Any:
+    """The first value of that type under the keys which is no placeholder, such as 0 or NA."""
+    values = (fields[key] for key in keys if isinstance(fields[key], kind))
+    return next((each for each in values if each and str(each) not in _NO_RETWEET), None)

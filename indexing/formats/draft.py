@@ -1,6 +1,13 @@
-from collections.abc import Mapping, Sequence
+"""What each format's module makes of a record: a `Draft`, with its fields and listed hashtags."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
+
+from tkr_search.indexing.files.values import as_id
+from tkr_search.indexing.text.cleanup import without_accents
+from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 
 
 class Draft(NamedTuple):
@@ -33,10 +40,26 @@ def deletion_notice(platform_id: str | None) -> list[Draft]:
 def other_fields(
     record: Mapping[str, Any], left_out: frozenset[str] | None = None, **common: Any
 ) -> dict[str, Any]:
-    """The `common` fields (likes, reposts, replies, is_repost, url), and the record's own that are not
-    `left_out`; None leaves out all of those."""
+    """A post's fields: the `common` ones (likes, reposts, replies, is_repost, url), and the record's own.
+
+    Its own are those that are not `left_out`; None leaves out all of them.
+    """
     own = {} if left_out is None else {name: value for name, value in record.items() if name not in left_out}
     for name in ("likes", "reposts", "replies"):
         if isinstance(count := common.get(name), str) and count.isdecimal():  # as archives write them
             common[name] = int(count[:15])
     return own | {name: value for name, value in common.items() if value is not None}
+
+
+def with_tags(text: str, tags: Iterable[object]) -> str:
+    """The text, followed by the listed hashtags that it lacks. Mastodon lists #café as "cafe"."""
+    listed = ["".join(tag.lstrip("#").split()) for tag in map(as_id, tags) if tag]
+    held = {without_accents(hashtag_key(tag)) for tag in find_hashtags(text)} if listed else set()
+    folded = text.casefold().replace("＃", "#")
+    missing = (
+        f"#{tag}"
+        for tag in dict.fromkeys(listed)
+        if without_accents(hashtag_key(tag)) not in held
+        and not re.search(rf"#{re.escape(tag.casefold())}(?!\w)", folded)
+    )
+    return " ".join(filter(None, [text, *missing]))

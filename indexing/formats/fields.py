@@ -1,4 +1,4 @@
-"""Which of a record's other values are kept with its post, and as what."""
+"""A post's fields: which of a record's other values are kept, and as text, number, date or truth value."""
 
 import math
 import re
@@ -35,7 +35,7 @@ _NUMERIC_DATE = re.compile(rf"(?:{_DAY})(?:(?:,? +|T| at | - )(?P<clock>{_CLOCK}
 
 @lru_cache(maxsize=4096)
 def _typed(cell: str) -> Value:
-    """A table has only text. A cell stays so if a number would lose some of it, as of 007 and 1.10."""
+    """A cell as a number or a truth value, or as text if a number would lose some of it, as with 007."""
     if (
         _GROUPED_OR_EXPONENT.fullmatch(cell)
         and abs(number := float(cell.replace(",", ""))) < LARGEST_EXACT_FLOAT
@@ -65,8 +65,8 @@ def _decimal_mark(cell: str, separator: str, before: str | None) -> str | None:
     return "," if is_expected and _WITH_DECIMAL_COMMA.fullmatch(cell) else _UNSURE
 
 
-def simple_value(value: object) -> Value | None:
-    """None for what is empty or nested."""
+def _simple_value(value: object) -> Value | None:
+    """The value as a text, a number or a truth value; None if it is empty or nested."""
     if isinstance(value, str):
         return as_id(value)
     if isinstance(value, int):
@@ -76,7 +76,7 @@ def simple_value(value: object) -> Value | None:
     if isinstance(value, timedelta) or hasattr(value, "freqstr"):  # or one of pandas' periods
         return str(value)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # one of NumPy's scalars
-        return simple_value(value.item())
+        return _simple_value(value.item())
     return float(value) if isinstance(value, Real | Decimal) and math.isfinite(value) else None
 
 
@@ -113,13 +113,13 @@ class FieldReader:
     def read(
         self, record: Mapping[Any, Any], separator: str | None = None, day_first: bool | None = None
     ) -> dict[str, Value]:
-        """With a `separator`, the record is a table's row."""
+        """The fields to keep of a record. With a `separator`, it is a table's row, all of text."""
         self._keep_names_apart(tuple(record))
         kept: dict[str, Value] = {}
         for key, given in record.items():
             name = self._apart.get(_name(key)) or _name(key)
             is_wanted = self._wanted is None or field_key(name) in self._wanted
-            if not (is_wanted and name) or (value := simple_value(given)) is None:
+            if not (is_wanted and name) or (value := _simple_value(given)) is None:
                 continue
             if len(name) > MAX_FIELD_NAME_CHARS:
                 self._warn(f"a field whose name has over {MAX_FIELD_NAME_CHARS} characters is left out")

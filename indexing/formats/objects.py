@@ -27,7 +27,7 @@ def _as_frame(items: Any) -> Any:
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:
-    """With None for each kind of missing value. A named index is a column too."""
+    """A DataFrame's rows, with None for each kind of missing value. A named index is a column too."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     if frame.columns.has_duplicates:
@@ -53,7 +53,7 @@ def _posts_in(item: object, number: int, maker: PostMaker) -> list[Post | Skip]:
 def posts_from(
     items: Iterable[object], options: ReadOptions = DEFAULT_OPTIONS, on_column: OnColumn | None = None
 ) -> Iterator[Post | Skip]:
-    """An item that is no post is skipped, with its number as its line.
+    """The posts in Python objects. An item that is no post is skipped, with its number as its line.
 
     After the last item, raises TkrError if one was ambiguous, or if none was a post.
     """

@@ -1,4 +1,4 @@
-"""From records to checked posts."""
+"""Makes `Post`s of records: checks each draft's text, id, time and fields, or says why it is skipped."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.items import DELETION, ReadOptions, Record, Skip
 from tkr_search.indexing.files.limits import MAX_POST_CHARS
 from tkr_search.indexing.files.values import as_id, as_text
-from tkr_search.indexing.formats import plain
+from tkr_search.indexing.formats.columns import unread_texts
 from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.fields import FieldReader
 from tkr_search.indexing.formats.recognition import Formats
@@ -39,7 +39,7 @@ class PostMaker:
     def posts(self, record: Record) -> list[Post | Skip]:
         """The record's posts, or skips that say why not. Raises TkrError if its text or date is ambiguous."""
         if self._is_first and self._options.text_column is None:
-            for key in plain.unread_texts(record.fields):
+            for key in unread_texts(record.fields):
                 self._warn(record, f"{key!r} is not read; if it is the text, pass --text-column")
         self._is_first, self._record = False, record
         try:
@@ -59,7 +59,7 @@ class PostMaker:
             raise TkrError(f"there is no column {name!r} for --{part}-column; there is {near}")
 
     def finish(self, last: Record) -> None:
-        """Says what was asked for and never came."""
+        """Warns of named fields, and raises TkrError for named columns, that no record had."""
         if self._unseen_fields:
             _log.warning("%s: no post has a field %s.", last.file, ", ".join(sorted(self._unseen_fields)))
         try:
@@ -68,7 +68,7 @@ class PostMaker:
             raise TkrError(f"{last.file}: {error}") from None
 
     def _warn(self, record: Record, message: str, kind: str | None = None) -> None:
-        """Once for each kind."""
+        """Logs a warning, once for each `kind` or else for each message."""
         if (kind or message) not in self._warned and len(self._warned) < _MOST_WARNINGS:
             self._warned.add(kind or message)
             _log.warning("%s%s.", _place(record), message)

@@ -11,8 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from tkr_search.indexing.files.values import dig, is_empty, pick, plain_name
-from tkr_search.indexing.formats.columns import name_words
-from tkr_search.indexing.formats.plain_time import NO_VALUE
+from tkr_search.indexing.formats.columns import NO_VALUE, name_words
 
 _Test = Callable[[Any], bool]  # whether a key's value makes its record private
 

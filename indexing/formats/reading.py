@@ -1,4 +1,4 @@
-"""Reading whole files and folders, and deciding what it means when one gives nothing."""
+"""Reads the posts in whole files and folders, and reports each file that gives none."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ from tkr_search.indexing.files.items import (
     WrongKindOfFile,
 )
 from tkr_search.indexing.files.sources import InputFile, check_exists, files_at
-from tkr_search.indexing.formats import twitter_archive
+from tkr_search.indexing.formats import twitter
 from tkr_search.indexing.formats.columns import wanted_columns
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
@@ -106,7 +106,7 @@ class _PostReader:
 
     def _items(self, input_file: InputFile) -> Iterator[Post | Skip | InputFile]:
         maker, last = PostMaker(self._options, self._on_column), None
-        archive = twitter_archive.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
+        archive = twitter.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
         for item in containers.read(input_file, self._options.encoding, self._wanted):
             if isinstance(item, Record):
                 last = archive.completed(item) if archive else item
@@ -120,7 +120,7 @@ class _PostReader:
 def _may_hold_posts(input_file: InputFile) -> bool:
     name = input_file.unpacked_name
     if name.suffix == ".js":
-        return twitter_archive.is_tweet_file(name.name)
+        return twitter.is_tweet_file(name.name)
     is_packed_without_suffix = not name.suffix and not input_file.name.lower().endswith(name.name)
     return is_packed_without_suffix or (name.suffix in _POST_SUFFIXES and not _NOTES.fullmatch(name.name))
 

@@ -24,14 +24,14 @@ def drafts(fields: dict[str, Any]) -> list[Draft | None] | None:
 
 
 def _inline(text: Any) -> str:
-    """A text is a string, a list of texts, or an object with a `text` and its style."""
+    """The characters of a text, which is a string, a list of texts, or an object with a `text`."""
     if isinstance(text, list):
         return "".join(map(_inline, text))
     return _inline(text.get("text")) if isinstance(text, dict) else as_text(text) or ""
 
 
 def _paragraphs(block: Any) -> Iterator[str]:
-    """Of a long post, whose blocks may hold lists, tables and further blocks."""
+    """The paragraphs of a long post, whose blocks may hold lists, tables and further blocks."""
     for name in _PARTS_OF_A_BLOCK:
         if isinstance(part := dig(block, name), list) and name != "text":
             yield from (paragraph for inner in part for paragraph in _paragraphs(inner))

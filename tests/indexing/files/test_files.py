@@ -95,6 +95,6 @@ def test_a_line_end_split_between_chunks_counts_once(read):
 
 
 def test_heavy_libraries_are_not_imported():
-    heavy = {"pandas", "pyarrow", "openpyxl", "dateutil"}
+    heavy = {"pandas", "pyarrow", "openpyxl", "dateutil", "lxml"}
     code = f"import sys, tkr_search.indexing.formats; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

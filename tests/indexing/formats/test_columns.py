@@ -130,6 +130,14 @@ def test_fields_past_a_limit_are_left_out_with_a_warning(read, caplog):
         ("caf<U+00E9> <U+0001F30A> <ed><U+00A0><U+00BC><ed><U+00BC><U+008A>", "café 🌊 🌊"),
         ('<p>See <a href="https://example.org">#<span>soup</span></a> &amp; bread</p>', "See #soup & bread"),
         ("soup<br>bread", "soup\nbread"),
+        ("soup<br>if x<y, bread", "soup\nif x<y, bread"),
+        ("<p>soup<p>bread<!-- a > b --></p>", "soup\n\nbread"),
+        (
+            "<div><ul><li>soup</li><li><b>bread</b> <i>rolls</i></li></ul>tea</div>",
+            "soup\nbread rolls\n\ntea",
+        ),
+        pytest.param("<div>" * 5000 + "soup</div>", "soup", id="deep"),
+        pytest.param(f"<p>soup &#{'1' * 5000};</p>", "soup \ufffd", id="overlong number"),
         *[
             (text, text)
             for text in ('"Quoted"', "use <b> for bold", "a <3 b > c", "C:\\users\\new", "<p>x</p><script>")
