@@ -26,7 +26,7 @@ def serve(
     models: options.Models,
 ) -> None:
     """Serve the explorer and the HTTP API."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
+    if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
         raise TkrError("`tkr serve` needs the web extra; run `pip install '.[web]'` in the project's folder.")
     from tkr_search.web.queues import QuestionQueue
     from tkr_search.web.server import Server, listen, listening_url, make_access

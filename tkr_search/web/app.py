@@ -33,6 +33,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 def _add_pages(app: FastAPI) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def explorer() -> FileResponse:
@@ -48,7 +49,7 @@ def create_app(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork, acce
         title="tkr-search",
         version=version("tkr-search"),
         description="See what your posts are about, and get answers with their source posts.",
-        docs_url=None,  # FastAPI's own pages load their scripts from other sites
+        docs_url=None,  # FastAPI's own pages have inline script, and load more from other sites
         redoc_url=None,
         lifespan=_lifespan,
     )

@@ -21,12 +21,14 @@ MOST_URL_BYTES = 8 * 1024
 MOST_OPEN_REQUESTS = 256
 BODY_SECONDS = 15.0
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; img-src 'self'"
+)
+_STRICT_POLICY = f"{_POLICY}; require-trusted-types-for 'script'; trusted-types 'none'"
+# Swagger UI has icons in its style sheet, and sets descriptions as HTML, which Trusted Types forbid.
+_DOCS_POLICY = f"{_POLICY} data:"
 _SECURITY_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        "require-trusted-types-for 'script'; trusted-types 'none'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -81,11 +83,14 @@ class AccessGuard:
             await self._app(scope, receive, send)
             return
         is_api = scope["path"].startswith("/api")
+        added = _SECURITY_HEADERS | {
+            "Cache-Control": "no-store" if is_api else "no-cache",
+            "Content-Security-Policy": _DOCS_POLICY if scope["path"] == "/docs" else _STRICT_POLICY,
+        }
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                caching = {"Cache-Control": "no-store" if is_api else "no-cache"}
-                MutableHeaders(scope=message).update(_SECURITY_HEADERS | caching)
+                MutableHeaders(scope=message).update(added)
             await send(message)
 
         respond = self._refusal(Headers(scope=scope), is_api) or self._app

@@ -17,13 +17,15 @@ from tkr_search.web.queues import ModelState
 LONGEST_TIME = 64
 _LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
+# Without one, /docs fills every field with "string", which is refused.
+_EXAMPLES = {"examples": [{"question": "Who is the mayor?"}]}
 
 
 def _ignored_beside_a_tweet(name: str) -> Any:
     return Field(default=None, description=f"{HELP[name]} Ignored beside a tweet.")
 
 
-class AnswerRequest(BaseModel, extra="allow"):
+class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
     """Further fields are read as `tkr answer` reads them in a line of its input."""
 
     question: str
@@ -39,7 +41,7 @@ class AnswerRequest(BaseModel, extra="allow"):
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
 
-class AskRequest(BaseModel, extra="forbid"):
+class AskRequest(BaseModel, extra="forbid", json_schema_extra=_EXAMPLES):
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
     hashtag: str | None = Field(default=None, description=HELP["hashtag"])

@@ -149,7 +149,7 @@ def test_loading_and_error_states(visit, serve, held_model):
     expect(page.get_by_role("slider")).to_be_visible()
 
 
-def test_the_explorer_asks_for_the_token_and_the_docs_use_it(visit, serve):
+def test_the_explorer_asks_for_the_token(visit, serve):
     page = visit(serve(access=Access("open-sesame")))
     page.get_by_label("Token", exact=True).fill("wrong")
     page.keyboard.press("Enter")
@@ -157,12 +157,3 @@ def test_the_explorer_asks_for_the_token_and_the_docs_use_it(visit, serve):
     page.get_by_label("Token", exact=True).fill("open-sesame")
     page.keyboard.press("Enter")
     expect(region(page, "Largest hashtags")).to_contain_text("#osselbyflood")
-    page.get_by_role("link", name="API").click()
-    expect(page.locator(".route")).to_have_count(17)
-    route = page.locator(".route").first
-    route.locator("summary").click()
-    route.locator("[name=hashtag]").fill("OsselbyFlood")
-    page.keyboard.press("Enter")
-    expect(route.get_by_role("status")).to_contain_text('"words": "osselby flood"')
-    expect(route.get_by_role("status")).to_be_in_viewport()
-    expect(page.locator("main > header")).to_contain_text("Bearer TOKEN")

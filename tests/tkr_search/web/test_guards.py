@@ -84,3 +84,5 @@ def test_what_another_site_could_post_is_refused(api):
 def test_content_security_policy(api, path):
     policy = api.get(path).headers["content-security-policy"]
     assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+    is_strict = "require-trusted-types-for 'script'" in policy and "data:" not in policy
+    assert is_strict == (path != "/docs")

@@ -20,7 +20,7 @@ export function queryString(parameters) {
 }
 
 /** Sends GET parameters in the URL and POST parameters as JSON. Asks for the token until it is right. */
-export async function send(method, path, parameters, signal) {
+async function send(method, path, parameters, signal) {
   const token = savedToken();
   const headers = withoutBlanks({
     Authorization: token && `Bearer ${token}`,
