@@ -1,5 +1,6 @@
 """The commands that train a model."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -44,6 +45,14 @@ _ValidationFile = Annotated[
 ]
 
 
+def _model_folder(typed: str) -> Path:
+    """Expands ~, and refuses what would silently mean the working folder, such as an unset variable."""
+    folder = os.path.expanduser(typed)  # noqa: PTH111
+    if not folder.strip() or folder.startswith("~"):
+        raise typer.BadParameter(f"{typed!r} names no folder.")
+    return Path(folder)
+
+
 def _overridden(defaults: T, given: Mapping[str, Any]) -> T:
     """A copy of a dataclass, in which the fields that `given` has a value for are replaced."""
     names = vars(defaults).keys() & given.keys()
@@ -53,7 +62,10 @@ def _overridden(defaults: T, given: Mapping[str, Any]) -> T:
 @dataclass(frozen=True)
 class TrainingOptions:
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Where to save; a killed run resumes.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="DIR", parser=_model_folder, help="Where to save; a killed run resumes."
+        ),
     ]
     overwrite: options.Overwrite = False
     encoder: Annotated[str | None, _option("The model to start from: a name on the hub, or a folder.")] = None

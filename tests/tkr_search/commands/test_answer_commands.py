@@ -108,7 +108,7 @@ def test_a_found_post_is_read_without_its_marker_and_links_but_marked_as_given(t
     assert (source["start"], source["end"]) == (post.index("river"), post.index(" https"))
 
 
-def test_failures_get_one_line_that_says_what_to_do(tkr, answer, spawn_tkr):
+def test_failures_get_one_line_that_says_what_to_do(tkr, answer, spawn_tkr, tmp_path):
     assert "absent.jsonl" in answer("absent.jsonl").error
     assert "tkr index" in answer(QUESTIONS, "--store", "absent.db").error
     assert (
@@ -118,7 +118,7 @@ def test_failures_get_one_line_that_says_what_to_do(tkr, answer, spawn_tkr):
     offline = spawn_tkr(
         "answer",
         QUESTIONS,
-        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "empty", "TKR_CACHE": "empty"},
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "TKR_CACHE": str(tmp_path)},
     )
     errors = offline.communicate()[1]
     assert offline.returncode == 1 and "Traceback" not in errors
