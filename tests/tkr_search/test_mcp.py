@@ -1,9 +1,12 @@
 """The SDK's own client, against the real command."""
 
 import asyncio
+import json
 import os
+import re
 import sys
 
+from huggingface_hub.constants import HF_HUB_CACHE
 from mcp import Client, StdioServerParameters
 
 from tests.conftest import EXAMPLES, ROOT
@@ -67,3 +70,27 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
     assert "no argument 'hastag'" in calls[10].content[0].text
     assert "themes need 20" in calls[11].structured_content["notes"][0]
     assert "Did you mean #osselbyflood" in calls[8].content[0].text
+
+
+def test_the_configuration_in_the_docs_works_with_no_other_environment(tmp_path, monkeypatch):
+    home, elsewhere = tmp_path / "your home", tmp_path / "elsewhere"
+    for folder in (home / "tkr-search", home / ".cache" / "huggingface", elsewhere):
+        folder.mkdir(parents=True)
+    (home / "tkr-search" / ".venv").symlink_to(sys.prefix)
+    (home / ".cache" / "huggingface" / "hub").symlink_to(HF_HUB_CACHE)
+    with Corpus(home / "tkr-search" / "tkr.db", create=True) as corpus:
+        corpus.index(EXAMPLES / "posts.jsonl")
+        expected = [theme.name for theme in corpus.themes(3).themes]  # this downloads the model, too
+    [pasted] = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / "assistants.md").read_text(), re.S)
+    [server] = json.loads(pasted.replace("/home/you", str(home)))["mcpServers"].values()
+    # Nothing is inherited but a home folder, in which a model that `env` failed to place would show.
+    monkeypatch.setattr("mcp.client.stdio.get_default_environment", lambda: {"HOME": str(elsewhere)})
+
+    async def themes():
+        async with Client(StdioServerParameters(**server, cwd=elsewhere)) as client:
+            return await client.call_tool("themes", {"n": 3})
+
+    reply = asyncio.run(themes())
+    assert not reply.is_error, reply.content
+    assert [theme["name"] for theme in reply.structured_content["themes"]] == expected
+    assert list(elsewhere.iterdir()) == []
