@@ -8,8 +8,8 @@ RUN --mount=type=cache,target=/root/.cache/pip /opt/tkr/bin/pip install "/source
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/tkr /opt/tkr
-# A new volume takes the owner of the folder that it covers, so the model cache must exist already.
-RUN useradd --create-home --uid 1000 tkr && install -d -o tkr -g tkr /models /data
+# A new volume takes the mode of the folder that it covers, and any user id may need to write models.
+RUN useradd --create-home --uid 1000 tkr && install -d -m 1777 /models /data
 ENV PATH=/opt/tkr/bin:$PATH HF_HOME=/models TKR_CACHE=/models/tkr PYTHONUNBUFFERED=1
 USER tkr
 WORKDIR /data

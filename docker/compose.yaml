@@ -5,11 +5,12 @@ x-tkr: &tkr
     context: ..
     dockerfile: docker/Dockerfile
   init: true
+  user: ${TKR_USER:-1000:1000}
   environment: &store
     TKR_STORE: http://elasticsearch:9200/posts
   volumes:
     - models:/models
-    - ${TKR_DATA:-../examples}:/data:ro
+    - ${TKR_DATA:-../examples}:/data
   depends_on:
     elasticsearch:
       condition: service_healthy

@@ -41,6 +41,15 @@ def test_a_client_waits_for_its_store_and_keeps_its_models(name):
     assert (ROOT / "docker" / service["build"]["context"] / service["build"]["dockerfile"]).is_file()
 
 
+@pytest.mark.parametrize("name", ["tkr", "tkr-gpu", "web"])
+def test_a_client_can_write_its_working_folder_and_keeps_no_model_there(name):
+    service = SERVICES[name]
+    assert re.search(r"^WORKDIR (\S+)", DOCKERFILE, re.MULTILINE)[1] == "/data"
+    assert "${TKR_DATA:-../examples}:/data" in service["volumes"] and not service.get("read_only")
+    assert service["user"] == "${TKR_USER:-1000:1000}"
+    assert re.findall(r"(?:HF_HOME|TKR_CACHE)=(/\w+)", DOCKERFILE) == ["/models", "/models"]
+
+
 def test_a_plain_start_needs_neither_token_nor_gpu():
     assert [name for name, service in SERVICES.items() if "profiles" not in service] == ["elasticsearch"]
     assert not re.search(r"\$\{\w+:?\?", COMPOSE_TEXT)
