@@ -1,5 +1,7 @@
 """The package, installed away from the checkout, runs the README's Python example and the command."""
 
+import json
+import math
 import os
 import re
 import shutil
@@ -51,7 +53,20 @@ def test_the_wheel_runs_the_main_job(run, tmp_path):
     printed = run("-c", f"{example}\n{where}", PYTHONPATH=str(site))
     assert printed.count(str(site)) == 2
     assert "ferrydesk" in printed and "Ilsa Brandwick True" in printed and "\nRiver Tarrow\n" in printed
-    assert "river tarrow" in run(site / "bin" / "tkr", "concepts", "osselbyflood", PYTHONPATH=str(site))
+
+    def tkr(*arguments):
+        return json.loads(
+            run(site / "bin" / "tkr", *arguments, "--store", "own.db", "--json", PYTHONPATH=str(site))
+        )
+
+    assert tkr("index", "examples/posts.jsonl", "--workers", "1")["indexed"] == 161
+    # A name of two words, not the hashtag's own. Eq. 2: 7 of 199 concepts, under 3 of 38 hashtags.
+    assert tkr("concepts", "osselbyflood")["concepts"][1] == {
+        "concept": "river tarrow",
+        "score": pytest.approx(7 / 199 * math.log(38 / (3 + 1))),
+        "count": 7,
+        "pool_count": 3,
+    }
 
 
 @pytest.mark.parametrize("entry", [["-m", "tkr_search"], [ROOT / "cli.py"]], ids=["installed", "cli.py"])
