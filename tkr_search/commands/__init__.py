@@ -65,7 +65,7 @@ app = typer.Typer(
 )
 train_app = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
 
-_PANELS: dict[str, list[Callable[..., None]]] = {
+_PANELS: dict[str, list[Any]] = {
     "Keep posts": [posts.index, posts.stats, posts.export, posts.forget, posts.reindex],
     "Explore": [
         themes.themes,
