@@ -111,8 +111,8 @@ def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
     if not text.head(0).strip() and len(lines) <= MAX_TITLE_ROWS:
         return iter(())
     is_plain_text = suffix in TEXT_SUFFIXES or not suffix
-    if wanted.takes_plain_text and is_plain_text and chat_log.is_chat_log(lines):
-        return chat_log.read(text)
+    if wanted.takes_plain_text and is_plain_text and (opening := chat_log.find_opening(text)):
+        return chat_log.read(text, opening)
     layout = tables.find_layout(lines, wanted)
     if layout and (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
         return tables.read_delimited(text, layout, wanted)

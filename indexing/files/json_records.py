@@ -1,49 +1,56 @@
-"""JSON as records: one object a line, arrays of any size, and objects spread over lines."""
+"""JSON as records: one object a line, arrays of any size, and lists inside an object.
+
+The standard library parses each entry, and this module finds where the next one starts. A streaming parser
+such as ijson cannot go on after a broken entry, and stops at the NaN and raw tabs that scrapers write.
+"""
 
 import json
+import pickle
 import re
 from collections.abc import Callable, Generator, Iterator
+from itertools import groupby
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from tkr_search.indexing.files.items import Record, Skip
 from tkr_search.indexing.files.limits import MAX_LINE_CHARS, MAX_NESTING
 from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
 
-# The standard library's takes NaN, half an emoji and a raw tab, which Python scripts and scrapers write.
-# Given a text and a place in it, it returns the value that starts there and the place of its end.
+# Given a text and a place in it, returns the value that starts there and the place of its end.
 parse_at = json.JSONDecoder(strict=False).raw_decode
-TOO_DEEP = f"nested over {MAX_NESTING} levels deep"
-_LINE_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x1e]")
 LIST_NAMES = tuple("orderedItems data posts tweets statuses feed items results records messages".split())
-_NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*\[')
-_KEY = re.compile(r'"([^"\\]*)"\s*:')
 _CHATS, _LIST_OF_CHATS = ("chats", "left_chats"), "list"  # Telegram's export of an account
-_ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")
+_TOO_DEEP = f"nested over {MAX_NESTING} levels deep"
+_TOO_LONG = f"over {MAX_LINE_CHARS:,} characters"
+_UNREADABLE = object()  # a broken member's value, which passes for no text and no public audience
+_MAY_BE_LOST = "participants"  # assumed where keys are lost, so that `messages` beside it count as a chat
+
+_ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")  # a Twitter archive is JavaScript
+_LINE_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x1e]")
 _VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")
-_UNINDENTED_OBJECT = re.compile(r"\n\{")
+_NOT_SPACE = re.compile(r"\S")
+_UNINDENTED_OBJECT = re.compile(r"\{(?<=\n\{)")
+_NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*\[')
+_KEY = re.compile(r'"((?:[^"\\\n]|\\.)*)"\s*:')
+_MEMBER_END = re.compile(rf"\s*(?:[,}}]|{_KEY.pattern}|$)")
+_PUNCTUATION = re.compile(r'\\.|["\[\]{}]|\n\{?|,(?=\s*"\w+"\s*:)')
 _LEAST_GROWTH = 1 << 14
 _LOOK_BACK = 200
 _LONGEST_TOKEN = 12
-Wrap = Callable[[Any], Any]  # puts a value back into what stood around it
-Items = Generator[Record | Skip, None, bool]  # returns whether the end of its value was reached
+_BATCH_CHARS = 1 << 20
+
+_Wrap = Callable[[Any], Any]  # puts a value back into the objects that stood around it
+_Batch = tuple[_Wrap, list[Record | Skip]]
 
 
 def entry(value: Any, spelling: str, file: str, line: int) -> Record | Skip:
-    """`spelling` is the text that `value` was parsed from."""
+    """A parsed value as a record, or as a skip if it is no object or too deep. `spelling` is its JSON."""
     if not isinstance(value, dict):
         return Skip("not_an_object", file, line, "not a JSON object")
-    if len(spelling) > 2 * MAX_NESTING and _could_be_too_deep(spelling) and _is_too_deep(value):
-        return Skip("too_deep", file, line, TOO_DEEP)
+    could_be_too_deep = len(spelling) > 2 * MAX_NESTING and sum(map(spelling.count, "{[")) > MAX_NESTING
+    if could_be_too_deep and _is_too_deep(value):
+        return Skip("too_deep", file, line, _TOO_DEEP)
     return Record(value, file, line)
-
-
-def not_valid(error: ValueError) -> str:
-    cause = getattr(error, "msg", str(error)).removesuffix(" at").removesuffix(" starting").lower()
-    return f"not valid JSON ({cause})"
-
-
-def _could_be_too_deep(spelling: str) -> bool:
-    return spelling.count("{") + spelling.count("[") > MAX_NESTING
 
 
 def _is_too_deep(value: Any) -> bool:
@@ -56,27 +63,32 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
+def _describe(error: ValueError) -> str:
+    cause = getattr(error, "msg", str(error)).removesuffix(" at").removesuffix(" starting").lower()
+    return f"not valid JSON ({cause})"
+
+
 def read_json_lines(text: Text) -> Iterator[Record | Skip]:
     for number, line in enumerate(text.lines(), 1):
         if line is None:
             yield Skip("too_long", text.file, number, LINE_TOO_LONG)
         else:
-            yield from _entries(line, text.file, number)
+            yield from _line_entries(line, text.file, number)
 
 
-def _entries(line: str, file: str, number: int) -> Iterator[Record | Skip]:
-    """Also takes what joining files leaves behind: byte order marks, and objects with no line end between."""
+def _line_entries(line: str, file: str, number: int) -> Iterator[Record | Skip]:
+    """The objects on one line. Joining files can leave several there, and byte order marks."""
     end = 0
     while found := _LINE_VALUE_START.search(line, end):
         start = found.start()
         try:
             value, end = parse_at(line, start)
         except RecursionError:
-            yield Skip("too_deep", file, number, TOO_DEEP)
+            yield Skip("too_deep", file, number, _TOO_DEEP)
             return
         except ValueError as error:
             reason = "broken_line" if line[-1] in "\r\n" or line[start] != "{" else "cut_short"
-            yield Skip(reason, file, number, not_valid(error))
+            yield Skip(reason, file, number, _describe(error))
             return
         spelling = line[start:end]
         if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
@@ -88,16 +100,29 @@ def _entries(line: str, file: str, number: int) -> Iterator[Record | Skip]:
             return
 
 
+def read_json_document(text: Text) -> Iterator[Record | Skip]:
+    """The objects, and the entries of the arrays, in a text whose values may run over many lines."""
+    window = _Window(text)
+    while start := window.find(_VALUE_START):
+        if assignment := _ASSIGNMENT.match(window.text, window.at):
+            window.move_to(assignment.end())
+            continue
+        window.is_lost = False
+        yield from (_array if start == "[" else _outermost_object)(window)
+        if window.is_lost and not window.find(_UNINDENTED_OBJECT):
+            return
+
+
 class _Window:
+    """The part of a text that is being parsed. `is_lost` after a fault, until it is known what comes next."""
+
     def __init__(self, text: Text) -> None:
-        self.file = text.file
-        self._pieces = text.pieces()
-        self.text = ""
-        self.at = 0
-        self.line = 1
+        self.file, self._pieces = text.file, text.pieces()
+        self.text, self.at, self.line, self.chars_passed = "", 0, 1, 0
+        self.is_lost = False
 
     def grow(self) -> bool:
-        """Doubles what lies ahead, so that a long entry is decoded only a few times."""
+        """Reads on, if there is more. What lies ahead doubles, so a long entry is parsed only a few times."""
         ahead = len(self.text) - self.at
         parts, missing = [], min(max(ahead, _LEAST_GROWTH), MAX_LINE_CHARS - ahead)
         for piece in self._pieces:
@@ -112,6 +137,7 @@ class _Window:
 
     def move_to(self, position: int) -> None:
         self.line += self.text.count("\n", self.at, position)
+        self.chars_passed += position - self.at
         self.at = position
 
     def find(self, pattern: re.Pattern[str]) -> str:
@@ -123,118 +149,193 @@ class _Window:
         self.move_to(match.start())
         return match[0]
 
-    def decode(self, wrap: Wrap) -> tuple[Record | Skip, bool]:
-        """The next value as an entry, and whether its end was found and passed."""
+    def fault(self, reason: str, detail: str) -> Skip:
+        self.is_lost = True
+        return Skip(reason, self.file, self.line, detail)
+
+    def parse(self, key: str | None = None) -> Record | Skip:
+        """The next value as an entry, or as an object with that one `key`. It stays at a broken value."""
         while True:
             try:
                 value, end = parse_at(self.text, self.at)
             except RecursionError:
-                return self._broken("too_deep", TOO_DEEP)
+                return self.fault("too_deep", _TOO_DEEP)
             except ValueError as error:
-                if not self._ran_out(error):
-                    return self._broken("broken_line", not_valid(error))
+                is_near_end = getattr(error, "pos", 0) >= len(self.text) - _LONGEST_TOKEN
+                if not is_near_end and not str(error).startswith("Unterminated string"):
+                    return self.fault("broken_line", _describe(error))
                 if len(self.text) - self.at > MAX_LINE_CHARS:
-                    return self._broken("too_long", f"over {MAX_LINE_CHARS:,} characters")
+                    return self.fault("too_long", _TOO_LONG)
                 if not self.grow():
-                    return self._broken("cut_short", "the file ends inside this entry")
-            else:
-                if end < len(self.text) or isinstance(value, dict) or not self.grow():
-                    item = entry(wrap(value), self.text[self.at : end], self.file, self.line)
-                    self.move_to(end)
-                    return item, True
+                    return self.fault("cut_short", "the file ends inside this entry")
+                continue
+            if len(self.text) - end < _LONGEST_TOKEN and isinstance(value, int | float):
+                length = end - self.at
+                if self.grow():  # the number may go on
+                    continue
+                end = self.at + length
+            if key is not None and not _MEMBER_END.match(self.text, end):
+                return self.fault("broken_line", f"not valid JSON (after the value of {key!r})")
+            item = entry(
+                value if key is None else {key: value}, self.text[self.at : end], self.file, self.line
+            )
+            self.move_to(end)
+            return item
 
-    def _broken(self, reason: str, detail: str) -> tuple[Skip, bool]:
-        return Skip(reason, self.file, self.line, detail), False
-
-    def _ran_out(self, error: Any) -> bool:
-        near_end = getattr(error, "pos", 0) >= len(self.text) - _LONGEST_TOKEN
-        return near_end or str(error).startswith("Unterminated string")
-
-    def pass_broken_entry(self) -> bool:
-        """The next entry is the next line that opens an object at the same indentation."""
+    def pass_broken_entry(self) -> None:
+        """Moves to the next line that opens an object at the same indentation, or that closes the array."""
         before = self.text[max(self.at - _LOOK_BACK, 0) : self.at].rpartition("\n")[2]
-        indentation = "[ \t]?" if before.strip() == "[" else before
         if before.strip() not in ("", "["):
-            return False
-        self.move_to(self.at + 1)
-        return bool(self.find(re.compile(rf"\n{indentation}\{{")))
-
-
-def read_json_document(text: Text) -> Iterator[Record | Skip]:
-    window = _Window(text)
-    while window.find(_VALUE_START):
-        if assignment := _ASSIGNMENT.match(window.text, window.at):  # a Twitter archive is JavaScript
-            window.move_to(assignment.end())
-            continue
-        ended_well = yield from (_array if window.text[window.at] == "[" else _outermost)(window, _as_it_is)
-        if not ended_well and not window.find(_UNINDENTED_OBJECT):
             return
+        same, less = ("[ \t]?", 0) if before.strip() else (before, max(len(before) - 1, 0))
+        self.move_to(min(self.at + 1, len(self.text)))
+        found = self.find(re.compile(rf"\n(?:{same}\{{|[ \t]{{0,{less}}}[\]{{])"))
+        self.is_lost = not re.fullmatch(rf"\n(?:{same}\{{|\s*\])", found)
+
+    def pass_broken_member(self) -> None:
+        """Moves to the next member, or the end of the object, by counting brackets outside strings."""
+        depth, is_in_string = 0, False
+        while (mark := self.find(_PUNCTUATION)) not in ("", "\n{"):
+            if mark in ",\n":  # these end even a string that lacks its quote
+                is_in_string = False
+            if depth == 0 and not is_in_string and mark in ",\n}]":
+                self.is_lost = mark == "]"
+                return
+            if mark == '"':
+                is_in_string = not is_in_string
+            elif not is_in_string:
+                depth += (mark in "[{") - (mark in "]}")
+            self.move_to(self.at + len(mark))
+
+    def with_loss(self, skip: Skip, container: str) -> Skip:
+        """The skip, which also says so if what follows it is lost."""
+        if not self.is_lost or skip.reason == "cut_short":
+            return skip
+        return skip._replace(detail=f"{skip.detail}; the rest of the {container} cannot be read")
 
 
-def _as_it_is(value: Any) -> Any:
-    return value
-
-
-def _array(window: _Window, wrap: Wrap, *, of_chats: bool = False) -> Items:
+def _array(window: _Window, read_object: Callable[[], Iterator[Any]] | None = None) -> Iterator[Any]:
+    """The entries of an array as records and skips. If `read_object` is given, it reads the objects."""
     window.move_to(window.at + 1)
-    while start := window.find(_VALUE_START):
+    while not window.is_lost:
+        start = window.find(_VALUE_START)
         if start == "]":
             window.move_to(window.at + 1)
-            return True
-        if of_chats and start == "{":
-            if not (yield from _members(window, wrap)):
-                return False
-            continue
-        item, whole = window.decode(wrap)
-        if isinstance(item, Skip) and not whole and not window.pass_broken_entry():
-            lost = "" if item.reason == "cut_short" else "; the rest of the array cannot be read"
-            yield item._replace(detail=item.detail + lost)
-            return False
-        yield item
-    yield Skip("cut_short", window.file, window.line, "the file ends before the array does")
-    return False
-
-
-def _members(window: _Window, wrap: Wrap) -> Items:
-    """An object, a member at a time. Each entry of its lists comes with the members before that list, which
-    say such things as whose chat it is."""
-    before: dict[str, Any] = {}
-    window.move_to(window.at + 1)
-    while (start := window.find(_VALUE_START)) != "}":
-        if len(window.text) - window.at < _LOOK_BACK:
-            window.grow()
-        if not (key := _KEY.match(window.text, window.at)):
-            reason = "broken_line" if "}" in window.text[window.at :] else "cut_short"
-            yield Skip(reason, window.file, window.line, "the rest of the object cannot be read")
-            return False
-        window.move_to(key.end())
-        name, start = key[1], window.find(_VALUE_START)
-
-        def beside(value: Any, name: str = name) -> Any:
-            return wrap(before | {name: value})
-
-        if start == "[" and name in (*LIST_NAMES, _LIST_OF_CHATS):
-            whole = yield from _array(window, lambda each: beside([each]), of_chats=name == _LIST_OF_CHATS)
-        elif start == "{" and name in _CHATS:
-            whole = yield from _members(window, beside)
+            return
+        if not start:
+            yield window.fault("cut_short", "the file ends before the array does")
+        elif start == "{" and read_object:
+            yield from read_object()
+        elif isinstance(item := window.parse(), Skip) and window.is_lost:
+            window.pass_broken_entry()
+            yield window.with_loss(item, "array")
         else:
-            item, whole = window.decode(lambda value: {"value": value})
-            if isinstance(item, Skip):
-                yield item
-            else:
-                before[name] = item.fields["value"]
-        if not whole:
-            return False
-    window.move_to(window.at + 1)
-    return True
+            yield item
 
 
-def _outermost(window: _Window, wrap: Wrap) -> Items:
-    """An object that cannot be read whole, such as a large outbox, still gives the entries of its lists."""
-    item, whole = window.decode(wrap)
-    if not whole and window.text[window.at] == "{":
-        following = _UNINDENTED_OBJECT.search(window.text, window.at)
-        if _NAMED_LIST.search(window.text, window.at, following.start() if following else len(window.text)):
-            return (yield from _members(window, wrap))
+def _outermost_object(window: _Window) -> Iterator[Record | Skip]:
+    """An object as one record. If it is too long, cut short or broken, the entries of its lists."""
+    item = window.parse()
+    if isinstance(item, Skip) and window.is_lost:
+        following = _UNINDENTED_OBJECT.search(window.text, window.at + 1)
+        has_list = _NAMED_LIST.search(
+            window.text, window.at, following.start() if following else len(window.text)
+        )
+        if window.text[window.at] == "{" and (has_list or (item.reason == "too_long" and not following)):
+            window.is_lost = False
+            yield from _Wrapper(window).records(item)
+            return
+        window.move_to(window.at + 1)
     yield item
-    return whole
+
+
+class _Wrapper:
+    """Reads an object around lists of posts a member at a time, and gives it back as several short ones."""
+
+    def __init__(self, window: _Window) -> None:
+        self._window = window
+        self._member_chars = 0
+
+    def records(self, fault: Skip) -> Iterator[Record | Skip]:
+        """Copies of the object, each with some entries of one list. Failing those, the `fault`.
+
+        The entries wait in a temporary file, since a member after them may say that they are private.
+        """
+        wraps = []
+        with SpooledTemporaryFile(_BATCH_CHARS) as waiting:
+            for part in self._members(lambda value: value, ()):
+                wrap, items = (list, [part]) if isinstance(part, Skip) else part
+                wraps.append(wrap)
+                pickle.dump(items, waiting)
+            waiting.seek(0)
+            for wrap in wraps:
+                for kind, run in groupby(pickle.load(waiting), type):
+                    if kind is Skip:
+                        yield from run
+                    else:
+                        yield Record(wrap([record.fields for record in run]), fault.file, fault.line)
+        if not wraps:
+            yield fault
+
+    def _members(self, wrap: _Wrap, path: tuple[str, ...]) -> Iterator[_Batch | Skip]:
+        """Reads one object. `path` has the keys that lead to it."""
+        window, members, keys, is_damaged = self._window, dict[str, Any](), set[str](), False
+        window.move_to(window.at + 1)
+        while not window.is_lost:
+            if (start := window.find(_VALUE_START)) == "}":
+                window.move_to(window.at + 1)
+                return
+            if len(window.text) - window.at < _LOOK_BACK:
+                window.grow()
+            found = _KEY.match(window.text, window.at)
+            if self._member_chars > MAX_LINE_CHARS:
+                yield window.with_loss(window.fault("too_long", _TOO_LONG), "object")
+            elif not found and window.text.find("}", window.at) < 0 and not window.grow():
+                yield window.fault("cut_short", "the file ends before the object does")
+            elif start == "{" or (found and is_damaged and found[1] in keys):  # this is another object
+                yield window.with_loss(window.fault("broken_line", "an object is not closed"), "object")
+            else:
+                if found:
+                    keys.add(found[1])
+                    self._member_chars += len(found[0])
+                    window.move_to(found.end())
+                    skip = yield from self._member(found[1], members, wrap, path)
+                else:
+                    members.setdefault(_MAY_BE_LOST, _UNREADABLE)
+                    skip = window.fault("broken_line", "not valid JSON (expecting a key)")
+                if skip and window.is_lost:
+                    is_damaged = True
+                    window.pass_broken_member()
+                if skip:
+                    yield window.with_loss(skip, "object")
+        members.setdefault(_MAY_BE_LOST, _UNREADABLE)
+
+    def _member(
+        self, key: str, members: dict[str, Any], wrap: _Wrap, path: tuple[str, ...]
+    ) -> Generator[_Batch | Skip, None, Skip | None]:
+        """Gives the entries under a key that holds posts. Any other value goes into `members`, and if it
+        cannot be read, the skip is returned."""
+
+        def wrap_member(value: Any) -> Any:
+            return wrap(members | {key: value})
+
+        window, path_here = self._window, (*path, key)
+        start = window.find(_NOT_SPACE)
+        if start == "[" and key in LIST_NAMES:
+            yield from self._batches(wrap_member)
+        elif start == "[" and key == _LIST_OF_CHATS and path and path[-1] in _CHATS:
+            yield from _array(window, lambda: self._members(lambda chat: wrap_member([chat]), path_here))
+        elif start == "{" and key in (*LIST_NAMES, *_CHATS) and len(path) < MAX_NESTING:
+            yield from self._members(wrap_member, path_here)
+        else:
+            before = window.chars_passed
+            item = window.parse(key)
+            self._member_chars += window.chars_passed - before
+            members[key] = item.fields[key] if isinstance(item, Record) else _UNREADABLE
+            return item if isinstance(item, Skip) else None
+        return None
+
+    def _batches(self, wrap: _Wrap) -> Iterator[_Batch]:
+        window = self._window
+        for _, items in groupby(_array(window), lambda _: window.chars_passed // _BATCH_CHARS):
+            yield wrap, list(items)

@@ -1,10 +1,15 @@
 import gzip
 import json
+import re
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 
+from tkr_search.indexing.errors import TkrError
+from tkr_search.indexing.files import json_records, text
 from tkr_search.indexing.formats import read_posts
+from tkr_search.indexing.post import Post
 
 POSTS = [{"id": number, "text": f"pöst {number}", "extra": [{"text": "inner"}]} for number in range(3)]
 TEXTS = [post["text"] for post in POSTS]
@@ -117,3 +122,115 @@ def test_a_broken_page_on_a_very_long_first_line_spares_the_lines_after_it(read)
     page = json.dumps({"data": [{"text": "first", "padding": "x" * 500_000}, {"text": "lost"}]})
     result = read("\n".join([page[:-6], *LINES]))
     assert (result.texts, result.faults) == (["first", *TEXTS], [("broken_line", 1)])
+
+
+def channel(id, kind, count=3):
+    sender = {"type": "message", "from": "Ada", "from_id": "channel7"}
+    messages = [sender | {"id": at, "text": f"{kind} {id}.{at}"} for at in range(count)]
+    return {"name": f"Chat {id}", "type": kind, "id": id, "messages": messages}
+
+
+@pytest.fixture
+def small_limit(monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_LINE_CHARS", 20_000)
+    monkeypatch.setattr(json_records, "_BATCH_CHARS", 5_000)
+    monkeypatch.setattr(text, "_HEAD_CHARS", 1_000)
+    monkeypatch.setattr(text, "_PIECE_CHARS", 1_000)
+
+
+MANY = [{"id": str(number), "text": f"post {number}", "author_id": "7"} for number in range(2000)]
+either_layout = pytest.mark.parametrize("indent", [None, 1])
+
+
+@either_layout
+@pytest.mark.parametrize("sort_keys", [False, True])
+@pytest.mark.parametrize(
+    ("document", "posts"),
+    [
+        ({"data": {"posts": MANY}}, 2000),
+        ({"contacts": [], "results": {"é": 1.5, "data": {"items": MANY}}}, 2000),
+        ({"data": MANY, "includes": {"users": [{"id": "7", "username": "ada"}]}}, 2000),
+        (channel(1, "public_channel", 2000), 2000),
+        ({"chats": {"list": [channel(1, "personal_chat", 2000), channel(2, "public_channel")]}}, 3),
+        ({"messages": MANY, "participants": ["Ada"]}, 0),
+        ({"posts": MANY, "visibility": "private"}, 0),
+    ],
+)
+def test_size_and_key_order_change_nothing(read, request, document, posts, sort_keys, indent):
+    content = json.dumps(document, indent=indent, sort_keys=sort_keys)
+    whole = read(content, "p.json")
+    request.getfixturevalue("small_limit")
+    assert len(whole.posts) == posts
+    assert read(content, "p.json") == whole
+
+
+@either_layout
+def test_a_list_in_a_nested_object_that_is_cut_short(read, indent):
+    content = json.dumps({"data": {"posts": POSTS}}, indent=indent)
+    result = read(content[: content.rindex("inner")], "p.json")
+    assert (result.texts, [skip.reason for skip in result.skips]) == (TEXTS[:2], ["cut_short"])
+
+
+@either_layout
+@pytest.mark.parametrize(
+    "broken", ['"x" "y"', '"a 12" pipe"', '"open', "oops", "", '{"a": [x, "]"], "b": 1}', '"x", stray']
+)
+def test_a_broken_member_costs_only_itself(read, broken, indent):
+    content = json.dumps({"title": "x", "posts": POSTS, "count": 3}, indent=indent).replace('"x"', broken)
+    result = read(content, "p.json")
+    assert (result.texts, result.faults) == (TEXTS, [("broken_line", 2 if indent else 1)])
+
+
+def test_a_member_that_is_too_long_costs_only_itself(read, small_limit):
+    result = read(json.dumps({"contacts": MANY, "posts": POSTS}), "p.json")
+    assert (result.texts, result.faults) == (TEXTS, [("too_long", 1)])
+
+
+def test_the_members_beside_a_list_are_limited_together(read, small_limit):
+    result = read(json.dumps({"posts": POSTS} | {f"key {at}": "x" * 50 for at in range(2000)}), "p.json")
+    assert (result.texts, result.faults) == (TEXTS, [("too_long", 1)])
+
+
+def test_wrappers_nested_without_end(read):
+    result = read('{"posts": [{"text": "a"}], ' + '"data": {' * 5000 + "}" * 5001, "p.json")
+    assert (result.texts, result.faults) == (["a"], [("too_deep", 1)])
+
+
+def test_a_large_wrapped_list_is_streamed(write, small_limit):
+    path = write(json.dumps({"data": {"posts": [{"text": "x" * 2000}] * 4000}}), "big.json")
+    tracemalloc.start()
+    count = sum(1 for _ in read_posts([path]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 4000
+    assert peak < path.stat().st_size / 4
+
+
+def test_an_unclosed_page_spares_the_line_after_it(read):
+    result = read("\n".join([json.dumps({"data": [{"text": "first"}]}, indent=1)[:-2], *LINES]))
+    assert result.texts == ["first", *TEXTS]
+
+
+def texts_despite_errors(path):
+    items = []
+    with suppress(TkrError):
+        items.extend(read_posts([path]))
+    return [item.text for item in items if isinstance(item, Post)]
+
+
+@either_layout
+def test_messages_are_private_if_their_participants_may_be_lost(write, indent):
+    content = json.dumps({"messages": MANY[:3], "participants": ["Ada"]}, indent=indent)
+    for damaged in [*(content[:end] for end in range(len(content))), content.replace('"part', "part")]:
+        assert texts_despite_errors(write(damaged, "p.json")) == []
+
+
+@either_layout
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_no_lost_punctuation_moves_a_private_message_into_a_public_chat(write, indent, sort_keys):
+    kinds = ["public_channel", "personal_chat", "public_channel"]
+    export = {"chats": {"list": [channel(id, kind, 2) for id, kind in enumerate(kinds)]}}
+    content = json.dumps(export, indent=indent, sort_keys=sort_keys)
+    for found in re.finditer(r'[][{}",:]', content):
+        damaged = content[: found.start()] + content[found.end() :]
+        assert "personal" not in " ".join(texts_despite_errors(write(damaged, "p.json"))), damaged
