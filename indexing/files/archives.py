@@ -41,7 +41,7 @@ def first_bytes(stream: Any) -> bytes:
 
 
 def unpacked(stream: IO[bytes], file: str) -> IO[bytes]:
-    """The stream itself, unless it is gzip, bzip2, xz or zstd."""
+    """The stream unpacked if it is gzip, bzip2, xz or zstd, and otherwise as it is."""
     start = first_bytes(stream)
     unpack = next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, start)), None)
     if unpack is None:
@@ -67,7 +67,7 @@ class _OneWayStream(CountedStream):
 
 
 class UntilDamaged(_OneWayStream):
-    """Ends where a compressed stream is damaged, so that all before that place can be read."""
+    """A stream that ends at a fault in its compression, kept in `damage`, so all before it can be read."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         super().__init__(stream, lambda count: None)
@@ -83,7 +83,7 @@ class UntilDamaged(_OneWayStream):
 
 @contextmanager
 def random_access(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Zip and Parquet files have their index at the end."""
+    """The stream, or a temporary copy if it cannot seek. Zip and Parquet have their index at the end."""
     if stream.seekable():
         yield stream
         return
@@ -101,6 +101,7 @@ def open_zip(stream: IO[bytes], file: str) -> zipfile.ZipFile:
 
 
 def members(archive: zipfile.ZipFile, file: str) -> Iterator[InputFile]:
+    """The files in a zip in order of name, without the hidden ones."""
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
         path = PurePosixPath(member.filename)
         if not member.is_dir() and not is_hidden(path):

@@ -1,4 +1,4 @@
-"""Telling from its content and name what kind of file this is, and reading its records."""
+"""The kinds of file: which one a file is, by its content and name, and which reader gives its records."""
 
 import codecs
 import re
@@ -27,7 +27,7 @@ _COLUMN_NAME = re.compile(r'"?(\w[\w.:-]*( [\w.:-]+)?)?"?')
 
 
 @contextmanager
-def _opened(input_file: InputFile) -> Iterator[IO[bytes]]:
+def _open(input_file: InputFile) -> Iterator[IO[bytes]]:
     try:
         with input_file.open() as packed:
             yield archives.unpacked(packed, input_file.name)
@@ -38,9 +38,11 @@ def _opened(input_file: InputFile) -> Iterator[IO[bytes]]:
 
 
 def read(input_file: InputFile, encoding: str, wanted: Wanted) -> Iterator[Record | Skip | InputFile]:
-    """The records of a file of any kind. A zip gives its members instead, each of which can be read until the
-    next is asked for."""
-    with _opened(input_file) as stream:
+    """The records of a file of any kind.
+
+    A zip gives its members instead, each of which can be read until the next is asked for.
+    """
+    with _open(input_file) as stream:
         start = archives.first_bytes(stream)
         if start.startswith(_ZIP):
             with archives.random_access(stream) as whole:
@@ -51,18 +53,18 @@ def read(input_file: InputFile, encoding: str, wanted: Wanted) -> Iterator[Recor
         elif _BINARY.match(start) or input_file.unpacked_name.suffix == ".tar":
             raise WrongKindOfFile(input_file.name, _UNKNOWN)
         else:
-            text = _text(stream, input_file, encoding)
-            yield from _noting_a_cut(text, _reader(text, input_file.unpacked_name.suffix, wanted))
+            text = _decode(stream, input_file, encoding)
+            yield from _with_skip_if_cut(text, _text_records(text, input_file.unpacked_name.suffix, wanted))
 
 
 def read_as_lines(input_file: InputFile, encoding: str) -> Iterator[Record | Skip]:
     """A record with a `text` for each line that is not blank, whatever the line holds."""
-    with _opened(input_file) as stream:
+    with _open(input_file) as stream:
         start = archives.first_bytes(stream)
         if start.startswith((*_ZIP, _PARQUET)) or _BINARY.match(start):
             raise WrongKindOfFile(input_file.name, "not a text file")
-        text = _text(stream, input_file, encoding)
-        yield from _noting_a_cut(text, _plain_lines(text))
+        text = _decode(stream, input_file, encoding)
+        yield from _with_skip_if_cut(text, _plain_lines(text))
 
 
 def _read_zip(
@@ -78,7 +80,7 @@ def _read_zip(
             yield from archives.members(archive, input_file.name)
 
 
-def _text(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
+def _decode(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
     if encoding == "utf-8" and archives.first_bytes(stream).startswith((codecs.BOM_LE, codecs.BOM_BE)):
         encoding = "utf-16"
     text = Text(stream, input_file.name, encoding, pipe_under(stream))
@@ -87,7 +89,7 @@ def _text(stream: IO[bytes], input_file: InputFile, encoding: str) -> Text:
     return text
 
 
-def _noting_a_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record | Skip]:
+def _with_skip_if_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record | Skip]:
     """The items, and a skip if the text was cut short and they do not say so."""
     item = None
     for item in items:
@@ -96,8 +98,8 @@ def _noting_a_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Record
         yield Skip("cut_short", text.file, text.lines_read + 1, text.cut_short)
 
 
-def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
-    """Chooses among JSON, a table and plain lines, by the first lines and the suffix."""
+def _text_records(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
+    """Reads a text as JSON, a chat, a table or plain lines, as its first lines and its suffix suggest."""
     head = text.head(2)
     if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
         is_one_line = "\n" not in head.strip() and "\r" not in head.strip() and not text.has_paused
@@ -124,12 +126,12 @@ def _reader(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
 
 
 def _is_json_cell(head: str, suffix: str) -> bool:
+    """Whether what looks like JSON is only a cell of a table."""
     return suffix in TABLE_SUFFIXES and not head.lstrip().startswith(("{", "["))
 
 
 def _is_surely_a_header(layout: tables.Layout, suffix: str, wanted: Wanted) -> bool:
-    """Whether a file that is not named as a table is one. A post may happen to have the word `text` between
-    commas."""
+    """Whether a file that is not named as a table is one: a post may have the word `text` between commas."""
     if len(wanted.among(layout.names)) > 1 or not wanted.takes_plain_text:
         return True
     are_names = all(_COLUMN_NAME.fullmatch(name) for name in layout.names)

@@ -1,4 +1,4 @@
-"""What the layers of reading hand to each other."""
+"""The options for reading a file, and what reading gives: records, skips and errors."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from tkr_search.indexing.errors import TkrError
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """How to read input files. docs/input.md describes each option under its flag."""
+
     text_column: str | None = None
     encoding: str = "utf-8"
     include_private: bool = False
@@ -53,7 +55,7 @@ class Skip(NamedTuple):
 
 
 class WrongKindOfFile(TkrError):
-    """An error for a file that the user named; in a folder or a zip, a reason to pass it over."""
+    """A file of no kind that can be read. It is an error if the user named it; in a folder or zip, a skip."""
 
     def __init__(self, file: str, cause: str) -> None:
         super().__init__(f"{file}: {cause}")

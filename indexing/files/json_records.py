@@ -261,7 +261,8 @@ class _Wrapper:
 
         The entries wait in a temporary file, since a member after them may say that they are private.
         """
-        wraps = []
+        wraps: list[_Wrap] = []
+        file, line = self._window.file, self._window.line
         with SpooledTemporaryFile(_BATCH_CHARS) as waiting:
             for part in self._members(lambda value: value, ()):
                 wrap, items = (list, [part]) if isinstance(part, Skip) else part
@@ -273,7 +274,7 @@ class _Wrapper:
                     if kind is Skip:
                         yield from run
                     else:
-                        yield Record(wrap([record.fields for record in run]), fault.file, fault.line)
+                        yield Record(wrap([record.fields for record in run]), file, line)
         if not wraps:
             yield fault
 
@@ -313,8 +314,10 @@ class _Wrapper:
     def _member(
         self, key: str, members: dict[str, Any], wrap: _Wrap, path: tuple[str, ...]
     ) -> Generator[_Batch | Skip, None, Skip | None]:
-        """Gives the entries under a key that holds posts. Any other value goes into `members`, and if it
-        cannot be read, the skip is returned."""
+        """Reads one value: yields its entries if it holds posts, and otherwise puts it into `members`.
+
+        Returns the skip if it cannot be read.
+        """
 
         def wrap_member(value: Any) -> Any:
             return wrap(members | {key: value})

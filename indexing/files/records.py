@@ -1,4 +1,4 @@
-"""Reading files of other things than posts: questions, predictions, labels, lists of ids."""
+"""Records and lines from files of other things than posts: questions, predictions, labels and ids."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -15,7 +15,7 @@ def read_records(
     path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, *, header_names: Collection[str]
 ) -> Iterator[Record | Skip]:
     """The objects or rows of one file. A table's header is the row with most of `header_names`."""
-    _check(path)
+    _check_is_file(path)
     return _records(path, options.encoding, Wanted(sorted(header_names)))
 
 
@@ -25,7 +25,8 @@ def read_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iter
 
 
 def read_numbered_lines(path: str | Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
-    _check(path)
+    """As `read_lines`, with each line's number first."""
+    _check_is_file(path)
     for input_file in files_at(path):
         for item in containers.read_as_lines(input_file, options.encoding):
             if isinstance(item, Skip):
@@ -33,7 +34,7 @@ def read_numbered_lines(path: str | Path, options: ReadOptions) -> Iterator[tupl
             yield item.line, item.fields["text"]
 
 
-def _check(path: str | Path) -> None:
+def _check_is_file(path: str | Path) -> None:
     check_exists(path)
     if Path(path).is_dir():
         raise TkrError(f"{path} is a folder; name a file in it")
@@ -44,11 +45,11 @@ def _records(path: str | Path, encoding: str, wanted: Wanted) -> Iterator[Record
         for item in containers.read(input_file, encoding, wanted):
             if isinstance(item, InputFile):
                 raise TkrError(f"{input_file.name} is a zip; unpack it and name a file in it")
-            yield from _unwrapped(item, wanted) if isinstance(item, Record) else [item]
+            yield from _unwrap(item, wanted) if isinstance(item, Record) else [item]
 
 
-def _unwrapped(record: Record, wanted: Wanted) -> list[Record | Skip]:
-    """The entries of {"data": [...]} and the like."""
+def _unwrap(record: Record, wanted: Wanted) -> list[Record | Skip]:
+    """The entries of a record such as {"data": [...]}, or else the record itself."""
     lists = [record.fields[name] for name in (*LIST_NAMES, "questions") if name in record.fields]
     if not lists or not isinstance(lists[0], list) or wanted.among(record.fields):
         return [record]

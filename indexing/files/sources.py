@@ -14,12 +14,12 @@ from typing import IO, Any, NamedTuple
 from tkr_search.indexing.errors import TkrError
 
 _PAUSE_SECONDS = 1.0
-STDIN = "-"
+_STDIN = "-"
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
 
 class CountedStream(io.RawIOBase):
-    """Tells `on_bytes` the size of each read."""
+    """A stream that calls `on_bytes` with the size of each read."""
 
     def __init__(self, stream: Any, on_bytes: Callable[[int], None]) -> None:
         self._stream = stream
@@ -43,14 +43,15 @@ class CountedStream(io.RawIOBase):
 
 
 class Pipe(CountedStream):
-    """Telling a file's kind takes its first lines, and a quiet pipe may not have sent enough of them."""
+    """A stream that can stop waiting, since a quiet pipe may send too few lines to tell its kind."""
 
     def __init__(self, stream: Any, on_bytes: Callable[[int], None]) -> None:
         super().__init__(stream, on_bytes)
         self.has_paused = self._ends_at_a_pause = self._is_at_a_line_end = False
 
     @contextmanager
-    def ending_at_a_pause(self) -> Iterator[None]:
+    def until_a_pause(self) -> Iterator[None]:
+        """Inside this block, the stream seems to end when nothing follows a line for a second."""
         self._ends_at_a_pause = True
         try:
             yield
@@ -67,8 +68,8 @@ class Pipe(CountedStream):
         return count
 
 
-def counted(stream: Any, on_bytes: Callable[[int], None]) -> IO[bytes]:
-    """`stream` must have no buffer of its own, which would hide what has arrived."""
+def _buffer(stream: Any, on_bytes: Callable[[int], None]) -> IO[bytes]:
+    """A buffered, counted stream. `stream` must have no buffer, which would hide what has arrived."""
     with suppress(OSError):
         if os.name == "posix" and not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
             return io.BufferedReader(Pipe(stream, on_bytes))
@@ -93,7 +94,7 @@ class InputFile(NamedTuple):
         return PurePath(path.stem) if path.suffix in _PACKED_SUFFIXES else path
 
 
-class Progress:
+class _Progress:
     """Reports a file's size exactly once, however much of it is read twice or not at all."""
 
     def __init__(self, path: Path | None, on_bytes: Callable[[int], None]) -> None:
@@ -112,7 +113,7 @@ class Progress:
 
 
 def check_exists(path: str | Path) -> None:
-    if str(path) != STDIN and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on odd names)
+    if str(path) != _STDIN and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on odd names)
         raise TkrError(f"{path}: no such file or folder")
 
 
@@ -121,8 +122,9 @@ def is_hidden(path: PurePath) -> bool:
 
 
 def files_at(path: str | Path, on_bytes: Callable[[int], None] | None = None) -> Iterator[InputFile]:
+    """The file, a folder's files, or standard input for "-". `on_bytes` is told the progress."""
     for file in _paths_at(path):
-        progress = Progress(file, on_bytes or (lambda count: None))
+        progress = _Progress(file, on_bytes or (lambda count: None))
         opener = partial(_open_counted, file, progress)
         if file is None:
             yield InputFile("standard input", opener)
@@ -143,9 +145,9 @@ def total_bytes(paths: Iterable[str | Path]) -> int | None:
 
 
 def _paths_at(path: str | Path) -> list[Path | None]:
-    """None stands for standard input."""
+    """The path itself, the visible files under a folder in order of name, or None for standard input."""
     check_exists(path)
-    if str(path) == STDIN:
+    if str(path) == _STDIN:
         return [None]
     root = Path(path)
     if not root.is_dir():
@@ -162,9 +164,9 @@ def _refuse_folder(error: OSError) -> None:
 
 
 @contextmanager
-def _open_counted(file: Path | None, progress: Progress) -> Iterator[IO[bytes]]:
+def _open_counted(file: Path | None, progress: _Progress) -> Iterator[IO[bytes]]:
     with file.open("rb", buffering=0) if file else nullcontext(sys.stdin.buffer) as stream:
-        yield counted(getattr(stream, "raw", stream), progress.advance)
+        yield _buffer(getattr(stream, "raw", stream), progress.advance)
 
 
 def _open_beside(file: Path, name: str) -> IO[bytes]:

@@ -28,8 +28,10 @@ _BATCH_ROWS = 1024
 
 
 class Wanted(NamedTuple):
-    """The columns that a reader looks for. A row is the header if it has one of the `needed` names;
-    `also_read` are optional. `advice` ends the error when no row has."""
+    """The columns that a reader looks for.
+
+    A header has one of the `needed` names; `also_read` are optional. `advice` ends the error if no row has.
+    """
 
     needed: Sequence[str]
     also_read: Collection[str] = ()
@@ -49,13 +51,15 @@ class Wanted(NamedTuple):
         )
 
 
-def best_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
-    """The first of the rows with the most known names: a title may hold one by chance."""
+def _find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
+    """The index of the first row with the most wanted names, since a title may hold one by chance."""
     counts = [len(wanted.among(row)) for row in rows]
     return counts.index(max(counts)) if any(counts) else None
 
 
-class Header:
+class _Header:
+    """A table's column names, which turn its rows into records."""
+
     def __init__(self, cells: Sequence[str], wanted: Wanted, file: str, separator: str = "") -> None:
         self._file, self._separator = file, separator
         self.names = [cell.strip().lstrip("\ufeff") for cell in cells]
@@ -78,8 +82,10 @@ class Header:
                 )
 
     def record(self, cells: list[str], line: int) -> Record | Skip | None:
-        """The row as a record, or a skip if its width is wrong. None for an empty row, and for a repeat of
-        the header where files were joined."""
+        """The row as a record, or a skip if its width is wrong.
+
+        None for an empty row, and for a repeat of the header where files were joined.
+        """
         width = len(self.names)
         if not "".join(cells).strip():
             return None
@@ -112,18 +118,18 @@ def first_lines(text: Text) -> list[str]:
 
 
 def find_layout(lines: list[str], wanted: Wanted) -> Layout | None:
-    """The delimiter is the one under which a line turns out to be the header."""
+    """Finds the header and the delimiter, by trying each delimiter on each line."""
     layouts = [
         Layout(number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
         for number, line in enumerate(lines)
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
     ]
-    best = best_header([layout.names for layout in layouts], wanted)
+    best = _find_header([layout.names for layout in layouts], wanted)
     return None if best is None else layouts[best]
 
 
-class _Feed:
-    """Lines for the csv module, of which those after the first of a row can be taken back."""
+class _RowLines:
+    """The lines for `csv.reader`. It keeps the current row's, to read them again if a quote is not closed."""
 
     def __init__(self, lines: Iterator[str | None]) -> None:
         self._lines = lines
@@ -131,7 +137,7 @@ class _Feed:
         self.row: list[str | None] = []
         self._row_size = 0
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> "_RowLines":
         return self
 
     def __next__(self) -> str:
@@ -143,28 +149,30 @@ class _Feed:
         return line
 
     def keep_first_line(self) -> str | None:
+        """Returns the row's first line, and puts the others back."""
         self._again.extendleft(reversed(self.row[1:]))
         del self.row[1:]
         return self.row[0]
 
 
 def read_delimited(text: Text, layout: Layout, wanted: Wanted) -> Iterator[Record | Skip]:
+    """The rows of a CSV or TSV file. An unclosed quote costs only its own line."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
-    header = Header(layout.names, wanted, text.file, layout.delimiter)
+    header = _Header(layout.names, wanted, text.file, layout.delimiter)
     delimiter, width = layout.delimiter, len(header.names)
     padded = f"{delimiter} " in first_lines(text)[layout.title_lines]
-    feed = _Feed(islice(text.lines(), layout.title_lines + 1, None))
+    feed = _RowLines(islice(text.lines(), layout.title_lines + 1, None))
     rows = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=padded)
     number = layout.title_lines + 2
     while True:
         try:
             cells = next(rows)
-            if len(feed.row) > 1 and _swallowed_rows(feed.row, cells, delimiter, width):
+            if len(feed.row) > 1 and _joins_whole_rows(feed.row, cells, delimiter, width):
                 raise csv.Error
         except StopIteration:
             return
         except csv.Error:
-            item = _without_quoting(feed.keep_first_line(), delimiter, header, text.file, number)
+            item = _unquoted_row(feed.keep_first_line(), delimiter, header, text.file, number)
         else:
             if len(layout.names) == 1 and len(cells) > 1:  # nobody quotes the commas in a list of posts
                 cells = [delimiter.join(cells)]
@@ -175,24 +183,24 @@ def read_delimited(text: Text, layout: Layout, wanted: Wanted) -> Iterator[Recor
         feed.row.clear()
 
 
-def _swallowed_rows(lines: list[str | None], cells: list[str], delimiter: str, width: int) -> bool:
+def _joins_whole_rows(lines: list[str | None], cells: list[str], delimiter: str, width: int) -> bool:
     """Whether an unclosed quote ran on to another one: each line then has the cells of a whole row."""
     if delimiter != "\t" and width < 3 and len(lines) < 3:
         return False  # two lines with a comma each are as likely one post
     counts = [(line or "").count(delimiter) + 1 for line in lines]
     if width == 1 or any(count != width for count in counts):
         return False
-    return delimiter == "\t" or len(cells) != width or _start_alike(lines, delimiter)
+    return delimiter == "\t" or len(cells) != width or _start_with_numbers(lines, delimiter)
 
 
-def _start_alike(lines: list[str | None], delimiter: str) -> bool:
+def _start_with_numbers(lines: list[str | None], delimiter: str) -> bool:
     return all((line or "").partition(delimiter)[0].isdigit() for line in lines)
 
 
-def _without_quoting(
-    line: str | None, delimiter: str, header: Header, file: str, number: int
+def _unquoted_row(
+    line: str | None, delimiter: str, header: _Header, file: str, number: int
 ) -> Record | Skip | None:
-    """Many TSV files, and CSV files joined by hand, never quote: their quotes belong to the text."""
+    """Splits a line with its quotes as text, since many TSV files and hand-made CSV files never quote."""
     if line is None:
         return Skip("too_long", file, number, LINE_TOO_LONG)
     cells = line.rstrip("\r\n").split(delimiter)
@@ -204,17 +212,18 @@ def _without_quoting(
 
 
 def read_workbook(stream: IO[bytes], file: str, wanted: Wanted) -> Iterator[Record | Skip]:
-    sheets = _open(stream, file).worksheets
+    """The rows of every sheet that has a header."""
+    sheets = _open_workbook(stream, file).worksheets
     passed_over = {}
     for sheet in sheets:
         name = file if len(sheets) == 1 else f"{file} [{sheet.title}]"
         rows = _rows(sheet, name)
         top = list(islice(rows, MAX_TITLE_ROWS + 1))
-        header_at = best_header(top, wanted)
+        header_at = _find_header(top, wanted)
         if header_at is None:
             passed_over[name] = next((row for row in top if any(row)), [])
             continue
-        header = Header(top[header_at], wanted, name)
+        header = _Header(top[header_at], wanted, name)
         width = len(header.names)
         for number, cells in enumerate(chain(top[header_at + 1 :], rows), header_at + 2):
             # Cells cannot shift in a sheet, so a short row or a note beside the table does no harm.
@@ -227,14 +236,14 @@ def read_workbook(stream: IO[bytes], file: str, wanted: Wanted) -> Iterator[Reco
             _log.warning("Passed over %s", wanted.not_found(name, first_row))
 
 
-def _open(stream: IO[bytes], file: str) -> Any:
+def _open_workbook(stream: IO[bytes], file: str) -> Any:
     import openpyxl
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and other things that we never read
             return openpyxl.load_workbook(stream, read_only=True, data_only=True)
     except Exception as error:  # openpyxl lets through whatever its parsers raise
-        raise _damaged(file, error) from None
+        raise _workbook_error(file, error) from None
 
 
 def _rows(sheet: Any, file: str) -> Iterator[list[str]]:
@@ -243,26 +252,27 @@ def _rows(sheet: Any, file: str) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
     try:
         for row in sheet.iter_rows(values_only=True):
-            yield [unescape(cell) if isinstance(cell, str) else _spell(cell) for cell in row]
+            yield [unescape(cell) if isinstance(cell, str) else _cell_text(cell) for cell in row]
     except Exception as error:
-        raise _damaged(file, error) from None
+        raise _workbook_error(file, error) from None
 
 
-def _spell(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, date | time):
         return cell.isoformat()
     return str(cell).upper() if isinstance(cell, bool) else as_text(cell) or ""
 
 
-def _damaged(file: str, error: Exception) -> TkrError:
+def _workbook_error(file: str, error: Exception) -> TkrError:
     return TkrError(f"{file} is a damaged workbook ({error}); save it again")
 
 
 def read_parquet(stream: IO[bytes], file: str) -> Iterator[Record]:
+    """The rows of a Parquet file, each with its number as its line."""
     import pyarrow
     import pyarrow.parquet
 
-    size = stream.seek(0, 2)
+    size = stream.seek(0, io.SEEK_END)
     try:
         table = pyarrow.parquet.ParquetFile(stream)
         groups = map(table.metadata.row_group, range(table.num_row_groups))

@@ -20,17 +20,17 @@ _CUT_CHARACTER = "\ud800"  # which no decoder gives
 LINE_TOO_LONG = f"the line has over {MAX_LINE_CHARS:,} characters"
 
 
-def _marking_a_cut_character(error: UnicodeError) -> tuple[str, int]:
+def _mark_cut_character(error: UnicodeError) -> tuple[str, int]:
     if isinstance(error, UnicodeDecodeError) and error.reason in ("unexpected end of data", "truncated data"):
         return _CUT_CHARACTER, error.end
     raise error
 
 
-codecs.register_error("tkr-cut", _marking_a_cut_character)
+codecs.register_error("tkr-cut", _mark_cut_character)
 
 
 class Text:
-    """Read it once, by `pieces` or `lines`. If the bytes ended too early, `cut_short` then says how."""
+    """A file's text, to be read once by `pieces` or `lines`. If it ended too early, `cut_short` says how."""
 
     def __init__(self, stream: IO[bytes], file: str, encoding: str, pipe: Pipe | None = None) -> None:
         self.file, self._pipe = file, pipe
@@ -51,10 +51,12 @@ class Text:
         return bool(self._pipe and self._pipe.has_paused)
 
     def head(self, lines: int) -> str:
-        """The text up to the end of so many lines that are not blank, unless they are very long or a pipe
-        pauses. It is not used up."""
+        """The start of the text, without using it up.
+
+        It has at least so many lines that are not blank, unless they are very long or a pipe pauses.
+        """
         while self._lines_in_head < lines and len(self._head) < _HEAD_CHARS:
-            with self._pipe.ending_at_a_pause() if self._pipe and self._lines_in_head else nullcontext():
+            with self._pipe.until_a_pause() if self._pipe and self._lines_in_head else nullcontext():
                 if not (piece := self._next_piece()):
                     break
             self._head += piece

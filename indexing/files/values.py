@@ -1,4 +1,4 @@
-"""Taking names, ids and text from records whose spelling and types nobody has promised."""
+"""Names, ids and text from records, whatever the spelling of their keys and the types of their values."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 @lru_cache(maxsize=1024)
 def plain_name(name: object) -> str:
-    """One spelling for `Tweet ID`, `tweet_id` and `tweetId`."""
+    """A name in lower case without separators, so that `Tweet ID`, `tweet_id` and `tweetId` are equal."""
     return _SEPARATORS.sub("", str(name)).lower()
 
 
