@@ -3,8 +3,10 @@
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
+
+from tenacity import Retrying, retry_if_exception, wait_exponential
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
@@ -51,7 +53,7 @@ class Server:
         self._client = Client(address)
         self._has_ca = bool(address.ca_certificate)
 
-    def _explained(self, failure: RequestFailed) -> Refused:
+    def _refusal(self, failure: RequestFailed) -> Refused:
         trust = "check the CA in TKR_ES_CA_CERT, and that the certificate names this host"
         trust = trust if self._has_ca else "set TKR_ES_CA_CERT to its CA's PEM file"
         messages: dict[int | str, str] = {
@@ -69,17 +71,21 @@ class Server:
         default = f"failed with status {failure.status}; check its health and log ({failure.cause})"
         return Refused(f"The server at {self.name} {messages.get(failure.status, default)}.", failure)
 
-    def _persist(self, attempt: Callable[[], T]) -> T:
-        deadline, pause = None, 0.05
-        while True:
-            try:
-                return attempt()
-            except RequestFailed as failure:
-                deadline = deadline or time.monotonic() + self.patience
-                if failure.status not in _PASSING or time.monotonic() > deadline:
-                    raise self._explained(failure) from failure
-            time.sleep(pause)
-            pause = min(2 * pause, 3.0)
+    def _with_retries(self, attempt: Callable[[], T]) -> T:
+        """Repeats the attempt while its fault may pass, until `patience` seconds after its first failure."""
+        deadline = cache(lambda: time.monotonic() + self.patience)
+        retrying = Retrying(
+            retry=retry_if_exception(
+                lambda error: isinstance(error, RequestFailed) and error.status in _PASSING
+            ),
+            stop=lambda _: deadline() <= time.monotonic(),
+            wait=wait_exponential(multiplier=0.05, max=3.0),
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except RequestFailed as failure:
+            raise self._refusal(failure) from failure
 
     def request(
         self,
@@ -103,7 +109,7 @@ class Server:
                 raise RequestFailed("partial")
             return reply
 
-        return self._persist(attempt)
+        return self._with_retries(attempt)
 
     def search(self, index: str, **body: object) -> Json:
         body = {"size": 0, "track_total_hits": False, **body}
@@ -155,7 +161,7 @@ class Server:
                 worst = min((result for _, result in failed), key=lambda result: result["status"] in _PASSING)
                 raise RequestFailed(worst["status"], error_cause(worst))
 
-        self._persist(attempt)
+        self._with_retries(attempt)
 
     def refresh(self, index: str) -> None:
         self.request("POST", f"{index}/_refresh")

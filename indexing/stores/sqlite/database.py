@@ -3,7 +3,6 @@
 import logging
 import sqlite3
 import stat
-import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -43,7 +42,7 @@ class StaleReader(TkrError):
     """The store is sound, and a new reader would read it."""
 
 
-def _kind(error: sqlite3.Error) -> str:
+def _kind(error: BaseException) -> str:
     return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
 
 
@@ -126,19 +125,16 @@ def mend_modes(path: Path) -> None:
 
 
 def execute_when_free(db: sqlite3.Connection, statement: str) -> None:
-    """Waits here, not in SQLite's busy handler, so that Ctrl-C works."""
-    db.execute("PRAGMA busy_timeout = 100")
-    started, has_said = time.monotonic(), False
-    while True:
-        try:
-            db.execute(statement)
-            break
-        except sqlite3.OperationalError as error:
-            if _kind(error) != "SQLITE_BUSY":
-                raise
-        if not has_said and (has_said := time.monotonic() - started > 1):
+    """Runs the statement once other writers are done. SQLite's own waiting would block Ctrl-C."""
+    from tenacity import RetryCallState, Retrying, retry_if_exception, wait_fixed
+
+    def explain_wait(state: RetryCallState) -> None:
+        if state.attempt_number == 10:  # after a second
             _log.warning("Waiting for another writer to the store to finish.")
-        time.sleep(0.01)
+
+    db.execute("PRAGMA busy_timeout = 100")
+    is_busy = retry_if_exception(lambda error: _kind(error) == "SQLITE_BUSY")
+    Retrying(retry=is_busy, wait=wait_fixed(0.01), before_sleep=explain_wait)(db.execute, statement)
     db.execute(f"PRAGMA busy_timeout = {round(1000 * BUSY_SECONDS)}")
 
 
