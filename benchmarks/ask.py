@@ -16,7 +16,7 @@ from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
 from tkr_search.answering.witnesses import Witness
 from tkr_search.indexing.text.cleanup import clean
-from tkr_search.indexing.text.stop_words import spacy_stop_words
+from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.terms import word_terms
 
 

@@ -5,19 +5,21 @@ import marshal
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from itertools import starmap
+from itertools import chain, starmap
+from multiprocessing.context import BaseContext
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis
 from tkr_search.indexing.streams import Batch
 from tkr_search.indexing.text.analysis import analyze, cleaned_with_language
-from tkr_search.indexing.text.tokens import keep_torch_out_of_spacy
+from tkr_search.indexing.text.tokens import use_spacy
 
 _Text = tuple[str, str | None, str | None]  # with its `lang` and `platform_id`
 Found = tuple[str | None, Analysis]  # a post's language and analysis
@@ -46,7 +48,7 @@ def _exit_with_parent() -> None:
 
 
 def _start_worker() -> None:
-    keep_torch_out_of_spacy()
+    use_spacy()
     gc.set_threshold(200_000)  # the caches hold millions of objects, and none is in a cycle
     if hasattr(os, "nice"):  # all results pass through the one process that writes, so it comes first
         os.nice(5)
@@ -54,18 +56,35 @@ def _start_worker() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
+def _worker_pool(workers: int) -> ProcessPoolExecutor:
+    """On Linux the workers are forked from one process that has imported spaCy, and share its memory."""
+    context: BaseContext = multiprocessing.get_context("spawn")
+    if sys.platform == "linux":
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, "spacy"])
+    return ProcessPoolExecutor(workers, context, initializer=_start_worker)
+
+
 def analyze_batches(
     batches: Iterable[Batch], all_languages: bool, workers: int
 ) -> Iterator[tuple[Batch, list[Found | None]]]:
-    """Each batch with what was found in its posts, in order. A post skipped for its language gets None.
+    """Each batch with the language and analysis of its posts, in order. A skipped post gets None.
 
-    With 0 `workers`, this process does the work.
+    This process does the work until a batch is full, since workers take seconds to start. With 0 `workers`
+    it does all of it.
     """
     jobs = ((batch, [(post.text, post.lang, post.platform_id) for post in batch.posts]) for batch in batches)
-    if not workers:
-        yield from ((batch, _analyze(texts, all_languages)) for batch, texts in jobs)
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
+    for batch, texts in jobs:
+        if workers and batch.is_full:
+            yield from _analyze_in_workers(chain([(batch, texts)], jobs), all_languages, workers)
+        else:
+            yield batch, _analyze(texts, all_languages)
+
+
+def _analyze_in_workers(
+    jobs: Iterable[tuple[Batch, list[_Text]]], all_languages: bool, workers: int
+) -> Iterator[tuple[Batch, list[Found | None]]]:
+    pool = _worker_pool(workers)
     running: deque[tuple[Batch, Future[bytes]]] = deque()
     try:
         for batch, texts in jobs:

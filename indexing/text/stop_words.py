@@ -1,11 +1,9 @@
 """Words that say nothing of a topic: spaCy's lists, and what posts add to them."""
 
-import runpy
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from tkr_search.indexing.text.cleanup import fold, without_accents
+from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 
 _PLATFORM = """
     rt mt ht cc dm via amp gt lt http https htt www com pic pics retweet retweets tweet tweets repostapp
@@ -45,17 +43,9 @@ PLACEHOLDERS = frozenset(["user", "username", "mention", "anonymous", "handle", 
 
 
 @cache
-def spacy_stop_words(language: str) -> frozenset[str]:
-    """Empty for a language that spaCy lacks. Its file is run alone, as importing spaCy takes seconds."""
-    spacy = find_spec("spacy")
-    assert spacy and spacy.origin
-    path = Path(spacy.origin).with_name("lang") / {"no": "nb"}.get(language, language) / "stop_words.py"
-    return frozenset(runpy.run_path(str(path))["STOP_WORDS"] if path.exists() else ())
-
-
-@cache
 def stop_words(language: str) -> frozenset[str]:
-    """Another language's are without accents, and include the English ones, since posts mix the two."""
+    """A language's stop words. Outside English they have no accents, and include the English ones, since
+    posts mix the two."""
     if language == "en":
         return spacy_stop_words("en") | _EXTRA_STOP_WORDS
     own = [*spacy_stop_words(language), *_CHAT_BY_LANGUAGE.get(language, "").split()]

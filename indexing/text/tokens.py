@@ -1,22 +1,21 @@
 """spaCy's tokens, sorted into the kinds that concepts are built from."""
 
 import re
-import sys
 from enum import IntEnum
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
 from tkr_search.indexing.text.cleanup import fold, without_accents
 from tkr_search.indexing.text.hashtags import GLUED_HASHTAGS, is_hashtag
 from tkr_search.indexing.text.segmentation import segment, split_run_together
+from tkr_search.indexing.text.spacy_rules import split_by_rules, split_with_spacy
 from tkr_search.indexing.text.spellings import GUESSED, run_together
 from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60
-_MOST_REMEMBERED = 15_000
 HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
 _TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
@@ -53,36 +52,13 @@ class Token(NamedTuple):
 
 BREAK = Token("", Kind.BREAK)
 _SENTENCE_END = Token("", Kind.SENTENCE_END)
+_split = split_by_rules
 
 
-def keep_torch_out_of_spacy() -> None:
-    """spaCy imports torch if it can, which costs seconds and 400 MB. This leaves spaCy without torch for the
-    whole process, so it is only for processes of our own, while no other thread imports torch."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            import thinc.compat  # noqa: F401
-        finally:
-            del sys.modules["torch"]
-
-
-@cache
-def _tokenizer() -> Any:
-    import spacy
-
-    english = spacy.blank("en")
-    # Hyphens stay inside words, for names such as "Ban Ki-moon".
-    infixes = [pattern for pattern in english.Defaults.infixes if "-|–|—" not in pattern]
-    english.vocab.lex_attr_getters = {}  # unused here, and most of the cost of a new word
-    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    return english.tokenizer
-
-
-def _split(text: str) -> Any:
-    """spaCy remembers every word that it sees, so its tokenizer is replaced now and then."""
-    if len(_tokenizer().vocab) > _MOST_REMEMBERED:
-        _tokenizer.cache_clear()
-    return _tokenizer()(text)
+def use_spacy() -> None:
+    """From now on, this process tokenizes with spaCy itself and not by its shipped rules. Both agree."""
+    global _split
+    _split = split_with_spacy
 
 
 def tag_words(tag: str) -> str:
@@ -136,7 +112,7 @@ def _prose_tokens(text: str, language: str) -> list[Token]:
         elif part.isalpha() or (part and not any(map(str.isalpha, part))):
             tokens.append(_word_token(part, language))
         elif part:
-            tokens.extend(_word_token(token.text, language) for token in _split(part))
+            tokens.extend(_word_token(piece, language) for piece in _split(part))
     return tokens
 
 

@@ -152,9 +152,7 @@ class Models:
 
     def answerer(self, corpus: "Corpus | None", posts_read: int = POSTS_READ) -> "Answerer":
         from tkr_search.answering.answerer import Answerer
-        from tkr_search.indexing.text.tokens import keep_torch_out_of_spacy
 
-        keep_torch_out_of_spacy()
         return Answerer(corpus, posts_read=posts_read, **vars(self))
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.cleanup import fold
-from tkr_search.indexing.text.stop_words import spacy_stop_words
+from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.terms import query_terms
 from tkr_search.retrieval.protocol import Ranking, Search
 

@@ -1,0 +1,97 @@
+"""spaCy's English tokenizer and its stop words, and a way to the same results without importing it.
+
+Importing spaCy imports torch, which takes seconds and 500 MB. A process with only a few posts to analyse
+reads spaCy's rules from spacy_rules.json instead. scripts/build_spacy_rules.py writes that file.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from itertools import combinations, pairwise
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+RULES_FILE = Path(__file__).with_name("spacy_rules.json")
+_MOST_REMEMBERED = 15_000
+
+
+@cache
+def english_tokenizer() -> Any:
+    """spaCy's, except that hyphens stay inside words, for names such as "Ban Ki-moon"."""
+    import spacy
+
+    english = spacy.blank("en")
+    infixes = [pattern for pattern in english.Defaults.infixes if "-|–|—" not in pattern]
+    english.vocab.lex_attr_getters = {}  # unused here, and most of the cost of a new word
+    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    return english.tokenizer
+
+
+def split_with_spacy(text: str) -> list[str]:
+    if len(english_tokenizer().vocab) > _MOST_REMEMBERED:  # spaCy keeps every word that it sees
+        english_tokenizer.cache_clear()
+    return [token.text for token in english_tokenizer()(text)]
+
+
+@cache
+def _rules() -> dict[str, Any]:
+    return orjson.loads(RULES_FILE.read_bytes())
+
+
+@cache
+def spacy_stop_words(language: str) -> frozenset[str]:
+    """spaCy's stop words for a language code, or none if it lacks the language."""
+    return frozenset(_rules()["stop_words"].get({"no": "nb"}.get(language, language), ()))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_rules()["patterns"][name])
+
+
+def _affix(name: str, text: str) -> str:
+    return found[0] if (found := _pattern(name).search(text)) else ""
+
+
+def _pieces(text: str, special_cases: Mapping[str, list[str]]) -> list[str]:
+    """Splits off prefixes and suffixes until a special case or a bare word is left, then cuts at infixes."""
+    if text in special_cases:
+        return special_cases[text]
+    if not text or text.isalpha():
+        return [text] if text else []
+    prefix = _affix("prefix_search", text)
+    suffix = "" if text[len(prefix) :] in special_cases else _affix("suffix_search", text[len(prefix) :])
+    if text.removesuffix(suffix) in special_cases:
+        prefix = ""
+    if prefix or suffix:
+        pieces = [prefix, *_pieces(text[len(prefix) :].removesuffix(suffix), special_cases), suffix]
+    elif "." in text and _pattern("url_match").match(text):
+        pieces = [text]
+    else:
+        cuts = [
+            at for infix in _pattern("infix_finditer").finditer(text) if infix.start() for at in infix.span()
+        ]
+        pieces = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    return list(filter(None, pieces))
+
+
+def split_by_rules(text: str) -> list[str]:
+    """What `split_with_spacy` gives for a text without white space."""
+    special_cases = _rules()["special_cases"]
+    pieces = _pieces(text, special_cases)
+    # A special case that was cut up, as "Mr." is in "and/Mr.", is put together again, the longest first.
+    runs = [
+        range(start, end)
+        for start, end in combinations(range(len(pieces) + 1), 2)
+        if end - start > 1 and (whole := "".join(pieces[start:end])) in special_cases
+        if _pieces(whole, {}) == pieces[start:end]
+    ]
+    groups, taken = [[piece] for piece in pieces], set[int]()
+    for run in sorted(runs, key=len, reverse=True):
+        if taken.isdisjoint((run[0], run[-1])):
+            whole = "".join(pieces[run.start : run.stop])
+            groups[run.start : run.stop] = [special_cases[whole], *[[]] * (len(run) - 1)]
+        taken.update(run)
+    return [piece for group in groups for piece in group]
