@@ -24,7 +24,8 @@ from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import ReaderSettings
 from tkr_search.training.reader import train_reader
-from tkr_search.training.recipes import ReaderExample, ReaderRecipe, Schedule
+from tkr_search.training.reader_examples import ReaderExample
+from tkr_search.training.recipes import ReaderRecipe, Schedule
 
 _WORDS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in "bdfgklmnprst"]
 

@@ -20,7 +20,7 @@ from tkr_search.labelling.classifier import Classifier
 from tkr_search.labelling.labelled_posts import read_labelled
 from tkr_search.labelling.tagged_texts import read_tagged
 from tkr_search.labelling.tagger import Tagger
-from tkr_search.training.classifier import split
+from tkr_search.training.classifier import split_labelled
 from tkr_search.training.recipes import PRETRAINING_PRESETS
 
 _SHORT, _LONG = 60, 340  # steps
@@ -83,7 +83,7 @@ def outcomes(model: Path, task: Task, data: Path) -> Outcomes:
         return list(zip(Tagger.load(model).tag(texts), true, strict=True))
     examples = read_labelled(file, ReadOptions())
     if isinstance(task.scored_on, float):
-        examples = split(examples, task.scored_on)[1]
+        examples = split_labelled(examples, task.scored_on)[1]
     texts, true = zip(*_sampled(examples), strict=True)
     labels = Classifier.load(model).classify(texts)
     return list(

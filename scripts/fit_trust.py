@@ -3,7 +3,8 @@
 python -m scripts.fit_trust STORE TWEETQA_TRAIN ABOUT_A_POST TO_THE_CORPUS
 
 The last two are files of labelled questions, with `topic`, `kind`, `question`, `answers` and, in the first,
-`tweet`. For each model it prints how it does on topics that it was not fitted on.
+`tweet`; those behind the shipped file are not published. Their topics must be new to the reader, so
+reader_data/topic_questions.jsonl will not do. For each model it prints how it does on unseen topics.
 """
 
 import json
@@ -26,7 +27,7 @@ from tkr_search.answering.witnesses import Witness
 
 YES_OR_NO = Path(__file__).parent / "reader_data" / "yes_or_no.jsonl"
 _TWEETQA_QUESTIONS = 300
-_PENALTY = 1.5
+_PENALTY, _FOLDS = 1.5, 10
 _AGAINST = """idle in_the_post post_answerable names_the_topic attention_elsewhere points_outside superseded
     a_name_is_missing another_event out_of_period""".split()
 
@@ -47,7 +48,7 @@ def _read(
     return ((record, group) for record, group in zip(records, read, strict=True) if group)
 
 
-def cases_about_posts(answerer: Answerer, records: Sequence[dict[str, Any]]) -> Iterator[Case]:
+def post_cases(answerer: Answerer, records: Sequence[dict[str, Any]]) -> Iterator[Case]:
     for record, [tweet] in _read(answerer, records):
         place = (record["topic"], record["question"] + record["tweet"])
         if tweet.reading.answer and not tweet.intent.yes_or_no:
@@ -58,7 +59,7 @@ def cases_about_posts(answerer: Answerer, records: Sequence[dict[str, Any]]) -> 
                 yield Case("topic", signs, is_right(candidate.answer, record["answers"]), *place)
 
 
-def cases_of_corpus(answerer: Answerer, records: Sequence[dict[str, Any]]) -> Iterator[Case]:
+def corpus_cases(answerer: Answerer, records: Sequence[dict[str, Any]]) -> Iterator[Case]:
     for record, read in _read(answerer, records):
         accepted = [*record["answers"], *(form for item in record.get("items", ()) for form in item)]
         for candidate, signs in answerer._of_corpus.candidates(read):
@@ -82,12 +83,14 @@ def _logistic(rows: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray:
 
 
 def fit(name: str, cases: Sequence[Case]) -> dict[str, float]:
+    """A model's intercept and weights. It first prints how it does on topics left out of the fit."""
     directions = {sign: -1 if sign in _AGAINST else 1 for sign in cases[0].signs}
     rows = numpy.array(
         [[way * float(case.signs[sign]) for sign, way in directions.items()] for case in cases]
     )
     labels, unseen = numpy.array([case.is_right for case in cases]), numpy.zeros(len(cases))
-    for seen, held_out in GroupKFold(10).split(rows, groups=[case.topic for case in cases]):
+    topics = [case.topic for case in cases]
+    for seen, held_out in GroupKFold(min(_FOLDS, len(set(topics)))).split(rows, groups=topics):
         weights = _logistic(rows[seen], labels[seen])
         unseen[held_out] = expit(weights[0] + rows[held_out] @ weights[1:])
     _report(name, cases, unseen)
@@ -96,7 +99,7 @@ def fit(name: str, cases: Sequence[Case]) -> dict[str, float]:
 
 
 def _report(name: str, cases: Sequence[Case], scores: Sequence[float]) -> None:
-    """Each question's best answer, by its score on an unseen topic."""
+    """Prints, in four bands of score, how often a question's best answer is right."""
     ranked = sorted(zip(scores, cases, strict=True), key=lambda pair: pair[0])
     best = numpy.array(list({case.question: (score, case.is_right) for score, case in ranked}.values()))
     bands = (best[numpy.digitize(best[:, 0], [0.25, 0.5, 0.75]) == band] for band in range(4))
@@ -116,8 +119,8 @@ def main(location: str, tweetqa: str, about_a_post: str, to_the_corpus: str) -> 
     ]
     by_model = defaultdict(list)
     for case in [
-        *cases_about_posts(answerer, load_records(about_a_post) + in_post),
-        *cases_of_corpus(answerer, load_records(to_the_corpus) + load_records(str(YES_OR_NO))),
+        *post_cases(answerer, load_records(about_a_post) + in_post),
+        *corpus_cases(answerer, load_records(to_the_corpus) + load_records(str(YES_OR_NO))),
     ]:
         by_model[case.model].append(case)
     models = {name: fit(name, cases) for name, cases in by_model.items()}

@@ -13,8 +13,8 @@ from tkr_search.indexing.post import digest
 from tkr_search.models.saved import is_saved_model
 from tkr_search.reader.loading import load_reader
 from tkr_search.training.reader import train_reader
-from tkr_search.training.reader_examples import gather_examples
-from tkr_search.training.recipes import READER_PRESETS, ReaderExample, ReaderRecipe
+from tkr_search.training.reader_examples import ReaderExample, gather_examples
+from tkr_search.training.recipes import READER_PRESETS, ReaderRecipe
 
 MOST_CONCEPTS = 18
 

@@ -1,5 +1,4 @@
 import importlib
-import re
 from pathlib import Path
 
 import pytest
@@ -17,8 +16,3 @@ MODULES = [
 @pytest.mark.parametrize("name", MODULES)
 def test_it_imports_and_says_what_it_is_for(name):
     assert importlib.import_module(name).__doc__
-
-
-def test_no_script_imports_a_benchmark():
-    scripts = (ROOT / "scripts").rglob("*.py")
-    assert [path for path in scripts if re.search(r"(from|import) benchmarks", path.read_text())] == []

@@ -11,7 +11,8 @@ from benchmarks.paper.systems.wordnet import WordNet
 from tkr_search.indexing.errors import TkrError
 from tkr_search.models.hub import load_tokenizer
 from tkr_search.reader.protocol import Query
-from tkr_search.training.recipes import READER_PRESETS, ReaderExample, Schedule
+from tkr_search.training.reader_examples import ReaderExample
+from tkr_search.training.recipes import READER_PRESETS, Schedule
 
 THINGS = "bridge river school shelter road launch town water rain night".split()
 

@@ -194,9 +194,9 @@ def train_reader(
 ) -> None:
     """Train a reader on questions with answers, and on the store's topic knowledge."""
     from tkr_search.answering.questions import read_questions
-    from tkr_search.training.recipes import READER_PRESETS, continuing, split_by_text
+    from tkr_search.training.recipes import READER_PRESETS, saved_recipe, split_by_text
 
-    recipe = training.applied_to(continuing(start_from) if start_from else READER_PRESETS[preset])
+    recipe = training.applied_to(saved_recipe(start_from) if start_from else READER_PRESETS[preset])
     if start_from:
         _check_same_layers(preset, vars(training) | vars(shape))
     settings = _overridden(

@@ -15,7 +15,7 @@ _ANSWER_NAMES = ("answer", "answers")
 
 
 class Key(NamedTuple):
-    """TweetQA's own files repeat some qids, even for different tweets, so a qid alone is not enough."""
+    """Names a question. A qid is not enough: TweetQA repeats some, even for different tweets."""
 
     qid: str
     occurrence: int
@@ -40,7 +40,7 @@ class Gold(NamedTuple):
 
 
 def load_gold(path: str | Path) -> Gold:
-    """Broken records are only counted, since `tkr answer` goes on past them too."""
+    """A file's accepted answers. Broken records are only counted, since `tkr answer` passes them too."""
     answers = {
         key: answer_texts(pick(item.fields, *_ANSWER_NAMES)) if isinstance(item, Record) else []
         for key, item in _keyed(path)
@@ -52,7 +52,7 @@ def load_gold(path: str | Path) -> Gold:
 
 
 def load_predictions(path: str | Path, gold: Gold) -> dict[Key, Prediction]:
-    """The predictions for a repeated qid pair with its questions in order; a single one serves them all."""
+    """A file's predictions. Those of a repeated qid go to its questions in order, or a single one to all."""
     predictions = {}
     for key, item in _keyed(path):
         if isinstance(item, Skip):

@@ -19,7 +19,7 @@ def macro_f1(predicted: Sequence[str], true: Sequence[str]) -> float:
 
 
 def pearson(predicted: Sequence[float], true: Sequence[float]) -> float | None:
-    """None if either side has one value only."""
+    """Pearson's correlation, or None if either side has one value only."""
     try:
         return 100 * correlation(predicted, true)
     except StatisticsError:

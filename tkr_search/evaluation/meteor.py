@@ -21,6 +21,7 @@ class MeteorUnavailable(TkrError):
 
 
 def unavailable_reason() -> str | None:
+    """Why METEOR cannot be computed here, or None if it can."""
     if not _jar():
         return "METEOR needs an extra: run `pip install '.[meteor]'` in the project's folder."
     if not shutil.which("java"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tkr_search.reader.overlap import normalize
 
-ROUGE_BETA = 1.2
+_ROUGE_BETA = 1.2
 
 
 def bleu_1(answer: str, references: Sequence[str]) -> float:
@@ -38,7 +38,7 @@ def rouge_l(answer: str, references: Sequence[str]) -> float:
         recall = max(recall, common / len(reference_words))
     if not precision:
         return 0.0
-    return (1 + ROUGE_BETA**2) * precision * recall / (recall + ROUGE_BETA**2 * precision)
+    return (1 + _ROUGE_BETA**2) * precision * recall / (recall + _ROUGE_BETA**2 * precision)
 
 
 def exact_match(answer: str, references: Sequence[str]) -> float:

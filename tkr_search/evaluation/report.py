@@ -11,8 +11,8 @@ from tkr_search.evaluation.metrics import bleu_1, exact_match, rouge_l
 from tkr_search.evaluation.significance import paired_bootstrap
 from tkr_search.reader.overlap import f1
 
-METRICS = ("bleu_1", "meteor", "rouge_l", "exact_match", "f1")
-COVERAGES = (25, 50, 75, 100)
+_METRICS = ("bleu_1", "meteor", "rouge_l", "exact_match", "f1")
+_COVERAGES = (25, 50, 75, 100)
 
 _WORD_METRICS = {"bleu_1": bleu_1, "rouge_l": rouge_l, "exact_match": exact_match, "f1": f1}
 _MISSING = Prediction(answer=None)
@@ -22,8 +22,10 @@ Scores = dict[str, list[float]]
 
 
 def build_report(predictions: Predictions, gold: Gold, against: Predictions | None = None) -> dict[str, Any]:
+    """The figures of `tkr evaluate --json`, with the differences from `against` if it is given."""
     systems = [predictions] if against is None else [predictions, against]
-    scores, meteor_unavailable = score_questions(systems, gold)
+    answers = [[system.get(key, _MISSING).answer for key in gold.references] for system in systems]
+    scores, meteor_unavailable = score_answers(answers, list(gold.references.values()))
     report = _summary(predictions, scores[0], gold)
     report |= {
         "questions": len(gold.references),
@@ -37,16 +39,10 @@ def build_report(predictions: Predictions, gold: Gold, against: Predictions | No
         report["coverage"] = _coverage(confidences, scores[0])
     if against is not None:
         report["against"] = _summary(against, scores[1], gold)
-        report["differences"] = dict.fromkeys(METRICS) | {
+        report["differences"] = dict.fromkeys(_METRICS) | {
             metric: paired_bootstrap(scores[0][metric], scores[1][metric])._asdict() for metric in scores[0]
         }
     return report
-
-
-def score_questions(systems: Sequence[Predictions], gold: Gold) -> tuple[list[Scores], str | None]:
-    """In gold's order."""
-    answers = [[system.get(key, _MISSING).answer for key in gold.references] for system in systems]
-    return score_answers(answers, list(gold.references.values()))
 
 
 def score_answers(
@@ -75,7 +71,7 @@ def score_answers(
 def _summary(predictions: Predictions, scores: Scores, gold: Gold) -> dict[str, Any]:
     matched = [predictions[key] for key in gold.references if key in predictions]
     return {
-        **{metric: fmean(scores[metric]) if metric in scores else None for metric in METRICS},
+        **{metric: fmean(scores[metric]) if metric in scores else None for metric in _METRICS},
         "missing": len(gold.references) - len(matched),
         "unanswered": sum(prediction.answer is None for prediction in matched),
         "unmatched": len(predictions) - len(matched),
@@ -83,10 +79,11 @@ def _summary(predictions: Predictions, scores: Scores, gold: Gold) -> dict[str, 
 
 
 def _coverage(confidences: Sequence[float | None], scores: Scores) -> list[dict[str, Any]]:
+    """The mean scores of the most confident quarter of the answers, half, and so on."""
     known = [-math.inf if confidence is None else confidence for confidence in confidences]
     surest_first = sorted(range(len(known)), key=lambda i: -known[i])
     rows = []
-    for percent in COVERAGES:
+    for percent in _COVERAGES:
         kept = surest_first[: math.ceil(len(known) * percent / 100)]
         means = {metric: fmean(scores[metric][i] for i in kept) for metric in ("bleu_1", "f1")}
         rows.append({"coverage": percent, "questions": len(kept), "min_score": confidences[kept[-1]]} | means)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-RESAMPLES = 10_000
+_RESAMPLES = 10_000
 _DRAWS_AT_ONCE = 1_000_000
 
 
@@ -29,14 +29,15 @@ def paired_bootstrap(a: Sequence[float], b: Sequence[float], seed: int = 0) -> I
 
 
 def bootstrap_mean(scores: Sequence[float], seed: int = 0) -> MeanInterval:
+    """The mean of the scores, with its 95% interval."""
     values = np.asarray(scores, dtype=float)
     if not values.size:
         raise ValueError("An interval needs at least one score.")
     random = np.random.default_rng(seed)
     step = max(1, _DRAWS_AT_ONCE // values.size)
     means = [
-        random.choice(values, (min(step, RESAMPLES - done), values.size)).mean(axis=1)
-        for done in range(0, RESAMPLES, step)
+        random.choice(values, (min(step, _RESAMPLES - done), values.size)).mean(axis=1)
+        for done in range(0, _RESAMPLES, step)
     ]
     low, high = np.percentile(np.concatenate(means), [2.5, 97.5])
     return MeanInterval(float(values.mean()), float(low), float(high))

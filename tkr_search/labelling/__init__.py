@@ -1,1 +1,1 @@
-"""Labelling posts and marking their entities: files of examples, the classifier and the tagger."""
+"""The classifier, the entity tagger, and the files of examples that they learn from."""

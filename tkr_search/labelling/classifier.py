@@ -18,7 +18,7 @@ _LONGEST_POST = 128
 
 
 class ScoredLabel(NamedTuple):
-    """`score` is the label's probability or, from a model of a numeric target, the number predicted."""
+    """A text's label. `score` is its probability or, for a numeric target, the number predicted."""
 
     label: str
     score: float
@@ -41,7 +41,7 @@ class Classifier:
 
     @classmethod
     def load(cls, name: str | Path, runtime: Runtime = DEFAULT_RUNTIME) -> "Classifier":
-        """A folder from `tkr train classifier`, or any sequence classifier."""
+        """Loads a folder from `tkr train classifier`, or any sequence classifier."""
         model = load_with_head(str(name), "classifier")
         if model.config.num_labels > 1 and model.config.problem_type not in (
             None,

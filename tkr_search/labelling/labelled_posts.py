@@ -1,4 +1,4 @@
-"""Posts, or pairs of texts, with their labels, from a table or JSON."""
+"""Reads posts, or pairs of texts, and their labels from a table or JSON."""
 
 import logging
 import re
@@ -18,10 +18,11 @@ from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.labels import as_number
 
 Texts = str | tuple[str, str]  # what a classifier labels: one text, or a pair
-ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid", "pairid")
-ROW_NUMBERS = ("index", "idx")
+_ID_NAMES = ("id", "idstr", "tweetid", "postid", "statusid", "unitid", "pairid")
+_ROW_NUMBERS = ("index", "idx")
 _RECORDS_SAMPLED = 100
-_KNOWN = {  # by the name of the second column, that of the first
+_MOST_LABELS = 1000
+_FIRST_COLUMNS = {  # by the name of the second column, that of the first
     "sentence2": "sentence1",
     "sentenceb": "sentencea",
     "text2": "text1",
@@ -29,7 +30,6 @@ _KNOWN = {  # by the name of the second column, that of the first
     "question2": "question1",
     "hypothesis": "premise",
 }
-MOST_LABELS = 1000
 _LABEL_ENDINGS = ("label", "class", "category", "target", "sentiment", "polarity", "stance", "gender", "bias")
 _MOST_GRADES = 20  # so few whole numbers, such as stars, are classes
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
@@ -38,13 +38,18 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?!\d{3}$)\d+)")  # 1,200 could 
 _log = logging.getLogger("tkr")
 
 
+class Labelled(NamedTuple):
+    text: Texts
+    label: str | float
+
+
 class Pair(NamedTuple):
     id: str
     text: str
     text_pair: str
 
 
-class PairColumns(NamedTuple):
+class _PairColumns(NamedTuple):
     first: str
     second: str
 
@@ -53,44 +58,48 @@ class PairColumns(NamedTuple):
         return (unescaped(first), unescaped(second)) if first and second else None
 
 
-def text_names(options: ReadOptions, pair_column: str | None) -> tuple[str, ...]:
-    """The names by which a table's header is known."""
+def _text_names(options: ReadOptions, pair_column: str | None) -> tuple[str, ...]:
+    """The names of text columns, by which a table's header is recognised."""
     given = tuple(map(plain_name, filter(None, (options.text_column, pair_column))))
-    return given if options.text_column else (*given, *TEXT_NAMES, *_KNOWN, *_KNOWN.values())
+    return given if options.text_column else (*given, *TEXT_NAMES, *_FIRST_COLUMNS, *_FIRST_COLUMNS.values())
 
 
-def pair_columns(names: Collection[str], options: ReadOptions, pair_column: str | None) -> PairColumns | None:
-    """None if the records have one text. `names` are their columns' plain names."""
+def _pair_columns(
+    names: Collection[str], options: ReadOptions, pair_column: str | None
+) -> _PairColumns | None:
+    """The two text columns among these plain `names`, or None if a record has one text."""
     own = [plain_name(options.text_column)] if options.text_column else [n for n in TEXT_NAMES if n in names]
     if options.text_column and not pair_column:
         return None
     if not pair_column:
         known = (
-            PairColumns(first, second) for second, first in _KNOWN.items() if {first, second} <= {*names}
+            _PairColumns(first, second)
+            for second, first in _FIRST_COLUMNS.items()
+            if {first, second} <= {*names}
         )
         return None if own else next(known, None)
     second = plain_name(pair_column)
-    firsts = own if options.text_column else [_KNOWN.get(second), *own]
+    firsts = own if options.text_column else [_FIRST_COLUMNS.get(second), *own]
     first = next((name for name in firsts if name in names and name != second), None)
     if second not in names or not first:
         raise TkrError(
             f"Name two of the columns ({', '.join(names)[:150]}) with --text-column and --pair-column."
         )
-    return PairColumns(first, second)
+    return _PairColumns(first, second)
 
 
 def read_pairs(path: str | Path, options: ReadOptions, pair_column: str | None) -> Iterator[Pair | Skip]:
-    """A pair without an id has its number in the file."""
-    items = read_records(path, options, header_names=text_names(options, pair_column))
+    """The pairs of texts in a file. One without an id gets its number in the file."""
+    items = read_records(path, options, header_names=_text_names(options, pair_column))
     opening = list(islice(items, _RECORDS_SAMPLED))
     names = {plain_name(name): None for item in opening if isinstance(item, Record) for name in item.fields}
     if not names:
         raise TkrError(f"{path} holds no pairs of texts.")
-    if not (columns := pair_columns(names, options, pair_column)):
+    if not (columns := _pair_columns(names, options, pair_column)):
         raise TkrError("This model labels pairs; name their columns with --text-column and --pair-column.")
     if options.id_column and plain_name(options.id_column) not in names:
         raise TkrError(f"{path} has no column {options.id_column!r}; check --id-column.")
-    id_names = (options.id_column,) if options.id_column else ID_NAMES + ROW_NUMBERS
+    id_names = (options.id_column,) if options.id_column else _ID_NAMES + _ROW_NUMBERS
     for number, item in enumerate(chain(opening, items), 1):
         if isinstance(item, Skip):
             yield item
@@ -100,18 +109,13 @@ def read_pairs(path: str | Path, options: ReadOptions, pair_column: str | None) 
             yield Skip("no_text", item.file, item.line)
 
 
-class Labelled(NamedTuple):
-    text: Texts
-    label: str | float
-
-
-def _label_column(path: Path, names: Mapping[str, str], of_texts: Collection[str]) -> str:
-    """One named `label`, else the one named like a label, else the one that is neither text nor id."""
-    others = [name for name in names if name not in of_texts]
+def _label_column(path: Path, names: Mapping[str, str], text_columns: Collection[str]) -> str:
+    """The column of labels: `label`, else one named like it, else the one that is neither text nor id."""
+    others = [name for name in names if name not in text_columns]
     named = [name for name in others if name.endswith(_LABEL_ENDINGS)]
-    unnamed = [name for name in others if name and name not in ID_NAMES]
+    unnamed = [name for name in others if name and name not in _ID_NAMES]
     candidates = (
-        ["label"] if "label" in others else named or [n for n in unnamed if n not in ROW_NUMBERS] or unnamed
+        ["label"] if "label" in others else named or [n for n in unnamed if n not in _ROW_NUMBERS] or unnamed
     )
     if len(candidates) != 1:
         listed = ", ".join(names[name] for name in candidates or names)[:150]
@@ -141,14 +145,14 @@ def _number(label: str) -> float | None:
     return None if "," in label else as_number(label)
 
 
-def _are_amounts(labels: Collection[str], of_pairs: bool) -> bool:
+def _are_amounts(labels: Collection[str], has_pairs: bool) -> bool:
     """Whether most of these distinct labels look like amounts. Codes such as 250.1 do too, so single texts
     keep them as classes while they can."""
     numbers = [label for label in labels if _LIKE_A_NUMBER.fullmatch(label)]
     are_grades = len(numbers) <= _MOST_GRADES and all(label.lstrip("+-").isdigit() for label in numbers)
     if are_grades or 2 * len(numbers) <= len(labels):
         return False
-    if of_pairs or len(labels) > MOST_LABELS:
+    if has_pairs or len(labels) > _MOST_LABELS:
         return True
     _log.warning(
         "Each of the %d labels is taken as a class; to predict a number, add --numeric.", len(labels)
@@ -172,24 +176,29 @@ def read_labelled(
     pair_column: str | None = None,
     numeric: bool | None = None,
 ) -> list[Labelled]:
-    """Labels that differ only in letter case are one, spelled as the first. If `numeric` is None, the labels
-    tell whether they are classes or amounts."""
+    """The texts in a file, each with its label.
+
+    Labels that differ only in letter case are one, spelled as the first. If `numeric` is None, the labels
+    tell whether they are classes or amounts.
+    """
     items = list(
-        read_records(path, options, header_names=(*text_names(options, pair_column), label_column or "label"))
+        read_records(
+            path, options, header_names=(*_text_names(options, pair_column), label_column or "label")
+        )
     )
     records = [item for item in items if isinstance(item, Record)]
     if not records:
         raise TkrError(f"{path} holds no labelled posts; give a row for each, with `text` and `label`.")
     names = {plain_name(name): name for record in records for name in record.fields}
-    pair = pair_columns(names, options, pair_column)
+    pair = _pair_columns(names, options, pair_column)
     single = (plain_name(options.text_column),) if options.text_column else TEXT_NAMES
     column = label_column or _label_column(path, names, pair or single)
     maker = PostMaker(ReadOptions(options.text_column, day_first=True))  # dates play no part here
-    texts_of = pair.texts if pair else partial(_text, maker)
+    read_texts = pair.texts if pair else partial(_text, maker)
     rows = [
         (text, label, each)
         for each in records
-        if (text := texts_of(each)) and (label := _label(each.fields, column))
+        if (text := read_texts(each)) and (label := _label(each.fields, column))
     ]
     if not rows:
         raise TkrError(
@@ -202,8 +211,8 @@ def read_labelled(
     spellings = {label.casefold(): label for _, label, _ in reversed(rows)}
     if numeric or (numeric is None and _are_amounts(spellings, bool(pair))):
         return [Labelled(text, _amount(label, record)) for text, label, record in rows]
-    if len(spellings) > MOST_LABELS:
+    if len(spellings) > _MOST_LABELS:
         raise TkrError(
-            f"`{column}` has over {MOST_LABELS:,} different values; name another with --label-column."
+            f"`{column}` has over {_MOST_LABELS:,} different values; name another with --label-column."
         )
     return [Labelled(text, spellings[label.casefold()]) for text, label, _ in rows]

@@ -1,4 +1,4 @@
-"""Texts with their entities, as offsets or as a tag for each word, from CoNLL or JSON."""
+"""Reads texts with their entities from CoNLL or JSON, and converts between entities and tags."""
 
 import csv
 import logging
@@ -24,24 +24,24 @@ from tkr_search.indexing.files.containers import JSON_SUFFIXES
 from tkr_search.indexing.files.values import plain_name
 from tkr_search.indexing.formats.columns import TEXT_NAMES
 
+Word = tuple[int, int]  # its start and end
 OUTSIDE = "O"
 _PREFIXED_TAG = regex.compile(r"(?i)([BIESLU])[-_](.+)|([BI])")
 # Tokenizers disagree on what a word is: for SentencePiece, "Osselby," is one.
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\W\p{Han}\p{Hiragana}\p{Katakana}]+|\X")
-Word = tuple[int, int]  # its start and end
 _EXPECTED_CONLL = (
     "a word and then a tag such as O, B-person or I-person; or name a file of spans .json or .jsonl"
 )
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
 _LINES_SAMPLED = 200
-_log = logging.getLogger("tkr")
 _SPAN_LISTS = ("entities", "spans", "ents", "annotations")
 _MAY_BE_CLASSES = ("labels", "label")
 _EXPECTED_JSON = "give each text as an object with `text`, and `entities` with `start`, `end` and `label`"
+_log = logging.getLogger("tkr")
 
 
 class Entity(NamedTuple):
-    """`start` and `end` count characters, so that `post[start:end]` is `text`."""
+    """A named thing in a post. Offsets count characters, so that `post[start:end]` is `text`."""
 
     text: str
     label: str
@@ -54,7 +54,12 @@ class Tagged(NamedTuple):
     entities: Sequence[Entity]
 
 
-def is_tag(cell: str) -> bool:
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def _is_tag(cell: str) -> bool:
     return cell.upper() == OUTSIDE or bool(_PREFIXED_TAG.fullmatch(cell))
 
 
@@ -65,9 +70,12 @@ def split_tag(tag: str) -> tuple[str, str] | None:
     return None if tag.upper() == OUTSIDE else ("I", tag)
 
 
-def entities_from(text: str, words: Sequence[Word], tags: Sequence[str]) -> list[Entity]:
-    """Reads the schemes IO, IOB1, IOB2, BIOES and BILOU. As in CoNLL's scorer, an I- that continues nothing
-    begins an entity. So does one after words that were not tagged, such as a link."""
+def decode_tags(text: str, words: Sequence[Word], tags: Sequence[str]) -> list[Entity]:
+    """The entities that the words' tags mark, in any of the schemes IO, IOB1, IOB2, BIOES and BILOU.
+
+    As in CoNLL's scorer, an I- that continues nothing begins an entity. So does one after words that were not
+    tagged, such as a link.
+    """
     found: list[Entity] = []
     open_label = None
     for (start, end), tag in zip(words, tags, strict=True):
@@ -84,15 +92,15 @@ def entities_from(text: str, words: Sequence[Word], tags: Sequence[str]) -> list
 
 
 def tagged_words(pairs: Sequence[tuple[str, str]]) -> Tagged:
-    """From words with their tags. The text has a space between them."""
+    """The text and entities of (word, tag) pairs, with a space between words."""
     text = " ".join(word for word, _ in pairs)
     starts = accumulate((len(word) + 1 for word, _ in pairs), initial=0)
     places = [(start, start + len(word)) for start, (word, _) in zip(starts, pairs, strict=False)]
-    return Tagged(text, entities_from(text, places, [tag for _, tag in pairs]))
+    return Tagged(text, decode_tags(text, places, [tag for _, tag in pairs]))
 
 
-def tags_from(words: Sequence[Word], entities: Sequence[Entity]) -> list[str]:
-    """In IOB2. A word belongs to an entity that covers any of it. Both lists are in the text's order."""
+def encode_tags(words: Sequence[Word], entities: Sequence[Entity]) -> list[str]:
+    """Each word's IOB2 tag, by the entity that covers any of it. Both lists are in the text's order."""
     tags, waiting, begun = [], list(reversed(entities)), None
     for start, end in words:
         while waiting and waiting[-1].end <= start:
@@ -105,17 +113,12 @@ def tags_from(words: Sequence[Word], entities: Sequence[Entity]) -> list[str]:
     return tags
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
 def _cells(line: str, delimiter: str | None) -> list[str]:
-    """A quote is a word, unless it stands around a cell."""
+    """A line's cells. A quotation mark is a word, unless it stands around a cell."""
     cells = line.split(delimiter)
     if delimiter and line.count('"') > 1 and len(line) < csv.field_size_limit():
         quoted = next(csv.reader([line], delimiter=delimiter))
-        cells = quoted if is_tag(quoted[-1].strip()) else cells
+        cells = quoted if _is_tag(quoted[-1].strip()) else cells
     while cells and not cells[-1].strip():
         cells.pop()
     return [cell.strip() for cell in cells]
@@ -127,7 +130,7 @@ def _shape(lines: Sequence[str]) -> tuple[str | None, int] | None:
         (delimiter, len(cells))
         for delimiter in ("\t", ",", ";", None)
         for line in lines[:_LINES_SAMPLED]
-        if len(cells := _cells(line, delimiter)) > 1 and is_tag(cells[-1])
+        if len(cells := _cells(line, delimiter)) > 1 and _is_tag(cells[-1])
     )
     return max(shapes, key=shapes.__getitem__, default=None)
 
@@ -143,7 +146,7 @@ def _rows(path: Path, options: ReadOptions) -> tuple[list[str], list[_Row]]:
         cells = _cells(line, delimiter)
         if not cells or cells[0].startswith("-DOCSTART-") or (line.startswith("# ") and len(cells) != width):
             continue
-        if len(cells) == width and is_tag(cells[-1]):
+        if len(cells) == width and _is_tag(cells[-1]):
             rows.append(_Row(number, cells))
         elif rows:
             raise TkrError(f"{path}, line {number}: expected {width} columns, with {_EXPECTED_CONLL}.")
@@ -160,7 +163,7 @@ def _named_column(header: list[str], options: ReadOptions) -> int | None:
 
 
 def _most_varied(columns: Sequence[Sequence[str]]) -> int:
-    """Words vary more than parts of speech or the ids of sentences. Numbers do not count."""
+    """The column with the most distinct cells, not counting numbers: most likely that of the words."""
     return max(range(len(columns)), key=lambda at: len({cell for cell in columns[at] if not cell.isdigit()}))
 
 
@@ -176,15 +179,15 @@ def _sentence_keys(rows: Sequence[_Row], before_words: Sequence[Sequence[str]]) 
     return keys
 
 
-def read_conll(path: Path, options: ReadOptions) -> list[Tagged]:
-    """The tag is in the last column."""
+def _read_conll(path: Path, options: ReadOptions) -> list[Tagged]:
+    """The sentences of a file with a word on each line, and its tag in the last column."""
     header, rows = _rows(path, options)
     *columns, tags = zip(*(row.cells for row in rows), strict=True)
     named = _named_column(header[:-1], options)
     if named is None and options.text_column:
         raise TkrError(f"{path} has no header with a column {options.text_column!r}.")
-    of_words = _most_varied(columns) if named is None else named
-    keyed = zip(_sentence_keys(rows, columns[:of_words]), columns[of_words], tags, strict=True)
+    word_column = _most_varied(columns) if named is None else named
+    keyed = zip(_sentence_keys(rows, columns[:word_column]), columns[word_column], tags, strict=True)
     return [
         tagged_words([(word, tag) for _, word, tag in sentence if word])
         for _, sentence in groupby(keyed, key=lambda each: each[0])
@@ -192,7 +195,7 @@ def read_conll(path: Path, options: ReadOptions) -> list[Tagged]:
 
 
 def _entity(text: str, span: Any) -> Entity:
-    """From an object with `start`, `end` and `label`, or a list of the three."""
+    """The entity given by an object with `start`, `end` and `label`, or a list of the three."""
     given = dict(zip(("start", "end", "label"), span, strict=False)) if isinstance(span, list) else span
     if not isinstance(given, dict):
         raise ValueError("each entity needs `start`, `end` and `label`")
@@ -213,7 +216,7 @@ def _entity(text: str, span: Any) -> Entity:
 def _from_tokens(tokens: Any, tags: Any) -> Tagged:
     if not (isinstance(tokens, list) and isinstance(tags, list) and len(tokens) == len(tags)):
         raise ValueError("`tokens` and their tags must be lists of one length")
-    if not all(isinstance(tag, str) and is_tag(tag) for tag in tags):
+    if not all(isinstance(tag, str) and _is_tag(tag) for tag in tags):
         raise ValueError("give tags by their names, such as O and B-person")
     return tagged_words([(word, tag) for word, tag in zip(map(as_id, tokens), tags, strict=True) if word])
 
@@ -265,9 +268,12 @@ def _warn_of_cut_words(texts: list[Tagged]) -> None:
 
 
 def read_tagged(path: Path, options: ReadOptions) -> list[Tagged]:
-    """A file that is not named as JSON is CoNLL. Labels that differ only in letter case are one."""
+    """The texts in a file, with their entities. A file that is not named as JSON is read as CoNLL.
+
+    Labels that differ only in letter case are one.
+    """
     is_json = JSON_SUFFIXES & {suffix.lower() for suffix in path.suffixes}
-    texts = _read_json(path, options) if is_json else read_conll(path, options)
+    texts = _read_json(path, options) if is_json else _read_conll(path, options)
     labels = [entity.label for _, entities in texts for entity in entities]
     if not labels:
         raise TkrError(f"{path} marks no entity: {_EXPECTED_JSON if is_json else 'every tag is O'}.")

@@ -11,7 +11,7 @@ from tokenizers import Encoding
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.text.cleanup import content_places, decode_entities
-from tkr_search.labelling.tagged_texts import WORD, Entity, Word, entities_from, split_tag
+from tkr_search.labelling.tagged_texts import WORD, Entity, Word, decode_tags, split_tag
 from tkr_search.models.hub import load_tokenizer, longest_input
 from tkr_search.models.inputs import Batch, TokenFacts, Tokenizer
 from tkr_search.models.networks import load_with_head
@@ -24,7 +24,7 @@ _LONGEST_WINDOW = 256
 
 @dataclass
 class Window:
-    """`openings` are the tokens that start a word, and carry its tag."""
+    """The tokens read in one pass. `openings` are those that start a word, and carry its tag."""
 
     token_ids: list[int]
     openings: list[int]
@@ -35,14 +35,14 @@ class Window:
 
 @dataclass
 class Layout:
-    """The openings of the `windows`, one after another, are those of the `words`."""
+    """A post's words, and its windows, whose openings are those of the words in turn."""
 
     words: list[Word]
     windows: list[Window]
 
 
 def _words(text: str, pieces: Encoding) -> dict[int, Word]:
-    """By the token that opens each."""
+    """Each word's place in the text, by the token that opens it."""
     ends = {word.start(): word.end() for word in WORD.finditer(text)}
     words: dict[int, Word] = {}
     opening, covered = 0, 0
@@ -59,7 +59,7 @@ def _words(text: str, pieces: Encoding) -> dict[int, Word]:
 
 
 def _windows(ids: list[int], openings: dict[int, Word], facts: TokenFacts) -> Iterator[Window]:
-    """Each word is tagged in one window, which also shows what stands on either side."""
+    """Cuts tokens into windows. Each word is tagged in one, which also shows what is on either side."""
     room = facts.longest - 2
     margin = room // 8 if len(ids) > room else 0
     for first in range(0, len(ids), room - 2 * margin):
@@ -81,6 +81,7 @@ def _as_read(post: str) -> tuple[str, list[Word]]:
 
 
 def lay_out(posts: Sequence[str], tokenizer: Tokenizer) -> list[Layout]:
+    """Cuts each post into words, and into windows of tokens that fit the model."""
     read, layouts = list(map(_as_read, posts)), []
     for (text, places), pieces in zip(read, tokenizer.pieces([text for text, _ in read]), strict=True):
         words = _words(text, pieces)
@@ -102,7 +103,7 @@ class Tagger:
 
     @classmethod
     def load(cls, name: str | Path, runtime: Runtime = DEFAULT_RUNTIME) -> "Tagger":
-        """A folder from `tkr train tagger`, or any token classifier."""
+        """Loads a folder from `tkr train tagger`, or any token classifier."""
         return cls(load_with_head(str(name), "tagger"), load_tokenizer(str(name)), runtime)
 
     def lay_out(self, posts: Sequence[str]) -> list[Layout]:
@@ -122,13 +123,13 @@ class Tagger:
         windows = [window for layout in layouts for window in layout.windows]
         tags = chain.from_iterable(map_in_batches(self._tags, windows, len, self._accelerator.device))
         found = (
-            entities_from(post, layout.words, list(islice(tags, len(layout.words))))
+            decode_tags(post, layout.words, list(islice(tags, len(layout.words))))
             for post, layout in zip(posts, layouts, strict=True)
         )
         return [[entity for entity in entities if entity.label in wanted] for entities in found]
 
     def _known(self, labels: Collection[str]) -> list[str]:
-        """As the model spells them."""
+        """The labels as the model spells them. It raises for one that the model lacks."""
         known = {label.casefold() for label in self.labels}
         if unknown := [label for label in labels if label.casefold() not in known]:
             raise TkrError(f"The model has no label {unknown[0]!r}; it has {', '.join(self.labels)[:200]}.")

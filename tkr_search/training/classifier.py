@@ -1,4 +1,4 @@
-"""Fine-tuning an encoder on posts, or pairs of them, with a label or a number each."""
+"""Fine-tunes an encoder on posts, or pairs of them, with a label or a number each."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -21,8 +21,8 @@ from tkr_search.models.inputs import Batch
 from tkr_search.models.networks import NewHead
 from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
-from tkr_search.training.loop import fit, fold_adapter, own_loss, training_run
-from tkr_search.training.recipes import Recipe, Schedule, split_by_text, warn_of_unlearned
+from tkr_search.training.loop import fit, fold_adapter, network_loss, training_run
+from tkr_search.training.recipes import Recipe, Schedule, split_by_text, warn_of_unseen_labels
 
 RECIPE = Recipe(
     "google-bert/bert-base-uncased",
@@ -37,6 +37,8 @@ class _Input(Encoded):
 
 
 class _Classes:
+    """Labels that are names, of which a text has one."""
+
     def __init__(self, labels: Sequence[Any]) -> None:
         self.names = sorted(set(labels))
         self._numbers = {name: at for at, name in enumerate(self.names)}
@@ -48,13 +50,13 @@ class _Classes:
         return nullcontext()
 
     def scores(self, said: Sequence[ScoredLabel], true: Sequence[Any]) -> dict[str, float | None]:
-        warn_of_unlearned(true, self.names)
+        warn_of_unseen_labels(true, self.names)
         chosen, wanted = [each.label.casefold() for each in said], [label.casefold() for label in true]
         return {each.__name__: each(chosen, wanted) if true else None for each in (accuracy, macro_f1)}
 
 
 class _Amounts:
-    """Learned with a mean of 0 and a deviation of 1, so that one learning rate suits any unit."""
+    """Labels that are numbers. They are learned standardised, so that one learning rate suits any unit."""
 
     def __init__(self, labels: Sequence[Any]) -> None:
         self.names = ["value"]
@@ -65,8 +67,10 @@ class _Amounts:
 
     @contextmanager
     def fitting(self, model: nn.Module) -> Iterator[None]:
-        """The last layer starts anew, since it may hold another unit. It ends up with this one, so that any
-        program that loads the model gets it."""
+        """Resets the last layer before training, and scales it to the labels' unit afterwards.
+
+        It may hold another unit at first. Once scaled, any program that loads the model gets this one.
+        """
         *_, last = (
             each for each in model.modules() if isinstance(each, nn.Linear) and each.out_features == 1
         )
@@ -82,14 +86,15 @@ class _Amounts:
         return {each.__name__: each([one.score for one in said], true) for each in (pearson, spearman)}
 
 
-def _as_compared(example: Labelled) -> str:
-    """The copies of a text, or of a pair in either order, stay on one side of the split."""
+def _split_key(example: Labelled) -> str:
+    """A key that the copies of a text, or of a pair in either order, share."""
     texts = [example.text] if isinstance(example.text, str) else example.text
     return "\n".join(sorted(clean(text).casefold() for text in texts))
 
 
-def split(examples: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:
-    return split_by_text(examples, _as_compared, share)
+def split_labelled(examples: Sequence[Labelled], share: float) -> tuple[list[Labelled], list[Labelled]]:
+    """Splits examples into training and validation, with the copies of a text on one side."""
+    return split_by_text(examples, _split_key, share)
 
 
 def train_classifier(
@@ -99,15 +104,18 @@ def train_classifier(
     runtime: Runtime = DEFAULT_RUNTIME,
     validation: Sequence[Labelled] | None = None,
 ) -> dict[str, Any]:
-    """Without `validation`, a share of `examples` is held out."""
+    """Trains a classifier, saves it in `folder`, and gives a report of the run.
+
+    Without `validation`, a share of `examples` is held out.
+    """
     encoder, schedule, labels = recipe.encoder, recipe.schedule, [example.label for example in examples]
     if len(set(labels)) < 2:
         raise TkrError("All posts have the same label; a classifier needs two or more. Check --label-column.")
     targets = _Classes(labels) if isinstance(labels[0], str) else _Amounts(labels)
-    of_pairs = not isinstance(examples[0].text, str)
+    has_pairs = not isinstance(examples[0].text, str)
     if validation is None:
-        examples, validation = split(examples, recipe.validation_share)
-    elif isinstance(validation[0].text, str) == of_pairs:
+        examples, validation = split_labelled(examples, recipe.validation_share)
+    elif isinstance(validation[0].text, str) == has_pairs:
         raise TkrError(
             "One of the two files has pairs of texts and the other does not; give both the same columns."
         )
@@ -121,7 +129,7 @@ def train_classifier(
 
         with targets.fitting(network.model):
             settings = (encoder, targets.names)
-            steps = fit(network, inputs, collate, own_loss, schedule, folder, accelerator, settings)
+            steps = fit(network, inputs, collate, network_loss, schedule, folder, accelerator, settings)
         fold_adapter(network)
         said = classifier.classify([example.text for example in validation])
         report = {
@@ -134,6 +142,6 @@ def train_classifier(
         if accelerator.is_main_process:
             record = {"encoder": encoder, "schedule": asdict(schedule)} | report
             save_transformers_model(
-                folder, "classifier", network.model, classifier.tokenizer, record, {"pairs": of_pairs}
+                folder, "classifier", network.model, classifier.tokenizer, record, {"pairs": has_pairs}
             )
     return report

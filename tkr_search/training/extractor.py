@@ -1,4 +1,4 @@
-"""Training the hashtag extractor on posts with the phrases that their authors made hashtags."""
+"""Trains the hashtag extractor on posts with the phrases that their authors made hashtags."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -38,7 +38,10 @@ class PhraseExample(NamedTuple):
 
 
 def from_hashtagged_post(text: str) -> PhraseExample | None:
-    """The post as if written without hashtags: those in a sentence become words, those after it go."""
+    """A post as if written without hashtags, with their phrases to find. None if it has none of them.
+
+    Hashtags within a sentence become words, and those after it are removed.
+    """
     text = without_signature(clean(text))
     body = GLUED_HASHTAGS.sub(
         lambda run: " ".join(word for tag in run.captures("tag") for word in segment(tag)),
@@ -51,7 +54,7 @@ def from_hashtagged_post(text: str) -> PhraseExample | None:
 
 
 def _phrase_rows(path: Path, options: ReadOptions) -> list[PhraseExample] | None:
-    """None unless most lines are a post, a tab, and a phrase from that post."""
+    """A file's examples, if most of its lines are a post, a tab, and a phrase from that post."""
     if not path.is_file() or not {".tsv", ".txt", ".tab"} & {suffix.lower() for suffix in path.suffixes}:
         return None
     rows = [line.rstrip().rpartition("\t") for line in read_lines(path, options)]
@@ -60,6 +63,7 @@ def _phrase_rows(path: Path, options: ReadOptions) -> list[PhraseExample] | None
 
 
 def read_phrase_examples(paths: Iterable[Path], options: ReadOptions) -> Iterator[PhraseExample]:
+    """The examples in files of posts with phrases, or of English posts with hashtags."""
     for path in paths:
         if rows := _phrase_rows(path, options):
             yield from rows
@@ -71,7 +75,7 @@ def read_phrase_examples(paths: Iterable[Path], options: ReadOptions) -> Iterato
         yield from dict.fromkeys(filter(None, examples))
 
 
-def learn_prior(examples: Sequence[PhraseExample]) -> PhrasePrior:
+def _learn_prior(examples: Sequence[PhraseExample]) -> PhrasePrior:
     posts = (phrase_words(extractor_input(example.post)) for example in examples)
     return PhrasePrior.learn(
         posts, (phrase_words(phrase) for example in examples for phrase in example.phrases)
@@ -90,7 +94,7 @@ def _occurrences(text: str, phrases: Sequence[str]) -> list[spans.Span]:
 
 
 def exact_matches(extractor: HashtagExtractor, examples: Sequence[PhraseExample]) -> list[bool]:
-    """The same words in the same order; letter case and punctuation do not count."""
+    """Whether the extractor finds each example's phrase. Letter case and punctuation do not count."""
     inferred = extractor.infer([example.post for example in examples])
     return [
         found is not None and phrase_words(found) in map(phrase_words, example.phrases)
@@ -101,11 +105,12 @@ def exact_matches(extractor: HashtagExtractor, examples: Sequence[PhraseExample]
 def train_extractor(
     examples: Sequence[PhraseExample], folder: Path, recipe: Recipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
+    """Trains an extractor, saves it in `folder`, and gives a report of the run."""
     encoder, schedule = recipe.encoder, recipe.schedule
     training, validation = split_by_text(examples, lambda example: example.post, recipe.validation_share)
     with training_run(folder, schedule, runtime) as accelerator:
         model = TorchModel(ExtractorNetwork(encoder), encoder, runtime)
-        extractor = HashtagExtractor(model, learn_prior(training))
+        extractor = HashtagExtractor(model, _learn_prior(training))
         texts = [extractor_input(example.post) for example in training]
         windows = [
             window

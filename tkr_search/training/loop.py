@@ -25,27 +25,28 @@ from tkr_search.models.weights import LORA_SCALE, load_weights
 from tkr_search.progress import progress_bar
 from tkr_search.training.recipes import Schedule
 
-FORMAT_VERSION = 1
+_FORMAT_VERSION = 1
 _log = logging.getLogger("tkr")
 Example = TypeVar("Example", bound=Sized)
 Batch = dict[str, Tensor]
+_CHECKPOINT = "checkpoint.pt"
 _WARM_UP_SHARE = 0.1
 _BATCHES_SORTED_TOGETHER = 20
 
 
-class Checkpoint:
-    """`run` identifies the data and settings, so that only the same run resumes from it."""
+class _Checkpoint:
+    """A run's saved state. `run` names its data and settings, so that no other run resumes from it."""
 
     def __init__(self, folder: Path, run: str, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
-        self._path = folder / "checkpoint.pt"
+        self._path = folder / _CHECKPOINT
         self._run, self._model, self._optimizer = run, model, optimizer
 
     def restore(self) -> int:
-        """The number of steps already taken."""
+        """Loads the saved state, if there is one, and gives the number of steps already taken."""
         if not self._path.exists():
             return 0
         state = torch.load(self._path, map_location="cpu", weights_only=True)
-        if (state.get("format_version"), state.get("run")) != (FORMAT_VERSION, self._run):
+        if (state.get("format_version"), state.get("run")) != (_FORMAT_VERSION, self._run):
             raise TkrError(
                 f"{self._path} is from a run with other data or settings; delete it, or use another folder."
             )
@@ -61,15 +62,11 @@ class Checkpoint:
         state = {"weights": weights, "optimizer": self._optimizer.state_dict(), "step": step}
         unfinished = self._path.with_suffix(".tmp")
         with unfinished.open("wb") as file:
-            torch.save({"format_version": FORMAT_VERSION, "run": self._run, **state}, file)
+            torch.save({"format_version": _FORMAT_VERSION, "run": self._run, **state}, file)
         unfinished.replace(self._path)
 
 
-def discard_checkpoint(folder: Path) -> None:
-    (folder / "checkpoint.pt").unlink(missing_ok=True)
-
-
-def add_adapter(model: Any, rank: int) -> None:
+def _add_adapter(model: Any, rank: int) -> None:
     """Freezes `model.encoder`, and gives each of its linear layers a LoRA adapter."""
     from peft import LoraConfig, inject_adapter_in_model
 
@@ -79,7 +76,7 @@ def add_adapter(model: Any, rank: int) -> None:
 
 
 def fold_adapter(model: nn.Module) -> None:
-    """Merges its adapter, if any, and leaves plain linear layers."""
+    """Merges a model's LoRA adapter, if it has one, into its linear layers."""
     for name, module in list(model.named_modules()):
         if hasattr(module, "lora_A"):
             module.merge()
@@ -97,12 +94,13 @@ def _endless_batches(examples: Sequence[Sized], schedule: Schedule) -> Iterator[
 
 
 def _rate_share(step: int, steps: int) -> float:
+    """The share of the peak learning rate at a step: a linear warm-up, then a linear decay."""
     warm_up = max(1, round(steps * _WARM_UP_SHARE))
     return min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up), 1.0)
 
 
-def own_loss(network: nn.Module, batch: Batch) -> Tensor:
-    """For a network that computes its loss itself."""
+def network_loss(network: nn.Module, batch: Batch) -> Tensor:
+    """The loss function for a network whose output is its loss."""
     return network(batch)
 
 
@@ -110,7 +108,7 @@ def fit(
     model: nn.Module,
     examples: Sequence[Example],
     collate: Callable[[list[Example]], Mapping[str, Any]],
-    loss_of: Callable[[nn.Module, Batch], Tensor],
+    loss_function: Callable[[nn.Module, Batch], Tensor],
     schedule: Schedule,
     folder: Path,
     accelerator: Accelerator,
@@ -125,7 +123,7 @@ def fit(
     if not len(examples):
         raise TkrError("There is nothing to learn from: no example in the file is usable.")
     if schedule.lora_rank:
-        add_adapter(model, schedule.lora_rank)
+        _add_adapter(model, schedule.lora_rank)
     if start:
         load_weights(start, model)
     rank, processes = accelerator.process_index, accelerator.num_processes
@@ -137,7 +135,7 @@ def fit(
     optimizer = torch.optim.AdamW(weights, lr=schedule.learning_rate, weight_decay=0.01, fused=True)
     sample = [examples[index] for index in range(0, len(examples), max(1, len(examples) // 100))]
     run = digest(repr((replace(schedule, checkpoint_every=0), settings, processes, len(examples), sample)))
-    checkpoint = Checkpoint(folder, run, model, optimizer)
+    checkpoint = _Checkpoint(folder, run, model, optimizer)
     done = checkpoint.restore()
     prepared, optimizer = accelerator.prepare(model.train(), optimizer)
     batches = islice(_endless_batches(examples, schedule), done * per_step + rank, None, processes)
@@ -149,7 +147,7 @@ def fit(
             for left in reversed(range(schedule.accumulation)):
                 batch = collate([examples[index] for index in next(batches)])
                 with accelerator.no_sync(prepared) if left else nullcontext():
-                    loss = loss_of(prepared, as_tensors(batch, accelerator.device))
+                    loss = loss_function(prepared, as_tensors(batch, accelerator.device))
                     accelerator.backward(loss / schedule.accumulation)
             accelerator.clip_grad_norm_(weights, 1.0)
             optimizer.step()
@@ -167,10 +165,10 @@ def fit(
 
 @contextmanager
 def training_run(folder: Path, schedule: Schedule, runtime: Runtime) -> Iterator[Accelerator]:
-    """Build, fit and save a model within this. The checkpoint goes only once all that has succeeded."""
+    """Seeds a run and gives its accelerator. The checkpoint is deleted only if the whole block succeeds."""
     accelerator = runtime.accelerator
     folder.mkdir(parents=True, exist_ok=True)
     set_seed(schedule.seed)
     yield accelerator
     if accelerator.is_main_process:
-        discard_checkpoint(folder)
+        (folder / _CHECKPOINT).unlink(missing_ok=True)

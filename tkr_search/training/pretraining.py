@@ -25,7 +25,7 @@ from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.weights import save_transformers_model
 from tkr_search.training.loop import Batch, fit, training_run
 from tkr_search.training.recipes import PretrainingRecipe
-from tkr_search.training.vocabulary import common_words, extend_vocabulary, words_of_vocabulary
+from tkr_search.training.vocabulary import common_words, extend_vocabulary, read_vocabulary
 
 _MOST_HELD_OUT = 1000
 _LONGEST_POST = 128
@@ -34,8 +34,11 @@ _UNMASKED = -100
 
 
 class DistinctTexts(Sequence[str]):
-    """Cleaned texts without their copies in any letter case. They stand in order of their hashes, so any
-    stretch of them is a fair sample; the first stretch is `held_out`, and no part of the sequence."""
+    """The posts' cleaned texts, kept on disk, without copies in any letter case.
+
+    They are in order of their hashes, so any stretch is a fair sample. The first stretch is `held_out`, and
+    is no part of the sequence.
+    """
 
     @needing_temporary_space()
     def __init__(self, posts: Iterable[Post], validation_share: float, all_languages: bool) -> None:
@@ -61,8 +64,11 @@ class DistinctTexts(Sequence[str]):
 
 
 def _restore_output_bias(model: Any) -> None:
-    """ALBERT's checkpoint has the learned bias on the head, and zeros on the head's decoder. transformers
-    leaves two that differ untied, and so would score with the zeros."""
+    """Gives ALBERT's decoder its learned bias.
+
+    The checkpoint has it on the head, and zeros on the decoder. transformers leaves two that differ untied,
+    and so would score with the zeros.
+    """
     head = getattr(model, "predictions", None)
     if head and not head.decoder.bias.any():
         head.decoder.bias = head.bias
@@ -94,7 +100,7 @@ def _mean_loss(network: nn.Module, batch: Batch) -> Tensor:
     return losses.sum() / max(1, len(losses))  # a batch of short posts may have no token masked
 
 
-def perplexity(network: nn.Module, batches: Sequence[Batch], accelerator: Accelerator) -> float | None:
+def _perplexity(network: nn.Module, batches: Sequence[Batch], accelerator: Accelerator) -> float | None:
     network.to(accelerator.device).eval()
     losses: list[float] = []
     with torch.no_grad(), accelerator.autocast():
@@ -104,7 +110,7 @@ def perplexity(network: nn.Module, batches: Sequence[Batch], accelerator: Accele
 
 
 def _restore_pooler(model: Any, encoder_name: str) -> None:
-    """Masked language models drop this layer, and a classifier would have to learn it anew."""
+    """Puts back the pooler, which masked language models drop and a classifier would learn anew."""
     if hasattr(model.base_model, "pooler"):
         model.base_model.pooler = from_hub(transformers.AutoModel, encoder_name).pooler
 
@@ -112,6 +118,7 @@ def _restore_pooler(model: Any, encoder_name: str) -> None:
 def pretrain(
     texts: DistinctTexts, folder: Path, recipe: PretrainingRecipe, runtime: Runtime = DEFAULT_RUNTIME
 ) -> dict[str, Any]:
+    """Trains an encoder further on the texts, saves it in `folder`, and gives a report of the run."""
     with training_run(folder, recipe.schedule, runtime) as accelerator:
         network, tokenizer = MaskedLanguageModel(recipe.encoder), load_tokenizer(recipe.encoder)
         if tokenizer.mask_token is None:
@@ -122,13 +129,13 @@ def pretrain(
             raise TkrError(f"Words cannot be added to the tokenizer of {recipe.encoder}; give --new-words 0.")
         added = 0
         if recipe.vocabulary:
-            added = extend_vocabulary(network.model, tokenizer, words_of_vocabulary(recipe.vocabulary))
+            added = extend_vocabulary(network.model, tokenizer, read_vocabulary(recipe.vocabulary))
         elif recipe.new_words:
             words = common_words(islice(texts, _TEXTS_COUNTED), tokenizer)
             added = extend_vocabulary(network.model, tokenizer, words, recipe.new_words)
         collate = partial(masked_batch, tokenizer, longest_input(network.model.config, _LONGEST_POST))
         held_out = list(map(collate, batched(sorted(texts.held_out, key=len), recipe.schedule.batch_size)))
-        before = perplexity(network, held_out, accelerator)
+        before = _perplexity(network, held_out, accelerator)
         settings = (recipe.encoder, recipe.vocabulary, added)
         steps = fit(network, texts, collate, _mean_loss, recipe.schedule, folder, accelerator, settings)
         report = {
@@ -138,7 +145,7 @@ def pretrain(
             "steps": steps,
             "validation_texts": len(texts.held_out),
             "perplexity_before": before,
-            "perplexity_after": perplexity(network, held_out, accelerator),
+            "perplexity_after": _perplexity(network, held_out, accelerator),
         }
         if accelerator.is_main_process:
             _restore_pooler(network.model, recipe.encoder)

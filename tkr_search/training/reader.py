@@ -1,4 +1,4 @@
-"""Training the reader."""
+"""Trains the reader: its target spans, its loss, and the calibration of its scores."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -27,8 +27,8 @@ from tkr_search.reader.settings import ReaderSettings
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.reader.wording import wordings
 from tkr_search.training.loop import Batch, fit, training_run
-from tkr_search.training.reader_examples import with_hidden_answers
-from tkr_search.training.recipes import ReaderExample, ReaderRecipe, split_by_text
+from tkr_search.training.reader_examples import ReaderExample, with_hidden_answers
+from tkr_search.training.recipes import ReaderRecipe, split_by_text
 
 _FEWEST_FOR_CALIBRATION = 100
 _WEIGHT_OF_CONCEPTS = 0.5
@@ -96,9 +96,12 @@ def train_reader(
     folder: Path,
     recipe: ReaderRecipe,
     runtime: Runtime = DEFAULT_RUNTIME,
-    of_topics: Sequence[ReaderExample] = (),
+    topic_examples: Sequence[ReaderExample] = (),
 ) -> dict[str, Any]:
-    """A share of `examples` is held out. All of `of_topics` are learned, as they are."""
+    """Trains a reader, saves it in `folder`, and gives a report of the run.
+
+    A share of `examples` is held out. All `topic_examples` are learned, as they are.
+    """
     training, validation = split_by_text(
         examples, lambda example: example.query.post, recipe.validation_share
     )
@@ -107,7 +110,7 @@ def train_reader(
     with training_run(folder, recipe.schedule, runtime) as accelerator:
         network = ReaderNetwork(recipe.encoder, replace(settings, calibration=ReaderSettings.calibration))
         reader = ExtractiveReader(TorchModel(network, recipe.encoder, runtime), network.settings)
-        inputs = labelled_inputs(reader, [*varied, *of_topics], recipe)
+        inputs = labelled_inputs(reader, [*varied, *topic_examples], recipe)
         steps = fit(
             network,
             inputs,

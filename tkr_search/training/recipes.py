@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from tkr_search.indexing.post import digest
 from tkr_search.models.saved import open_saved, reader_folder
-from tkr_search.reader.protocol import Query
 from tkr_search.reader.settings import PAPER, ReaderSettings
 
 T = TypeVar("T")
@@ -16,9 +15,10 @@ _log = logging.getLogger("tkr")
 
 @dataclass(frozen=True)
 class Schedule:
-    """A step learns from `batch_size` × `accumulation` examples in each process.
+    """How long and how fast to train.
 
-    `max_steps`, if set, replaces `epochs`. A `lora_rank` of 0 trains the whole encoder.
+    A step learns from `batch_size` × `accumulation` examples in each process. `max_steps`, if set, replaces
+    `epochs`. A `lora_rank` of 0 trains the whole encoder.
     """
 
     epochs: float = 3
@@ -40,32 +40,6 @@ class Recipe:
     validation_share: float = 0.1
 
 
-def warn_of_unlearned(held_out: Iterable[str], learned: Iterable[str]) -> None:
-    known = {label.casefold() for label in learned}
-    if unknown := sorted({label for label in held_out if label.casefold() not in known}):
-        _log.warning("No training text has these labels, so they count as errors: %.200s", ", ".join(unknown))
-
-
-def split_by_text(items: Sequence[T], text: Callable[[T], str], share: float) -> tuple[list[T], list[T]]:
-    """Training and validation items. A text falls on the same side in every run and every file."""
-    sides: tuple[list[T], list[T]] = ([], [])
-    for item in items:
-        sides[int(digest(text(item))[:8], 16) < share * 16**8].append(item)
-    return sides
-
-
-class ReaderExample(NamedTuple):
-    """The `decoy` puts the same question to a post that a search finds, but that does not answer it.
-
-    Unless `in_post`, the post lacks the `answers`, though one may be among its concepts.
-    """
-
-    query: Query
-    answers: Sequence[str]
-    decoy: Query | None = None
-    in_post: bool = True
-
-
 @dataclass(frozen=True)
 class ReaderRecipe(Recipe):
     settings: ReaderSettings = field(default_factory=ReaderSettings)
@@ -76,15 +50,14 @@ class ReaderRecipe(Recipe):
     start_from: str | None = None  # a saved reader to train further
 
 
-def continuing(reader: str) -> ReaderRecipe:
-    """The recipe that trains a saved reader, or "default", further in the way that it was trained."""
-    saved = open_saved(reader_folder(reader), "reader")
-    from tkr_search.models.weights import adapter_rank  # it needs torch, and every command loads this module
+@dataclass(frozen=True)
+class PretrainingRecipe(Recipe):
+    """How to pretrain. The encoder gains the words of `vocabulary`, or else `new_words` of the corpus's."""
 
-    rank = adapter_rank(saved)
-    schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
-    settings = ReaderSettings(**saved.settings)
-    return ReaderRecipe(saved.encoder, schedule, settings=settings, start_from=reader)
+    schedule: Schedule = field(default=Schedule(epochs=1, batch_size=32, learning_rate=5e-5))
+    vocabulary: str | None = None
+    new_words: int = 0
+    validation_share: float = 0.05
 
 
 READER_PRESETS = {
@@ -104,20 +77,33 @@ READER_PRESETS = {
 }
 
 
-_SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=5e-5)
-
-
-@dataclass(frozen=True)
-class PretrainingRecipe(Recipe):
-    """The encoder gains all words of `vocabulary` or, without one, `new_words` words of the corpus."""
-
-    schedule: Schedule = _SCHEDULE
-    vocabulary: str | None = None
-    new_words: int = 0
-    validation_share: float = 0.05
-
-
 PRETRAINING_PRESETS = {
     "v1": PretrainingRecipe("google-bert/bert-base-uncased"),
     "v2": PretrainingRecipe("albert/albert-base-v2", new_words=500),
 }
+
+
+def saved_recipe(reader: str) -> ReaderRecipe:
+    """The recipe that trains a saved reader, or "default", further in the way that it was trained."""
+    saved = open_saved(reader_folder(reader), "reader")
+    from tkr_search.models.weights import adapter_rank  # it needs torch, and every command loads this module
+
+    rank = adapter_rank(saved)
+    schedule = Schedule(epochs=1, learning_rate=2.5e-4 if rank else 2e-5, lora_rank=rank)
+    settings = ReaderSettings(**saved.settings)
+    return ReaderRecipe(saved.encoder, schedule, settings=settings, start_from=reader)
+
+
+def warn_of_unseen_labels(held_out: Iterable[str], learned: Iterable[str]) -> None:
+    """Warns of held-out labels that no training text has."""
+    known = {label.casefold() for label in learned}
+    if unknown := sorted({label for label in held_out if label.casefold() not in known}):
+        _log.warning("No training text has these labels, so they count as errors: %.200s", ", ".join(unknown))
+
+
+def split_by_text(items: Sequence[T], text: Callable[[T], str], share: float) -> tuple[list[T], list[T]]:
+    """Splits items into training and validation. A text falls on the same side in every run and file."""
+    sides: tuple[list[T], list[T]] = ([], [])
+    for item in items:
+        sides[int(digest(text(item))[:8], 16) < share * 16**8].append(item)
+    return sides

@@ -1,4 +1,4 @@
-"""Giving an encoder new words, as TweetBERT v2 does."""
+"""Adds words to an encoder and its tokenizer, as TweetBERT v2 does."""
 
 import json
 import math
@@ -41,7 +41,7 @@ def _file_entries(path: Path) -> list[str]:
         ) from error
 
 
-def words_of_vocabulary(name: str) -> list[str]:
+def read_vocabulary(name: str) -> list[str]:
     """The entries that open a word, from a file, or from a tokenizer on the hub or in a folder."""
     entries = _file_entries(Path(name)) if Path(name).is_file() else load_vocabulary(name)
     marked = [entry[1:] for entry in entries if entry.startswith(_WORD_START_MARKS)]
@@ -63,7 +63,7 @@ def _normalizer(tokenizer: Any) -> Any:
 
 
 def _split_words(tokenizer: Any, words: Iterable[str], most: int | None) -> dict[str, list[int]]:
-    """Those that it cuts into known pieces, spelled as its vocabulary would hold them."""
+    """The words that the tokenizer cuts into known pieces, spelled as entries, with those pieces."""
     backend, normalize = tokenizer.backend_tokenizer, _normalizer(tokenizer)
     found: dict[str, list[int]] = {}
     for word in words:
@@ -77,10 +77,11 @@ def _split_words(tokenizer: Any, words: Iterable[str], most: int | None) -> dict
 
 
 def extend_vocabulary(model: Any, tokenizer: Any, words: Iterable[str], most: int | None = None) -> int:
-    """Each new word's embedding starts as the mean of the pieces that it replaces. Returns their number.
+    """Adds up to `most` words to a model and its tokenizer, and returns how many were new.
 
-    They go into the tokenizer's own model. `add_tokens` would match them before the text is cut into
-    words, and so put a stray word start before the punctuation that follows one.
+    A word's embedding starts as the mean of the pieces that it replaces. Words go into the tokenizer's own
+    model: `add_tokens` would match them before the text is cut into words, and so put a stray word start
+    before the punctuation that follows one.
     """
     backend, size = tokenizer.backend_tokenizer, len(tokenizer)
     spec = json.loads(backend.to_str())["model"]

@@ -17,9 +17,10 @@ from tkr_search.models.runtime import DEFAULT_RUNTIME
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
 from tkr_search.reader.protocol import Query
-from tkr_search.training.loop import Batch, fit, own_loss, training_run
+from tkr_search.training.loop import Batch, fit, network_loss, training_run
 from tkr_search.training.reader import labelled_inputs
-from tkr_search.training.recipes import ReaderExample, ReaderRecipe
+from tkr_search.training.reader_examples import ReaderExample
+from tkr_search.training.recipes import ReaderRecipe
 
 System = Callable[[str], nn.Module]  # from an encoder's name
 
@@ -89,7 +90,7 @@ def answer_with_text(
             wanted = padded([each.answer for each in some], -1)
             return builder.collate([each.input for each in some]) | {"answers": wanted}
 
-        fit(model.network, inputs, collate, own_loss, recipe.schedule, folder, accelerator)
+        fit(model.network, inputs, collate, network_loss, recipe.schedule, folder, accelerator)
         said = model.map(
             lambda some: model(builder.collate(some))[0].astype(int).tolist(), _first_windows(builder, asked)
         )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tkr_search.evaluation.label_scores import entity_scores
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions
-from tkr_search.labelling.tagged_texts import read_tagged, tagged_words, tags_from
+from tkr_search.labelling.tagged_texts import encode_tags, read_tagged, tagged_words
 
 WANTED = [
     ("Ilsa Brandwick , # Osselby", [("Ilsa Brandwick", "person", 0, 14), ("Osselby", "place", 19, 26)]),
@@ -107,7 +107,7 @@ def test_entities_survive_being_tags(tags):
     words = ["a"] * len(tags)
     tagged = spelled(words, tags)
     places = [(2 * at, 2 * at + 1) for at in range(len(tags))]
-    assert spelled(words, tags_from(places, tagged.entities)) == tagged
+    assert spelled(words, encode_tags(places, tagged.entities)) == tagged
 
 
 def test_an_entity_is_right_only_with_both_offsets_and_its_label():

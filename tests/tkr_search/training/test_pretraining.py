@@ -9,7 +9,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
 from tkr_search.models.hub import load_config, load_tokenizer
 from tkr_search.training.pretraining import DistinctTexts, MaskedLanguageModel, masked_batch
-from tkr_search.training.vocabulary import extend_vocabulary, words_of_vocabulary
+from tkr_search.training.vocabulary import extend_vocabulary, read_vocabulary
 
 POSTS, QUESTIONS = EXAMPLES / "posts.jsonl", EXAMPLES / "questions.jsonl"
 ALBERT = "albert/albert-base-v2"
@@ -101,14 +101,14 @@ def test_a_new_word_starts_from_its_pieces_and_changes_no_other_word(request, st
 )
 def test_a_vocabulary_file_gives_its_words(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    assert words_of_vocabulary(str(tmp_path / name)) == ["kinase", "ribosome"]
+    assert read_vocabulary(str(tmp_path / name)) == ["kinase", "ribosome"]
 
 
 def test_a_tokenizer_gives_its_words_and_a_broken_file_an_error(tiny_encoder, tmp_path):
-    assert "osselby" in words_of_vocabulary(tiny_encoder)
+    assert "osselby" in read_vocabulary(tiny_encoder)
     (tmp_path / "vocab.json").write_text("{broken")
     with pytest.raises(TkrError, match="no vocabulary"):
-        words_of_vocabulary(str(tmp_path / "vocab.json"))
+        read_vocabulary(str(tmp_path / "vocab.json"))
 
 
 def test_records_that_are_no_posts_are_counted(tkr, tiny_encoder, tmp_path):

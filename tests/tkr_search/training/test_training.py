@@ -15,12 +15,13 @@ from tkr_search.reader.protocol import Query
 from tkr_search.training.extractor import from_hashtagged_post
 from tkr_search.training.reader import fit_calibration
 from tkr_search.training.reader_examples import (
+    ReaderExample,
     TopicQuestion,
     read_topic_questions,
     topic_examples,
     with_hidden_answers,
 )
-from tkr_search.training.recipes import ReaderExample, split_by_text
+from tkr_search.training.recipes import split_by_text
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
 LEARN_BY_HEART = ("--max-steps", 60, "--learning-rate", 0.005, "--validation-share", 0)
