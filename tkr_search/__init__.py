@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Answerer", "Corpus", "Post", "TkrError", "analyze"]
 
-# Each of these libraries would tell its makers of its use, and reads its variable when it is imported. The
-# last keeps transformers from asking a service to convert a model.
-for _name in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
+# The Hugging Face libraries read these when they are imported. The first keeps them from reporting on their
+# use, and the second from asking a service to convert a model.
+for _name in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
     os.environ.setdefault(_name, "1")
 
 _CACHE_VARIABLES = (

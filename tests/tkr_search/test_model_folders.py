@@ -10,7 +10,7 @@ from tests.conftest import EXAMPLES, ROOT
 WHERE = """
 import tkr_search
 from huggingface_hub import constants
-from tkr_search.models.graph_cache import cache_folder
+from tkr_search.models.cache import cache_folder
 print(constants.HF_HUB_CACHE, constants.HF_XET_CACHE, cache_folder(), sep="\\n")
 """
 VARIABLES = "TKR_CACHE XDG_CACHE_HOME HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_XET_CACHE".split()

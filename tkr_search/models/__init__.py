@@ -1,2 +1,2 @@
-"""What all models need, and the stock models of search. On a CPU a model runs as a cached graph, so only
-the modules that build, train or export a network import torch."""
+"""Loading and running models. On a CPU a converted model runs in 8 bits under CTranslate2, so only the
+modules that build, train or convert a network import torch."""

@@ -14,7 +14,10 @@ _log = logging.getLogger("tkr")
 
 
 def has_kernels(capability: tuple[int, int], built_for: list[str]) -> bool:
-    """CUDA runs a binary on later cards of the same major version, and PTX on any later card."""
+    """Whether a torch that was built for those architectures runs on a card of that capability.
+
+    CUDA runs a binary on later cards of the same major version, and PTX on any later card.
+    """
     targets = [found for each in built_for if (found := re.fullmatch(r"(sm|compute)_(\d+)(\d)[a-z]?", each))]
     return not targets or any(
         (int(major), int(minor)) <= capability and (kind == "compute" or int(major) == capability[0])
@@ -31,7 +34,8 @@ def _unfit_card() -> str | None:
 
 
 def choose_precision(cpu: bool) -> str:
-    """`accelerate launch` exports "no" when it is told nothing, so there that is not taken as a wish."""
+    """Gives accelerate's mixed precision: the one asked for, or else the best for the device."""
+    # `accelerate launch` exports "no" when it is told nothing, so there that is not taken as a wish.
     asked = os.environ.get("ACCELERATE_MIXED_PRECISION")
     is_launched = "ACCELERATE_DYNAMO_BACKEND" in os.environ
     if asked and not (asked == "no" and is_launched):
@@ -50,7 +54,7 @@ def _accelerator(cpu: bool) -> Accelerator:
 
 @cache
 def wants_cpu(name: str) -> bool:
-    """Of the accelerators, "auto" takes only CUDA, since no other is known to work."""
+    """Whether a device's name stands for the CPU here. "auto" takes no accelerator but CUDA."""
     if name == "cpu":
         return True
     if not {"auto": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}.get(name):
@@ -63,6 +67,7 @@ def wants_cpu(name: str) -> bool:
 
 
 def open_accelerator(name: str) -> Accelerator:
+    """Gives the process's one accelerator, on the device of that name."""
     try:
         return _accelerator(wants_cpu(name))
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Loading from the Hugging Face hub or a folder."""
+"""Loading models and tokenizers from the Hugging Face hub or a folder."""
 
 import logging
 from collections.abc import Callable
@@ -22,14 +22,17 @@ _log = logging.getLogger("tkr")
 
 
 def show_downloads() -> None:
+    """Turns on the progress bars of downloads."""
     enable_progress_bars()
 
 
 def from_hub(
     auto_class: Any, name: str, is_incomplete: Callable[[Any], bool] | None = None, **options: Any
 ) -> Any:
-    """Loads a model, config or tokenizer, at its pinned commit if it has one. The local cache comes first,
-    since asking the hub takes seconds, unless what it gives `is_incomplete`."""
+    """Loads a model, config or tokenizer, at its pinned commit if it has one.
+
+    The local copy is used unless it `is_incomplete`, since asking the hub takes seconds.
+    """
     options["revision"] = PINNED.get(name)
     try:
         with suppress(OSError):
@@ -52,7 +55,7 @@ def load_config(name: str) -> Any:
 
 
 def _is_made_up(tokenizer: Any) -> bool:
-    """Without a tokenizer's files, transformers makes up one of special tokens and a word mark."""
+    """Whether it is the almost empty tokenizer that transformers makes up when the files are missing."""
     return len(tokenizer) <= len(tokenizer.all_special_ids) + 1
 
 
@@ -64,11 +67,12 @@ def load_tokenizer(name: str) -> Any:
 
 
 def load_vocabulary(name: str) -> list[str]:
+    """Gives a model's tokens in the order of their ids."""
     vocabulary = load_tokenizer(name).get_vocab()
     return sorted(vocabulary, key=vocabulary.get)
 
 
 def longest_input(config: Any, wanted: int) -> int:
-    """`wanted` tokens, or fewer if the encoder has no positions for them. RoBERTa spends two on padding."""
+    """Gives `wanted`, or as many tokens as the encoder has positions for, less two for RoBERTa's padding."""
     positions = getattr(config, "max_position_embeddings", 0)
     return min(wanted, positions - 2) if positions > 2 else wanted

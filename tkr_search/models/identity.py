@@ -22,7 +22,7 @@ def _file_digest(path: Path) -> str:
 
 
 def weights_identity(name: str | Path) -> str:
-    """A digest of a folder's files, or a hub model's name and the commit that is pinned or downloaded."""
+    """Gives a text that changes with the weights: a digest of a folder, or a hub name and its commit."""
     if Path(name).is_dir():
         files = sorted(path for path in Path(name).iterdir() if path.is_file())
         return digest(*(f"{path.name} {_file_digest(path)}" for path in files))

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -13,19 +13,22 @@ from tokenizers import Encoding
 
 T = TypeVar("T")
 R = TypeVar("R")
+Item = TypeVar("Item", bound=Sized)  # its length is its number of tokens
 Batch = dict[str, numpy.ndarray]
+Collate = Callable[[list[Item]], Batch]
+Decode = Callable[[list[numpy.ndarray], list[Item]], Sequence[R]]
 _BACKEND, _FACTS = "tokenizer.json", "tokens.json"
 
 
 def padded(rows: Sequence[Sequence[float]], value: float = 0) -> numpy.ndarray:
-    """Of floats if `value` is one, and else of integers."""
+    """Pads rows with `value` into one array, of floats if `value` is a float and else of integers."""
     width = max(map(len, rows))
     kind = numpy.float32 if isinstance(value, float) else numpy.int64
     return numpy.array([[*row, *[value] * (width - len(row))] for row in rows], kind)
 
 
 def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """Another thread prepares the next item while the caller's model works on the last."""
+    """Yields `prepare` of each item, while another thread already prepares the next one."""
     if len(items) < 2:
         yield from map(prepare, items)
         return
@@ -38,6 +41,8 @@ def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 class TokenFacts(NamedTuple):
+    """A tokenizer's special tokens, and what its encoder accepts."""
+
     pad_id: int
     cls_id: int
     sep_id: int
@@ -47,6 +52,8 @@ class TokenFacts(NamedTuple):
 
 
 class Tokenizer:
+    """Turns texts into an encoder's inputs. Threads may share it."""
+
     def __init__(self, backend: tokenizers.Tokenizer, facts: TokenFacts) -> None:
         self.facts, self._backend = facts, backend
         self._truncating = threading.Lock()  # the backend keeps its truncation as state
@@ -54,7 +61,7 @@ class Tokenizer:
 
     @classmethod
     def from_transformers(cls, stock: Any, longest: int) -> "Tokenizer":
-        """From a tokenizer of transformers."""
+        """Wraps a tokenizer of transformers, for inputs of at most `longest` tokens."""
         special = stock.pad_token_id, stock.cls_token_id, stock.sep_token_id, stock.sep_token
         has_types = "token_type_ids" in stock.model_input_names
         return cls(stock.backend_tokenizer, TokenFacts(*special, has_types, longest))
@@ -69,7 +76,7 @@ class Tokenizer:
         (folder / _FACTS).write_text(json.dumps(self.facts._asdict()))
 
     def pieces(self, texts: Sequence[str]) -> list[Encoding]:
-        """Whole, and without special tokens."""
+        """Tokenizes texts whole, without special tokens."""
         with self._truncating:
             self._backend.no_truncation()
             return self._backend.encode_batch(texts, add_special_tokens=False)
@@ -81,12 +88,13 @@ class Tokenizer:
         cut: str = "longest_first",
         stride: int = 0,
     ) -> list[Encoding]:
-        """Texts or pairs as the encoder takes them. What is cut off is in each one's `overflowing`."""
+        """Tokenizes texts or pairs for the encoder. What is cut off is in each one's `overflowing`."""
         with self._truncating:
             self._backend.enable_truncation(min(longest, self.facts.longest), stride=stride, strategy=cut)
             return self._backend.encode_batch(texts)
 
     def collate(self, ids: Sequence[list[int]], type_ids: Sequence[list[int]]) -> Batch:
+        """Pads tokenized texts into a batch."""
         batch = {
             "input_ids": padded(ids, self.facts.pad_id),
             "attention_mask": padded([[1] * len(row) for row in ids]),

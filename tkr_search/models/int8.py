@@ -1,98 +1,102 @@
-"""A BERT-like encoder's layers as ONNX nodes in 8-bit integers, which are quicker on a CPU."""
+"""Running a converted model on a CPU: its encoder in 8 bits under CTranslate2, and its head in NumPy."""
 
-from contextlib import ExitStack
-from typing import Any
+import math
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 
-import onnx
-import torch
-from torch import Tensor, nn
+import ctranslate2
+import numpy
+import safetensors.numpy
+from numpy import ndarray
+from threadpoolctl import ThreadpoolController
 
-from tkr_search.models.hub import longest_input
+from tkr_search.indexing.cores import usable_cores
+from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, Tokenizer
 
-_BERT_LIKE = ("bert", "roberta", "xlm-roberta")
-# Without VNNI, x86 adds two products in 16 bits, which weights of the full 8 bits would overflow.
-_LARGEST_WEIGHT = 63
-# An invented question and post, which show the encoder's few very large channels.
-_SAMPLE = (
-    "Who opened the new bridge, and why was it closed?",
-    "So proud! Mayor Ilsa Brandwick (@ Ilsa Brandwick) opened the bridge at 9:30 today, two weeks after the "
-    "flood. It's not over, but we won't give up... thank you all # Osselby Strong — Town News March 14, 2025",
-)
+HEAD_WEIGHTS, WORD_VECTORS = "head.safetensors", "word_vectors"
+_WIDTH_STEP = 16
+_TOKENS_PER_BATCH = 512
+_thread_pools = cache(ThreadpoolController)
 
-
-def is_bert_like(config: Any) -> bool:
-    return config.model_type in _BERT_LIKE and config.hidden_act == "gelu" and not config.is_decoder
-
-
-def _inputs_of_linear_layers(encoder: Any, tokenizer: Any) -> dict[nn.Module, Tensor]:
-    seen: dict[nn.Module, Tensor] = {}
-    with ExitStack() as hooks:
-        for module in encoder.encoder.modules():
-            if isinstance(module, nn.Linear):
-                hooks.enter_context(module.register_forward_pre_hook(lambda m, x: seen.update({m: x[0][0]})))
-        longest = longest_input(encoder.config, 512)
-        encoder(**tokenizer(*_SAMPLE, truncation=True, max_length=longest, return_tensors="pt"))
-    return seen
+# From the model, one text's states [tokens, width] and its inputs, to what the network's `infer` gives for
+# that text. No array has a batch axis.
+Head = Callable[["Int8Model", ndarray, Batch], Sequence[ndarray]]
 
 
-class Int8Layers:
-    """Its values are known by name; a tensor among a node's inputs becomes a constant."""
+def _thread_count() -> int:
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else usable_cores()
 
-    def __init__(self, encoder: Any, tokenizer: Any) -> None:
-        self._layers, self._samples = encoder.encoder.layer, _inputs_of_linear_layers(encoder, tokenizer)
-        self._nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
 
-    def _name(self, value: str | Tensor) -> str:
-        if isinstance(value, str):
-            return value
-        self.constants.append(
-            onnx.numpy_helper.from_array(value.detach().numpy(), f"int8_constant_{len(self.constants)}")
-        )
-        return self.constants[-1].name
+class Int8Model:
+    """Runs the model that `convert` wrote to a folder.
 
-    def _node(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
-        domain, _, kind = operator.rpartition(".")
-        output = f"int8_value_{len(self._nodes)}"
-        names = list(map(self._name, inputs))
-        self._nodes.append(onnx.helper.make_node(kind, names, [output], domain=domain, **attributes))
-        return output
+    Rounding to 8 bits magnifies the last digit of a sum, and sums depend on the padding. So a text is padded
+    to a width that follows from its own length, and its result is the same in any batch.
+    """
 
-    def _linear(self, states: str, *layers: nn.Linear, centred: bool = True) -> list[str]:
-        """Several layers over one input. As in SmoothQuant, large channels are scaled down and their weights
-        up, or they would leave the other channels only a few of the 256 levels."""
-        sample = self._samples[layers[0]]
-        centre = sample.median(dim=0).values * centred
-        reach = (sample - centre).abs().amax(dim=0).clamp(min=1e-6)
-        shrink = (reach / reach.median()).clamp(min=1).sqrt()
-        states = self._node("Mul", self._node("Sub", states, centre) if centred else states, 1 / shrink)
-        outputs = []
-        for layer in layers:
-            weight = layer.weight * shrink
-            step = weight.abs().amax(dim=1).clamp(min=1e-12) / _LARGEST_WEIGHT
-            levels = weight.div_(step[:, None]).round_().to(torch.int8).T.contiguous()
-            bias = layer.bias + layer.weight @ centre
-            outputs.append(self._node("com.microsoft.DynamicQuantizeMatMul", states, levels, step, "", bias))
-        return outputs
+    def __init__(self, folder: Path, head: Head) -> None:
+        self._folder, self._head, self._threads = folder, head, _thread_count()
+        self.tokenizer = Tokenizer.load(folder)
+        self.weights = safetensors.numpy.load_file(folder / HEAD_WEIGHTS)
+        self._encoders: dict[int, ctranslate2.Encoder] = {}
+        self._open_encoder()
 
-    def _residual(self, block: Any, inner: str, states: str, centred: bool) -> str:
-        summed = self._node("Add", *self._linear(inner, block.dense, centred=centred), states)
-        norm = block.LayerNorm
-        return self._node("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
+    def _open_encoder(self) -> ctranslate2.Encoder:
+        """Gives this process's encoder. A forked process needs its own, since it inherits no threads."""
+        if (process := os.getpid()) not in self._encoders:
+            # Loading limits the calling thread to one core, in torch's OpenMP too.
+            with ThreadPoolExecutor(1) as thread:
+                self._encoders[process] = thread.submit(
+                    ctranslate2.Encoder, str(self._folder), inter_threads=self._threads, intra_threads=1
+                ).result()
+        return self._encoders[process]
 
-    def _transformer_layer(self, layer: Any, states: str) -> str:
-        own = layer.attention.self
-        projections = self._linear(states, own.query, own.key, own.value)
-        attended = self._node(
-            "com.microsoft.MultiHeadAttention", *projections, num_heads=own.num_attention_heads
-        )
-        states = self._residual(layer.attention.output, attended, states, centred=True)
-        widened = self._node("com.microsoft.Gelu", *self._linear(states, layer.intermediate.dense))
-        return self._residual(layer.output, widened, states, centred=False)
+    def _padded_width(self, length: int) -> int:
+        return max(length, min(math.ceil(length / _WIDTH_STEP) * _WIDTH_STEP, self.tokenizer.facts.longest))
 
-    def between(self, first: str, last: str) -> list[onnx.NodeProto]:
-        """The nodes of all layers, from one value to another. They need `constants`."""
-        start, states = len(self._nodes), first
-        for layer in self._layers:
-            states = self._transformer_layer(layer, states)
-        return [*self._nodes[start:], onnx.helper.make_node("Identity", [states], [last])]
+    def encode(self, texts: Sequence[Batch]) -> list[ndarray]:
+        """Gives the states [tokens, width] of texts that are padded to the same width."""
+        lengths = numpy.array([len(text["input_ids"]) for text in texts], numpy.int32)
+        ids, types = numpy.zeros((2, len(texts), self._padded_width(lengths.max())), numpy.int32)
+        for row, (text, length) in enumerate(zip(texts, lengths, strict=True)):
+            ids[row, :length], types[row, :length] = text["input_ids"], text.get("token_type_ids", 0)
+        view = ctranslate2.StorageView.from_array
+        output = self._open_encoder().forward_batch(view(ids), view(lengths), types.tolist())
+        states = numpy.array(output.last_hidden_state)
+        return [row[:length] for row, length in zip(states, lengths, strict=True)]
+
+    def linear(self, name: str, values: ndarray) -> ndarray:
+        """Applies the network's linear layer of that name."""
+        return values @ self.weights[f"{name}.weight"].T + self.weights.get(f"{name}.bias", 0)
+
+    def _batches(self, items: Sequence[Item]) -> list[list[int]]:
+        """Groups the items' indices by padded width, in batches small enough to give each thread work."""
+        by_width = defaultdict(list)
+        for index, item in enumerate(items):
+            by_width[self._padded_width(len(item))].append(index)
+        tokens = min(_TOKENS_PER_BATCH, sum(map(len, items)) / self._threads)
+        batches = []
+        for width, indices in by_width.items():
+            count = min(len(indices), math.ceil(width * len(indices) / tokens))
+            batches += [indices[first::count] for first in range(count)]
+        return sorted(batches, key=lambda batch: -len(batch) * len(items[batch[0]]))
+
+    def run(self, items: Sequence[Item], collate: Collate[Item], decode: Decode[Item, R]) -> list[R]:
+        results: dict[int, R] = {}
+
+        def run_batch(batch: list[int]) -> None:
+            texts = [{name: rows[0] for name, rows in collate([items[at]]).items()} for at in batch]
+            for at, text, states in zip(batch, texts, self.encode(texts), strict=True):
+                outputs = [each[None] for each in self._head(self, states, text)]
+                [results[at]] = decode(outputs, [items[at]])
+
+        self._open_encoder()
+        # The threads fill the cores already, and BLAS's own would spin beside them.
+        with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(self._threads) as threads:
+            list(threads.map(run_batch, self._batches(items)))
+        return [results[at] for at in range(len(items))]

@@ -16,7 +16,7 @@ _HEADS = {"classifier": "ForSequenceClassification", "tagger": "ForTokenClassifi
 
 
 def load_encoder_and_pointer(name: str) -> tuple[Any, nn.Linear]:
-    """The pointer is the model's own if it was trained to answer questions, and new otherwise."""
+    """Loads an encoder and a span pointer: the model's own if it answers questions, else a new one."""
     model = from_hub(transformers.AutoModelForQuestionAnswering, name, dtype=torch.float32)
     if model.config.is_encoder_decoder or not isinstance(getattr(model, "qa_outputs", None), nn.Linear):
         raise TkrError(f"{name} is not a BERT-like encoder; try deepset/roberta-base-squad2.")
@@ -24,7 +24,7 @@ def load_encoder_and_pointer(name: str) -> tuple[Any, nn.Linear]:
 
 
 def encode(encoder: Any, batch: dict[str, Tensor]) -> Tensor:
-    """[batch, tokens, hidden]"""
+    """Gives the encoder's states for a batch: [batch, tokens, hidden]."""
     inputs = {
         name: batch[name] for name in ("input_ids", "attention_mask", "token_type_ids") if name in batch
     }
@@ -32,23 +32,24 @@ def encode(encoder: Any, batch: dict[str, Tensor]) -> Tensor:
 
 
 def point(pointer: nn.Linear, states: Tensor, batch: dict[str, Tensor]) -> Tensor:
-    """Log-probabilities of each token as the start and as the end: [batch, tokens, 2]."""
+    """Gives the log-probabilities of each token as the start and as the end: [batch, tokens, 2]."""
     return pointer(states).float().masked_fill(~batch["allowed"], IMPOSSIBLE).log_softmax(dim=1)
 
 
 def span_loss(pointed: Tensor, batch: dict[str, Tensor]) -> Tensor:
-    """The negative log-likelihood of pointing at any target, each counted by its weight."""
+    """Gives the negative log-likelihood of pointing at any target, each counted by its weight."""
     each = pointed[..., 0].gather(1, batch["target_starts"]) + pointed[..., 1].gather(1, batch["target_ends"])
     return -(each + batch["target_weights"].log()).logsumexp(dim=1).mean()
 
 
 class ExtractorNetwork(nn.Module):
+    """The hashtag extractor of Eq. 1: an encoder and a span pointer."""
+
     def __init__(self, encoder_name: str) -> None:
         super().__init__()
         self.encoder, self.pointer = load_encoder_and_pointer(encoder_name)
 
     def forward(self, batch: dict[str, Tensor]) -> Tensor:
-        """Eq. 1."""
         return point(self.pointer, encode(self.encoder, batch), batch)
 
     def infer(self, batch: dict[str, Tensor]) -> tuple[Tensor]:
@@ -56,20 +57,23 @@ class ExtractorNetwork(nn.Module):
 
 
 class PairNetwork(nn.Module):
-    """Logits for two texts that are read together."""
+    """A cross-encoder: gives logits for two texts that are read together."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         model = from_hub(transformers.AutoModelForSequenceClassification, name)
         self.encoder = model.base_model
-        self.head = nn.Sequential(self.encoder.pooler or nn.Identity(), model.classifier)
+        if self.encoder.pooler:  # BERT
+            self.dense, self.output = self.encoder.pooler.dense, model.classifier
+        else:  # RoBERTa
+            self.dense, self.output = model.classifier.dense, model.classifier.out_proj
 
     def infer(self, batch: dict[str, Tensor]) -> tuple[Tensor]:
-        return (self.head(encode(self.encoder, batch)),)
+        return (self.output(self.dense(encode(self.encoder, batch)[:, 0]).tanh()),)
 
 
 class MeanNetwork(nn.Module):
-    """The mean of a text's states, as a unit vector."""
+    """An embedder: gives the mean of a text's states, as a unit vector."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -85,7 +89,7 @@ def _load(name: str, kind: str, **options: Any) -> Any:
 
 
 def load_with_head(name: str, kind: str) -> Any:
-    """Refuses a model whose head transformers would fill with random weights."""
+    """Loads a trained classifier or tagger, and refuses a model that has no such head."""
     if is_saved_model(name):
         open_saved(name, kind)
     if not any(each.endswith(_HEADS[kind]) for each in load_config(name).architectures or ()):
@@ -94,7 +98,7 @@ def load_with_head(name: str, kind: str) -> Any:
 
 
 class NewHead(nn.Module):
-    """What training fits. Called with a batch that has `labels`, it gives the head's own loss."""
+    """An encoder under a new head, to train. Called with a batch that has `labels`, it gives the loss."""
 
     def __init__(self, encoder_name: str, kind: str, labels: Sequence[str]) -> None:
         super().__init__()

@@ -3,17 +3,15 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 import torch
 from torch import Tensor
 
 from tkr_search.models.hub import load_tokenizer, longest_input
-from tkr_search.models.inputs import Batch, R, T, Tokenizer
-
-if TYPE_CHECKING:
-    from tkr_search.models.runtime import Runtime
+from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, T, Tokenizer
+from tkr_search.models.runtime import Runtime
 
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
 _LONGEST_INPUT = 512
@@ -31,7 +29,9 @@ def map_in_batches(
     device: torch.device,
 ) -> list[R]:
     """Calls `run` on batches of items of similar length, and returns the results in the order of `items`.
-    Batches halve whenever the device runs out of memory."""
+
+    Batches halve whenever the device runs out of memory.
+    """
     budget = _TOKENS_PER_BATCH.get(device.type, 8192)
     waiting = sorted(range(len(items)), key=lambda index: -length(items[index]))
     results: dict[int, R] = {}
@@ -41,9 +41,8 @@ def map_in_batches(
             with _using_mps if device.type == "mps" else nullcontext(), torch.inference_mode():
                 results.update(zip(batch, run([items[index] for index in batch]), strict=True))
         except RuntimeError as error:
-            is_out_of_memory = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(
-                error
-            )  # MPS
+            # MPS raises a plain RuntimeError.
+            is_out_of_memory = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
             if len(batch) == 1 or not is_out_of_memory:
                 raise
             budget = len(batch) * length(items[batch[0]]) // 2
@@ -53,7 +52,9 @@ def map_in_batches(
 
 
 class TorchModel:
-    def __init__(self, network: Any, encoder_name: str, runtime: "Runtime") -> None:
+    """Runs a network on the runtime's device. Called with a batch, it gives the arrays of its `infer`."""
+
+    def __init__(self, network: Any, encoder_name: str, runtime: Runtime) -> None:
         self._accelerator = runtime.accelerator
         self.network = network.to(self._accelerator.device).eval()
         longest = longest_input(network.encoder.config, _LONGEST_INPUT)
@@ -64,5 +65,9 @@ class TorchModel:
             outputs = self.network.infer(as_tensors(batch, self._accelerator.device))
         return [each.float().cpu().numpy() for each in outputs]
 
-    def map(self, run: Callable[[list[Any]], Sequence[R]], items: Sequence[Any]) -> list[R]:
+    def map(self, run: Callable[[list[Item]], Sequence[R]], items: Sequence[Item]) -> list[R]:
+        """Calls `run` on batches that suit the device, and gives its results in the order of `items`."""
         return map_in_batches(run, items, len, self._accelerator.device)
+
+    def run(self, items: Sequence[Item], collate: Collate[Item], decode: Decode[Item, R]) -> list[R]:
+        return self.map(lambda some: decode(self(collate(some)), some), items)

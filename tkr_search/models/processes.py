@@ -10,13 +10,15 @@ _SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE
 
 
 class ProcessGroup:
+    """This process's `rank` among the `size` that share a job."""
+
     def __init__(self, runtime: Runtime) -> None:
         self.rank, self.size = 0, 1
         if any(name in os.environ for name in _SIZES):
             self.rank, self.size = runtime.accelerator.process_index, runtime.accelerator.num_processes
 
     def gather(self, own: T) -> list[T]:
-        """What each process gave, in the order of their ranks. It waits for them all."""
+        """Waits for all processes, and gives what each passed, in the order of their ranks."""
         if self.size == 1:
             return [own]
         from accelerate.utils import gather_object

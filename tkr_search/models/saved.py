@@ -15,12 +15,15 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 
 @dataclass(frozen=True)
 class SavedModel:
+    """A trained model's folder, the name or folder of its encoder, and its settings."""
+
     folder: Path
     encoder: str
     settings: dict[str, Any] = field(default_factory=dict)
 
 
 def reader_folder(name: str | Path) -> str:
+    """Gives the shipped reader's folder for "default", and any other name as it is."""
     return str(SHIPPED / "reader" if name == "default" else name)
 
 
@@ -29,6 +32,7 @@ def is_saved_model(folder: str | Path) -> bool:
 
 
 def open_saved(folder: str | Path, kind: str) -> SavedModel:
+    """Reads a folder's tkr.json, and refuses a model of another kind or a newer format."""
     folder = Path(folder)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy
 from tokenizers import Encoding
 
-from tkr_search.models.inputs import Batch, Tokenizer
-from tkr_search.models.protocol import Blueprint
+from tkr_search.models.inputs import Batch
+from tkr_search.models.int8 import Int8Model
+from tkr_search.models.loading import Blueprint, load_model
 from tkr_search.models.runtime import Runtime
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -18,45 +19,49 @@ _CONTRADICTS, _AGREES = 0, 1  # its labels
 _LONGEST_TEXT, _LONGEST_PAIR = 128, 256
 
 
-def _collate(tokenizer: Tokenizer, encodings: Sequence[Encoding]) -> Batch:
-    return tokenizer.collate([each.ids for each in encodings], [each.type_ids for each in encodings])
+def _mean_head(_: Int8Model, states: numpy.ndarray, __: Batch) -> list[numpy.ndarray]:
+    summed = states.sum(axis=0)
+    return [summed / numpy.linalg.norm(summed)]
+
+
+def _pair_head(model: Int8Model, states: numpy.ndarray, _: Batch) -> list[numpy.ndarray]:
+    return [model.linear("output", numpy.tanh(model.linear("dense", states[0])))]
 
 
 class _StockModel:
-    """Gives a vector for each text, or pair of texts."""
-
     def __init__(self, name: str, runtime: Runtime) -> None:
         def network() -> Any:
             from tkr_search.models.networks import MeanNetwork, PairNetwork
 
             return MeanNetwork(name) if name == EMBEDDER else PairNetwork(name)
 
-        def sample(tokenizer: Tokenizer) -> Batch:
-            return _collate(tokenizer, tokenizer.encode(["Any text"], _LONGEST_TEXT))
-
-        self._model = runtime.load(Blueprint("stock", name, network, sample))
+        head = _mean_head if name == EMBEDDER else _pair_head
+        self._model = load_model(Blueprint("stock", name, network, head), runtime)
 
     def vectors(self, texts: Sequence[str | tuple[str, str]], longest: int) -> list[numpy.ndarray]:
-        model, tokenizer = self._model, self._model.tokenizer
-        return model.map(
-            lambda some: list(model(_collate(tokenizer, some))[0]), tokenizer.encode(texts, longest)
-        )
+        """Gives the network's output for each text or pair, which is cut to `longest` tokens."""
+        tokenizer = self._model.tokenizer
+
+        def collate(some: list[Encoding]) -> Batch:
+            return tokenizer.collate([each.ids for each in some], [each.type_ids for each in some])
+
+        return self._model.run(tokenizer.encode(texts, longest), collate, lambda outputs, _: list(outputs[0]))
 
 
 class Embedder(_StockModel):
     def embed(self, texts: Sequence[str]) -> list[numpy.ndarray]:
-        """Unit vectors, so that a dot product is a cosine."""
+        """Gives a unit vector for each text, so that a dot product is a cosine."""
         return self.vectors(list(texts), _LONGEST_TEXT)
 
 
 class CrossEncoder(_StockModel):
     def logits(self, query: str, texts: Sequence[str]) -> list[float]:
-        """From about -11 for an unrelated text to 11 for one that plainly answers."""
+        """Scores each text for the query: from about -11 if it is unrelated to 11 if it plainly answers."""
         return [float(logit) for [logit] in self.vectors([(query, text) for text in texts], _LONGEST_PAIR)]
 
 
 class Stance(NamedTuple):
-    """Probabilities. What is left of 1 is that the text does not say."""
+    """The probabilities that a text agrees with a statement or contradicts it. The rest is neither."""
 
     agrees: float
     contradicts: float
@@ -64,12 +69,14 @@ class Stance(NamedTuple):
 
 class Entailment(_StockModel):
     def stances(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
-        """Whether each text bears out its statement or contradicts it."""
+        """Gives the stance of each pair's text towards its statement."""
         odds = map(numpy.exp, self.vectors(pairs, _LONGEST_PAIR))
         return [Stance(*(each[[_AGREES, _CONTRADICTS]] / each.sum()).tolist()) for each in odds]
 
 
 class SearchModels:
+    """The embedder, the reranker and the entailment model."""
+
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
 
@@ -86,4 +93,5 @@ class SearchModels:
         return Entailment(ENTAILMENT, self.runtime)
 
     def load(self) -> None:
+        """Loads all three now."""
         _ = self.embedder, self.cross_encoder, self.entailment

@@ -14,7 +14,7 @@ NO_SPAN = (0, 0)  # the first token stands for "not in this window"
 
 
 class Span(NamedTuple):
-    """Character offsets, end excluded."""
+    """A stretch of a text, by character offsets with the end excluded, and its weight."""
 
     start: int
     end: int
@@ -23,8 +23,11 @@ class Span(NamedTuple):
 
 @dataclass
 class Window:
-    """As much of a text as the encoder takes at once. `starts` and `ends` map tokens that may bound a span
-    to character offsets; `targets` are weighted token spans to learn."""
+    """As much of a text as the encoder takes at once.
+
+    `starts` and `ends` map the tokens that may bound a span to character offsets. `targets` are weighted
+    token spans to learn.
+    """
 
     input_ids: list[int]
     token_type_ids: list[int]
@@ -36,6 +39,7 @@ class Window:
         return len(self.input_ids)
 
     def aim_at(self, spans: Sequence[Span]) -> bool:
+        """Makes the spans that lie in this window its targets, and says whether any does."""
         first = {offset: token for token, offset in self.starts.items()}
         last = {offset: token for token, offset in self.ends.items()}
         found = {(first[s.start], last[s.end]): s.weight for s in spans if s.start in first and s.end in last}
@@ -44,7 +48,7 @@ class Window:
 
 
 def make_window(encoding: Any, sequence: int, starts: set[int], ends: set[int]) -> Window:
-    """`encoding` comes from the tokenizers library; spans lie in its `sequence`, at the offsets given."""
+    """Makes a window of a tokenized text, whose spans lie in its `sequence` and at the offsets given."""
     first: dict[int, int] = {}
     last: dict[int, int] = {}
     for token, (part, (start, end)) in enumerate(zip(encoding.sequence_ids, encoding.offsets, strict=True)):
@@ -60,6 +64,7 @@ def make_window(encoding: Any, sequence: int, starts: set[int], ends: set[int]) 
 
 
 def collate(windows: Sequence[Window], tokenizer: Tokenizer) -> Batch:
+    """Pads windows into a batch, with the tokens that may bound a span and any targets."""
     batch = tokenizer.collate([each.input_ids for each in windows], [each.token_type_ids for each in windows])
     batch["allowed"] = numpy.zeros((*batch["input_ids"].shape, 2), bool)
     for allowed, window in zip(batch["allowed"], windows, strict=True):
@@ -71,11 +76,23 @@ def collate(windows: Sequence[Window], tokenizer: Tokenizer) -> Batch:
     return batch
 
 
+def log_softmax(logits: numpy.ndarray, axis: int) -> numpy.ndarray:
+    shifted = logits - logits.max(axis=axis, keepdims=True)
+    return shifted - numpy.log(numpy.exp(shifted).sum(axis=axis, keepdims=True))
+
+
+def point(logits: numpy.ndarray, text: Batch) -> numpy.ndarray:
+    """Gives the log-probabilities of each of one text's tokens as the start and as the end: [tokens, 2]."""
+    return log_softmax(numpy.where(text["allowed"], logits, IMPOSSIBLE), axis=0)
+
+
 def best_spans(
     pointed: numpy.ndarray, windows: Sequence[Window], longest: int, count: int
 ) -> list[tuple[list[Span], float]]:
-    """For each window: its likeliest spans, weighted by their probability given that it holds one,
-    and the probability that it does."""
+    """Gives each window's `count` likeliest spans, and the probability that it holds a span.
+
+    A span's weight is its probability, given that the window holds one.
+    """
     starts, ends = pointed[..., 0], pointed[..., 1]
     beyond = numpy.pad(ends, ((0, 0), (0, longest - 1)), constant_values=IMPOSSIBLE)
     joint = starts[..., None] + sliding_window_view(beyond, longest, axis=1)

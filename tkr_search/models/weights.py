@@ -1,5 +1,8 @@
-"""The weights of a saved model. A model here is a module whose `encoder` is a Hugging Face model. The weights
-file holds all its other parameters, and the encoder's LoRA adapter if it has one."""
+"""Saving and loading a trained model's weights.
+
+A model is a module whose `encoder` is a Hugging Face model. The weights file holds all its other parameters,
+and the encoder's LoRA adapter if it has one.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,14 +33,14 @@ def _readable(saved: SavedModel) -> Iterator[None]:
 
 
 def adapter_rank(saved: SavedModel) -> int:
-    """0 if the encoder itself was trained."""
+    """Gives the rank of the model's LoRA adapter, or 0 if the encoder itself was trained."""
     with _readable(saved):
         weights = load_file(saved.folder / WEIGHTS)
     return next((len(tensor) for name, tensor in weights.items() if name.endswith(_DOWN)), 0)
 
 
 def load_weights(saved: SavedModel, model: nn.Module) -> None:
-    """Folds the adapter into an encoder that has none, which then runs at full speed."""
+    """Loads saved weights into a model. If its encoder has no adapter, a saved one is folded into it."""
     with _readable(saved):
         weights = {name: tensor.float() for name, tensor in load_file(saved.folder / WEIGHTS).items()}
         folded = weights.keys() - model.state_dict().keys()
@@ -58,6 +61,7 @@ def save_model(
     settings: dict[str, Any],
     training: Any,
 ) -> None:
+    """Saves a model with its adapter, or with its whole encoder if it has none."""
     state = model.state_dict()
     own = {name: tensor for name, tensor in state.items() if not name.startswith("encoder.")}
     adapter = {name: tensor for name, tensor in state.items() if name.endswith((_DOWN, _UP))}
@@ -78,7 +82,7 @@ def save_model(
 def save_transformers_model(
     folder: Path, kind: str, model: Any, tokenizer: Any, training: Any, settings: dict[str, Any] | None = None
 ) -> None:
-    """An ordinary Hugging Face folder, with tkr.json beside its files."""
+    """Saves an ordinary Hugging Face folder, with tkr.json beside its files."""
     (folder / MANIFEST).unlink(missing_ok=True)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

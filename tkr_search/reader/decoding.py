@@ -10,8 +10,7 @@ _NEGLIGIBLE = 0.002
 
 
 def choose_span(text: str, candidates: Sequence[Span], by_overlap: bool) -> Span:
-    """The span to answer with, weighted by its expected F1: its word overlap with each candidate, times that
-    one's probability.
+    """Chooses the span to answer with, and weights it by its expected F1 against the candidates.
 
     With `by_overlap`, "Rand Paul" can beat a likelier span, since it also shares words with "Sen Rand
     Paul" and "Paul".
@@ -36,6 +35,6 @@ def logit(probability: float) -> float:
 
 
 def calibrated(score: float, calibration: Sequence[float]) -> float:
-    """The score after Platt scaling, by a slope and an intercept on its logit."""
+    """Applies Platt scaling to a score: a slope and an intercept on its logit."""
     slope, intercept = calibration
     return 1 / (1 + math.exp(-(slope * logit(score) + intercept)))

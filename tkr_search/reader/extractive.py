@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy
+
 from tkr_search.indexing.batches import batched
 from tkr_search.models import spans
 from tkr_search.models.inputs import map_ahead
-from tkr_search.models.protocol import Model
+from tkr_search.models.loading import Model
 from tkr_search.reader.decoding import calibrated, choose_span
 from tkr_search.reader.inputs import InputBuilder, ReaderInput
 from tkr_search.reader.passage import Passage
@@ -25,7 +27,16 @@ class _WindowResult(NamedTuple):
     attention: list[float]
 
 
+def _decode(outputs: list[numpy.ndarray], inputs: list[ReaderInput]) -> list[_WindowResult]:
+    pointed, *attention = outputs
+    found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)
+    shares = attention[0].tolist() if attention else [[]] * len(inputs)
+    return [_WindowResult(*result, row) for result, row in zip(found, shares, strict=True)]
+
+
 class ExtractiveReader:
+    """Answers a question with the span of the post that its network points at."""
+
     def __init__(self, model: Model, settings: ReaderSettings) -> None:
         self.model, self.settings = model, settings
         self.inputs = InputBuilder(model.tokenizer, settings)
@@ -39,7 +50,7 @@ class ExtractiveReader:
         return self.settings.concept_answers
 
     def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
-        """A reading for each query. A long post is read in windows, and the surest one wins."""
+        """Gives a reading for each query. A long post is read in windows, and the surest one wins."""
         parts = list(batched(queries, _TOKENIZED_AT_ONCE))
         built = zip(parts, map_ahead(self.inputs.build, parts), strict=True)
         return [each for part, inputs in built for each in self._read(part, *inputs, name_of)]
@@ -51,7 +62,7 @@ class ExtractiveReader:
         inputs: list[ReaderInput],
         name_of: NameOf | None,
     ) -> list[Reading]:
-        results = self.model.map(self._point, inputs)
+        results = self.model.run(inputs, self.inputs.collate, _decode)
         readings = [Reading()] * len(queries)
         for each, (candidates, answerable, attention) in zip(inputs, results, strict=True):
             query, passage, rival = queries[each.query], passages[each.query], readings[each.query]
@@ -69,9 +80,3 @@ class ExtractiveReader:
                     shares[owner] += share
                 readings[each.query] = Reading(answer, score, start, end, answerable, shares)
         return readings
-
-    def _point(self, inputs: list[ReaderInput]) -> list[_WindowResult]:
-        pointed, *attention = self.model(self.inputs.collate(inputs))
-        found = spans.best_spans(pointed, [each.window for each in inputs], _LONGEST_ANSWER, _CANDIDATES)
-        shares = attention[0].tolist() if attention else [[]] * len(inputs)
-        return [_WindowResult(*result, row) for result, row in zip(found, shares, strict=True)]

@@ -33,9 +33,8 @@ def make_prompt(query: Query, text: str) -> str:
     return f"{_INSTRUCTION}\n{background}Question: {query.question}\nTweet: {text}\nAnswer:"
 
 
-def _located(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
-    """Finds the span of the post nearest to a generated answer. If they have the same words, the answer gets
-    the span's wording."""
+def _locate_answer(query: Query, answer: str, score: float, name_of: NameOf | None) -> Reading:
+    """Finds the post's span nearest to a generated answer, and takes its wording if the words agree."""
     passage = make_passage(query.post, True)
     nearest = overlapping_spans(passage.text, passage.words, [answer], partial(wordings, query.post, passage))
     if not nearest:
@@ -46,7 +45,7 @@ def _located(query: Query, answer: str, score: float, name_of: NameOf | None) ->
 
 
 class GenerativeReader:
-    """Its score is the probability of the answer's tokens, and is not calibrated."""
+    """Answers with a sequence-to-sequence model. The score is the answer's probability, uncalibrated."""
 
     k = 8
     chooses_concepts = False
@@ -78,7 +77,7 @@ class GenerativeReader:
         readings = [Reading()] * len(queries)
         for prompt, (answer, score) in zip(prompts, written, strict=True):
             if answer and score >= readings[prompt.query].score:
-                readings[prompt.query] = _located(queries[prompt.query], answer, score, name_of)
+                readings[prompt.query] = _locate_answer(queries[prompt.query], answer, score, name_of)
         return readings
 
     def _write(self, prompts: list[_Prompt]) -> list[tuple[str, float]]:

@@ -1,4 +1,4 @@
-"""From questions to arrays. Training and answering both go through here."""
+"""Turning questions and posts into the reader's arrays, for training and for answering."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ _TOKENS_PER_CONCEPT = 8
 
 @dataclass
 class Concepts:
-    """Eq. 5's tokens, and for each row of Eq. 7 its tokens, its score and the concept that it stands for."""
+    """A query's concepts as tokens (Eq. 5), and for each row of Eq. 7 its tokens, score and concept."""
 
     token_ids: list[int]
     members: list[range]
@@ -28,6 +28,8 @@ class Concepts:
 
 @dataclass
 class ReaderInput:
+    """One window of a post with its question and concepts. `query` is the question's index."""
+
     query: int
     window: spans.Window
     concepts: Concepts
@@ -39,6 +41,8 @@ class ReaderInput:
 
 
 class InputBuilder:
+    """Tokenizes queries as a reader with these settings takes them."""
+
     def __init__(self, tokenizer: Tokenizer, settings: ReaderSettings) -> None:
         self._tokenizer, self._settings = tokenizer, settings
         self._window = min(tokenizer.facts.longest, _WINDOW_TOKENS)
@@ -77,7 +81,7 @@ class InputBuilder:
     def _input(
         self, query: int, window: spans.Window, concepts: Concepts, in_question: list[bool]
     ) -> ReaderInput:
-        """With `concept_answers`, the concepts follow the post as a list, in reach of the question."""
+        """Makes a window's input. With `concept_answers`, the concepts are listed after the post."""
         if self._settings.concept_answers and concepts.members:
             shift, listed = len(window), concepts.token_ids
             window.input_ids = [*window.input_ids, *listed]
@@ -87,7 +91,7 @@ class InputBuilder:
         return ReaderInput(query, window, concepts, in_question)
 
     def _questions(self, queries: Sequence[Query]) -> list[str]:
-        """Cut, if need be, to leave most of a window to the post."""
+        """Gives the questions, cut if need be to leave most of a window to the post."""
         texts = [query.question for query in queries]
         if self._settings.knowledge == "concat":
             lists = (
@@ -105,7 +109,7 @@ class InputBuilder:
         ]
 
     def build(self, queries: Sequence[Query]) -> tuple[list[Passage], list[ReaderInput]]:
-        """A passage for each query, and an input for each window of it. Windows overlap."""
+        """Gives a passage for each query, and an input for each window of it. Windows overlap."""
         if not queries:
             return [], []
         passages = [make_passage(query.post, self._settings.wording) for query in queries]
@@ -133,6 +137,7 @@ class InputBuilder:
         ]
 
     def collate(self, inputs: Sequence[ReaderInput]) -> Batch:
+        """Pads inputs into a batch for `ReaderNetwork`."""
         batch = spans.collate([each.window for each in inputs], self._tokenizer)
         concepts = [each.concepts for each in inputs]
         batch["concept_ids"] = padded([each.token_ids for each in concepts], self._tokenizer.facts.pad_id)

@@ -10,12 +10,12 @@ _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 
 def normalize(text: str) -> str:
-    """Lower case, without ASCII punctuation or articles, and with single spaces."""
+    """Gives a text in lower case, without ASCII punctuation or articles, and with single spaces."""
     return " ".join(_ARTICLES.sub(" ", text.lower().translate(_WITHOUT_PUNCTUATION)).split())
 
 
 def f1(answer: str, references: Sequence[str]) -> float:
-    """Harmonic mean of word precision and recall, against the best reference."""
+    """Gives the harmonic mean of word precision and recall, against the best reference."""
     words = Counter(normalize(answer).split())
     return max((_overlap(words, Counter(normalize(each).split())) for each in references), default=0.0)
 

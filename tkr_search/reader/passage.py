@@ -16,7 +16,7 @@ _LETTER = regex.compile(r"\p{L}")
 
 
 class Tag(NamedTuple):
-    """`start` is at the "#" or "@". `words` are offsets in the post."""
+    """A hashtag or handle, by offsets in the post. `start` is at the "#" or "@"."""
 
     start: int
     end: int
@@ -24,12 +24,15 @@ class Tag(NamedTuple):
 
 
 class Passage(NamedTuple):
+    """The text that the reader reads, each character's place in the post, and its words' offsets."""
+
     text: str
     places: list[int]
     tags: list[Tag]
     words: list[tuple[int, int]]
 
     def in_post(self, start: int, end: int) -> tuple[int, int]:
+        """Gives the offsets in the post of a span of the passage."""
         return self.places[start], self.places[end - 1] + 1
 
 
@@ -46,6 +49,7 @@ def _tags(post: str) -> Iterator[Tag]:
 
 @lru_cache(maxsize=256)
 def make_passage(post: str, split_tags: bool) -> Passage:
+    """Makes a post's passage, with its hashtags and handles split into words if `split_tags`."""
     tags = list(_tags(post)) if split_tags else []
     pieces: list[str] = []
     places: list[int] = []

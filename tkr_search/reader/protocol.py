@@ -7,7 +7,7 @@ NameOf = Callable[[str], str | None]  # from a handle, without "@", to its owner
 
 
 class Query(NamedTuple):
-    """`concepts` are pairs of a concept and its score, best first."""
+    """A question about a post, with its topic's concepts and their scores, best first."""
 
     question: str
     post: str
@@ -15,8 +15,11 @@ class Query(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """`score` estimates the answer's word overlap (F1) with a person's, given that the post holds an answer;
-    `answerable` is the probability that it does. `attention` has a share for each concept, or is empty."""
+    """A reader's answer, and its place in the post.
+
+    `score` estimates the answer's word overlap (F1) with a person's, given that the post holds an answer;
+    `answerable` is the probability that it does. `attention` has a share for each concept, or is empty.
+    """
 
     answer: str = ""
     score: float = 0.0
@@ -27,6 +30,8 @@ class Reading(NamedTuple):
 
 
 class Reader(Protocol):
+    """Answers questions, each from one post."""
+
     @property
     def k(self) -> int:
         """The number of concepts that it reads."""
@@ -35,4 +40,5 @@ class Reader(Protocol):
     def chooses_concepts(self) -> bool:
         """Whether it has learned to tell a post that answers from one whose topic does."""
 
-    def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]: ...
+    def read(self, queries: Sequence[Query], name_of: NameOf | None = None) -> list[Reading]:
+        """Gives a reading for each query, in order."""

@@ -1,4 +1,4 @@
-"""Weak supervision, as in section 4.2: answers are free text, so the spans nearest to them stand in."""
+"""Finding the spans of a post that are nearest to free-text answers, to train on (section 4.2)."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ def overlapping_spans(
     answers: Sequence[str],
     wordings: Callable[[int, int], Sequence[str]] | None = None,
 ) -> list[tuple[int, int, float]]:
-    """Spans of `words` with the F1 of their best wording against the answers: best first, then shortest."""
+    """Gives spans of `words` with their best wording's F1 against the answers: best, then shortest, first."""
     wanted = {word for answer in answers for word in normalize(answer).split()}
     normalized = [normalize(text[start:end]) for start, end in words]
     # A span is worth trying when it opens and closes with the opening and closing of words in an answer.

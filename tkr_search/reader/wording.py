@@ -38,14 +38,14 @@ _CLOSERS = {"(": ")", "“": "”", "[": "]"}
 
 
 def wanted_as_written(question: str) -> str:
-    """The signs, "#" or "@", of the tags that the question asks for."""
+    """Gives the signs, "#" or "@", of the tags that the question asks for."""
     if _ASKS_ABOUT.search(question) and not _ASKS_WHICH.search(question):
         return ""
     return "".join(sign for sign, pattern in _ASKS_FOR.items() if pattern.search(question))
 
 
 def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
-    """Spans run from word to word; "-40", "$1.5", "25%" and "Zoo (DC)" need a little more."""
+    """Widens a span of words to the symbols that belong to it, as in "-40", "$1.5" and "Zoo (DC)"."""
     if opening := _OPENING_OF_FIGURE.match(post, 0, start + 1):
         start = opening.start()
     start = next(
@@ -74,7 +74,7 @@ def _name(post: str, tag: Tag, name_of: NameOf | None) -> str | None:
 def say(
     post: str, tags: Sequence[Tag], start: int, end: int, as_written: str = "", name_of: NameOf | None = None
 ) -> tuple[str, int, int]:
-    """The answer, and the place of its evidence in the post."""
+    """Words a span of a post as an answer, and gives it with the offsets of its evidence."""
     start, end = _with_symbols(post, start, end)
     pieces: list[str] = []
     position = start
@@ -97,11 +97,11 @@ def say(
 
 
 def wordings(post: str, passage: Passage, start: int, end: int) -> list[str]:
-    """A span of the passage with its tags as words, and as written."""
+    """Gives a span of the passage twice: with its tags as words, and as written."""
     place = passage.in_post(start, end)
     return [say(post, passage.tags, *place, as_written)[0] for as_written in ("", "#@")]
 
 
 def in_words(post: str) -> str:
-    """The whole post, with its hashtags and handles as words."""
+    """Gives the whole post, with its hashtags and handles as words."""
     return say(post, make_passage(post, True).tags, 0, len(post))[0]

@@ -19,7 +19,7 @@ def test_after_download_questions_need_no_hub_and_no_torch(tkr, spawn_tkr, examp
     out, imports = process.communicate("\n\n".join(QUESTIONS), timeout=120)
     mayor, bridge = (json.loads(line)["answers"][0]["answer"] for line in out.splitlines())
     assert mayor == "Ilsa Brandwick" and bridge in ("yes", "no")
-    assert " onnxruntime\n" in imports
+    assert " ctranslate2\n" in imports
     assert [name for name in ("torch.nn", "transformers", "accelerate") if f" {name}\n" in imports] == []
 
 

@@ -48,7 +48,7 @@ def test_a_folder_without_its_tokenizer_is_refused_and_nothing_is_cached(
 
 def test_an_answer_leaves_nothing_in_the_home_folder_but_the_cache(spawn_tkr, tiny_encoder, tmp_path):
     (home := tmp_path / "home").mkdir()
-    inherited = ("TKR_", "XDG_", "ORT_", "HF_HUB_DISABLE_TELEMETRY", "CI")
+    inherited = ("TKR_", "XDG_", "HF_HUB_DISABLE_TELEMETRY", "CI")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
     process = spawn_tkr(
         "ask", "Who?", "--tweet", "Ada", "--reader", tiny_encoder, env=environment | {"HOME": str(home)}
