@@ -1,4 +1,4 @@
-"""How many processes analyse posts."""
+"""How many cores this process may use, and how many workers fit in memory."""
 
 import os
 from pathlib import Path
@@ -18,13 +18,14 @@ def _container_limit(name: str) -> list[int]:
 
 
 def usable_cores() -> int:
+    """The number of cores that this process may run on, within a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     quota, period = _container_limit("cpu.max") or (cores, 1)
     return min(cores, -(-quota // period))
 
 
 def default_workers() -> int:
-    """One for each core, as far as the free memory goes."""
+    """The number of workers to index with: one for each core, as far as the free memory goes."""
     import psutil
 
     free = min([psutil.virtual_memory().available, *_container_limit("memory.max")])

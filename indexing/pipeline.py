@@ -1,4 +1,4 @@
-"""From posts to a store, with an account of every one."""
+"""Indexing: reads posts in batches, has them analysed, writes them to a store and reports on each."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -17,15 +17,18 @@ from tkr_search.indexing.workers import Found, analyze_batches
 
 # A post's cost in counts is its hashtags times its concepts. Instagram allows 30 hashtags, and X's longest
 # posts have some 2,000 concepts.
-MOST_HASHTAGS = 100
-MOST_PAIRS = 50_000
+_MOST_HASHTAGS = 100
+_MOST_PAIRS = 50_000
 _SHORTEST_TURN_SECONDS = 3.0
 _TURN_PER_ENDING = 4
 
 
 class _Turns(ExitStack):
-    """Holds the store's writer only while there is work. The end of a turn makes its posts searchable and
-    lets other writers in. It has a cost, so a turn lasts several times as long as the last took to end."""
+    """Opens the store's writer when there is work, and closes it between turns.
+
+    The end of a turn makes its posts searchable and lets other writers in. That takes time, so a turn lasts
+    several times as long as the last took to end.
+    """
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -60,7 +63,7 @@ def _add(writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: I
     ):
         if isinstance(post, str):
             report.skip(post)
-        elif (tags := len(analysis.hashtags)) > MOST_HASHTAGS or tags * len(analysis.concepts) > MOST_PAIRS:
+        elif (tags := len(analysis.hashtags)) > _MOST_HASHTAGS or tags * len(analysis.concepts) > _MOST_PAIRS:
             report.skip("too_many_hashtags")
         else:
             kept.append((post, analysis))
@@ -78,8 +81,11 @@ def index_posts(
     workers: int = 0,
     progress: Callable[[int], None] | None = None,
 ) -> IndexReport:
-    """Pulls posts from `items` in batches, has them analysed, and writes them: if the input `is_live`, within
-    seconds. What was read is kept if reading fails, with BadInput, or is interrupted, with Interrupted."""
+    """Analyses the posts among `items` and adds them to the store.
+
+    If the input `is_live`, each is written within seconds. What was read is kept if reading fails, which
+    raises BadInput, or is interrupted, which raises Interrupted.
+    """
     report, screen = report or IndexReport(), Screen(store, apply_deletions)
     faults: list[TkrError] = []
 

@@ -12,14 +12,15 @@ Value = str | int | float | bool
 LARGEST_EXACT_FLOAT = 2**53
 # A store keeps a column for each of the parts, and the details together.
 PARTS = ("id", "text", "author", "created_at", "lang", "platform_id")
-DETAILS = ("language", "fields", "aliases", "repost_of", "computed")
+_DETAILS = ("language", "fields", "aliases", "repost_of", "computed")
 _BETWEEN_WORDS = re.compile(r"[\s\x00-\x1f_-]+")
 # As a spreadsheet leaves a long number: 1.23457E+18, that written out, or only its first 15 digits.
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|(?:\d{6,}0{6}|\d{15}00+)(?:[.,]0+)?")
-_parts, _values = attrgetter(*PARTS), attrgetter(*PARTS, *DETAILS)
+_parts, _values = attrgetter(*PARTS), attrgetter(*PARTS, *_DETAILS)
 
 
 def digest(*parts: str | None) -> str:
+    """A short hash of the parts, the same in every process."""
     return blake2b("\0".join(part or "" for part in parts).encode(), digest_size=12).hexdigest()
 
 
@@ -62,7 +63,7 @@ class Post:
 
     @classmethod
     def from_stored(cls, parts: Any, details: dict[str, Any]) -> "Post":
-        """The reverse of `parts` and `details`, after they have been through JSON."""
+        """Makes a post from its `parts` and `details`, after they have been through JSON."""
         lists: dict[str, Any] = {
             name: tuple(details[name]) for name in ("aliases", "computed") if name in details
         }
@@ -74,13 +75,16 @@ class Post:
 
     @property
     def details(self) -> dict[str, Any]:
-        """Those that are set."""
-        return {name: value for name in DETAILS if (value := getattr(self, name))}
+        """The values other than `parts` that are set, by name."""
+        return {name: value for name in _DETAILS if (value := getattr(self, name))}
 
     @property
     def key(self) -> str:
-        """What tells it from every other post. Row numbers recur between files, and many posts share a
-        rounded id, so only a platform's id will do alone."""
+        """The string that identifies the post in a store.
+
+        Row numbers recur between files, and many posts share a rounded id, so only a platform's id will do
+        alone.
+        """
         if self.platform_id:
             return self.platform_id
         if ROUNDED_ID.fullmatch(self.id):
@@ -98,12 +102,12 @@ def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
 
 
 def reconciled(stored: Post, new: Post) -> Post:
-    """What to keep when a post comes again; `stored` itself if nothing changes.
+    """The post to keep when a stored one comes again; `stored` itself if nothing changes.
 
     New text is an edit and wins, unless it is an earlier version or only the stored text cut short. With the
     same text, each fills in what the other lacks, and a field takes its new value.
     """
-    if _is_earlier_version(new, stored) or (new.text != stored.text and is_cut_from(new.text, stored.text)):
+    if _is_earlier_version(new, stored) or (new.text != stored.text and _is_cut_from(new.text, stored.text)):
         return stored
     new = replace(
         with_fields(stored, new.fields, new.computed),
@@ -115,7 +119,7 @@ def reconciled(stored: Post, new: Post) -> Post:
 
 
 def with_fields(post: Post, fields: Mapping[str, Value], computed: Collection[str] = ()) -> Post:
-    """The post with those fields beside its others. Those whose keys are in `computed` are not the user's."""
+    """The post with those fields added or replaced. `computed` has the keys of those that tkr wrote."""
     renewed = set(map(field_key, fields))
     others = {name: value for name, value in post.fields.items() if field_key(name) not in renewed}
     return replace(
@@ -135,12 +139,15 @@ def _newer_parts(stored: Post, new: Post) -> dict[str, Any]:
 
 
 def _is_earlier_version(post: Post, other: Post) -> bool:
-    """Each version of an edited tweet has the first one's `platform_id`, and a larger id of its own."""
+    """Whether `post` was edited into `other`.
+
+    Versions share a `platform_id`, and later ones have larger ids.
+    """
     are_tweets = (post.platform_id or "").startswith("twitter:") and post.id.isdigit() and other.id.isdigit()
     return are_tweets and (len(post.id), post.id) < (len(other.id), other.id)
 
 
-def is_cut_from(cut: str, whole: str) -> bool:
+def _is_cut_from(cut: str, whole: str) -> bool:
     """Whether `cut` is `whole` as APIs shorten it: its opening, an ellipsis, and perhaps a link."""
     opening, ellipsis, rest = cut.rpartition("…")
     is_cut = bool(ellipsis and opening) and (not rest or rest.startswith(" https://t.co/"))
@@ -148,7 +155,10 @@ def is_cut_from(cut: str, whole: str) -> bool:
 
 
 class Analysis(NamedTuple):
-    """Copies of a text share a `fingerprint` and count once. `concepts` holds one spelling of each."""
+    """What a store keeps about a text: its hashtags, one spelling of each concept, and its search terms.
+
+    Copies of a text share a `fingerprint` and count once.
+    """
 
     fingerprint: str
     hashtags: tuple[str, ...]

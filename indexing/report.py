@@ -1,4 +1,4 @@
-"""The account of a run of indexing."""
+"""The report of a run of indexing, and the errors that carry it."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _log = logging.getLogger("tkr")
 
 
 def _differences(stored: Post, new: Post) -> Iterator[str]:
-    """The parts and fields in which both have a value, and not the same one."""
+    """The names of the parts and fields in which the two posts have different values."""
     if stored.author and new.author and author_key(stored.author) != author_key(new.author):
         yield "author"
     if stored.created_at and new.created_at and stored.created_at != new.created_at:
@@ -30,8 +30,10 @@ def _differences(stored: Post, new: Post) -> Iterator[str]:
 
 @dataclass
 class IndexReport:
-    """`read` is the sum of `indexed`, `duplicates`, `replaced` and `skipped`. `skipped_at` names the first
-    few places of each reason.
+    """What became of every record that was read.
+
+    `read` is the sum of `indexed`, `duplicates`, `replaced` and `skipped`. `skipped_at` names the first few
+    places of each reason.
 
     `undated` counts the posts kept without a time, and `deleted` those that deletion notices removed.
     `conflicting` counts the duplicates that disagree with the stored post, and `conflicts` counts them by the
@@ -55,7 +57,7 @@ class IndexReport:
         return self.indexed + self.duplicates + self.replaced
 
     def note_kept(self, posts: Sequence[Post], repeats: Sequence[Repeat]) -> None:
-        """`repeats` are those of the posts that the store had already."""
+        """Counts posts that went to the store. `repeats` are those that it had already."""
         self.read += len(posts)
         self.indexed += len(posts) - len(repeats)
         self.undated += sum(post.created_at is None for post in posts)

@@ -1,4 +1,4 @@
-"""Cutting input into batches: as it arrives, if it is a stream, and until Ctrl-C."""
+"""Batches of input, from a file or a live stream, until it ends or Ctrl-C is pressed."""
 
 import logging
 import signal
@@ -21,7 +21,7 @@ _log = logging.getLogger("tkr")
 
 
 class Batch(NamedTuple):
-    """Unless it `is_full`, the input has paused or ended, so it must not wait for the next."""
+    """Posts and skipped records. Unless it `is_full`, the input has paused, so it must be written at once."""
 
     posts: list[Post]
     skips: list[Skip]
@@ -35,7 +35,7 @@ class Batch(NamedTuple):
 
 @contextmanager
 def first_interrupt_noted() -> Iterator[threading.Event]:
-    """The first Ctrl-C only sets the event, so that what was read can be stored. A second one raises."""
+    """Gives an event that the first Ctrl-C sets, so that what was read can be stored. A second one raises."""
     stop = threading.Event()
     is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if not is_default or threading.current_thread() is not threading.main_thread():
@@ -65,7 +65,10 @@ def cut_into_batches(items: Iterable[Post | Skip], stop: threading.Event | None 
 
 
 def batches_as_they_arrive(items: Iterable[Post | Skip], stop: threading.Event) -> Iterator[Batch]:
-    """No item waits more than a second for others. A thread reads them, since a read can block for ever."""
+    """Batches of a live stream, in which no item waits more than a second for others.
+
+    A thread reads the items, since a read can block for ever.
+    """
     arrived: deque[Post | Skip] = deque()
     reading: Future[None] = Future()
 

@@ -13,6 +13,7 @@ def temporary_database() -> sqlite3.Connection:
 
 @contextmanager
 def needing_temporary_space() -> Iterator[None]:
+    """Turns a full or unwritable temporary folder into a TkrError that says what to do."""
     try:
         yield
     except sqlite3.OperationalError as error:

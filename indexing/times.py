@@ -77,7 +77,7 @@ def _names_a_time_of_day(spelling: str) -> bool:
 
 @lru_cache(maxsize=256)
 def parse_zone(spelling: str) -> tzinfo:
-    """From +05:30, UTC-8, a number of hours, PST or Europe/Paris. Raises ValueError."""
+    """The time zone that +05:30, UTC-8, a number of hours, PST or Europe/Paris names. Raises ValueError."""
     if re.fullmatch(r"[+-]?[1-9]\d\d", spelling) and int(spelling) % 15 == 0:
         raise ValueError(
             f"the time zone {spelling} could be minutes, or hours and minutes; write it as +01:00"
@@ -131,7 +131,7 @@ def _from_number(digits: str) -> datetime:
 
 
 def _parser(spelling: str, day_first: bool | None) -> Callable[..., datetime]:
-    """Takes a `default` for the parts that the spelling lacks."""
+    """A call that parses the spelling with dateutil, given a `default` for the parts that it lacks."""
     from dateutil import parser
 
     plain = _DAY_AND_MONTH.sub(lambda match: _year_first(match, day_first), spelling)

@@ -1,4 +1,4 @@
-"""Analysing batches of posts, in this process or in several others."""
+"""The processes that analyse batches of posts."""
 
 import gc
 import marshal
@@ -33,7 +33,7 @@ def _analyze(texts: list[_Text], all_languages: bool) -> list[Found | None]:
 
 
 def _analyze_to_send(texts: list[_Text], all_languages: bool) -> bytes:
-    """As plain tuples, since pickle calls back into Python for each named one."""
+    """The analyses as marshalled tuples, since pickle calls back into Python for each named tuple."""
     return marshal.dumps([found and (found[0], *found[1]) for found in _analyze(texts, all_languages)], 2)
 
 
@@ -57,7 +57,7 @@ def _start_worker() -> None:
 
 
 def _worker_pool(workers: int) -> ProcessPoolExecutor:
-    """On Linux the workers are forked from one process that has imported spaCy, and share its memory."""
+    """A pool of workers. On Linux they are forks of one process that imported spaCy, and share its memory."""
     context: BaseContext = multiprocessing.get_context("spawn")
     if sys.platform == "linux":
         context = multiprocessing.get_context("forkserver")
@@ -104,7 +104,7 @@ def _analyze_in_workers(
 
 @contextmanager
 def _sigint_blocked() -> Iterator[None]:
-    """A worker inherits this, and so outlives a Ctrl-C that comes while it is starting."""
+    """Blocks Ctrl-C. A worker inherits that, and so outlives a Ctrl-C that comes while it is starting."""
     mask = getattr(signal, "pthread_sigmask", lambda how, signals: ())
     before = mask(getattr(signal, "SIG_BLOCK", 0), {signal.SIGINT})
     try:

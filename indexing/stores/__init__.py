@@ -13,7 +13,10 @@ _SERVER = re.compile(r"://|^https?:|^[^/\\:]+:[^\\]*@|^[\w.-]+:\d+/")
 
 
 def _cloud_address(location: str) -> str | None:
-    """A cloud id is a label, a colon, and "DOMAIN$ELASTICSEARCH$KIBANA" in base64."""
+    """The host that an Elastic Cloud id stands for, or None if the location is no such id.
+
+    One is a label, a colon, and "DOMAIN$ELASTICSEARCH$KIBANA" in base64.
+    """
     with suppress(ValueError):
         decoded = base64.b64decode(location.rpartition(":")[2] + "==").decode()
         if parts := re.fullmatch(r"([\w-]+(?:\.[\w-]+)+(?::\d+)?)\$([\w-]+)(?:\$.*)?", decoded):
@@ -22,7 +25,7 @@ def _cloud_address(location: str) -> str | None:
 
 
 def open_store(location: str | Path, *, create: bool = False) -> Store:
-    """`location` is a file path for SQLite, or http(s)://host:port/NAME for Elasticsearch."""
+    """Opens the store at a file path, for SQLite, or at http(s)://host:port/NAME, for Elasticsearch."""
     if address := _cloud_address(str(location)):
         raise TkrError(f"That is an Elastic Cloud id; give its address: --store https://{address}/NAME")
     if _SERVER.search(str(location)):

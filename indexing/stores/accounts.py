@@ -1,4 +1,4 @@
-"""One person has several names: a Bluesky handle and a DID, a Mastodon name with and without its host."""
+"""All the names of one account: a Bluesky handle and its DID, a Mastodon name with and without its host."""
 
 import re
 from collections.abc import Iterable
@@ -20,11 +20,15 @@ OWN_NAMES = (AUTHOR, ALIAS)
 
 
 def _is_shared(name: str, aliases: Iterable[str]) -> bool:
-    """Telegram shows a name that anyone may take, and a bare Mastodon name recurs on other hosts."""
+    """Whether others may have this name too.
+
+    Telegram shows a name that anyone may take, and a bare Mastodon name recurs on other hosts.
+    """
     return any(alias.startswith(f"{name}@") or re.fullmatch(r"(user|channel)\d+", alias) for alias in aliases)
 
 
 def has_shared_name(post: Post) -> bool:
+    """Whether other accounts may show the same name as this post's author."""
     return _is_shared(post.author or "", post.aliases)
 
 
@@ -33,7 +37,10 @@ def _names(store: Store, label: str, selection: Selection) -> set[str]:
 
 
 def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
-    """A bare Mastodon name stands for the name@host that goes with it, or else the one that the store has."""
+    """The one name@host that the store has for a bare Mastodon name, or else the name.
+
+    Raises if it has several.
+    """
     bare = by_account([AUTHOR], [name])
     label, among = (ALIAS, Selection(labels=(bare,))) if store.has_label(bare) else (AUTHOR, Selection())
     if label == AUTHOR and not may_lack_host:

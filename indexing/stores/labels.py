@@ -53,7 +53,10 @@ class Match(NamedTuple):
 
     @property
     def keeps_copies_together(self) -> bool:
-        """Copies of a text have one language, but that an English one may have none."""
+        """Whether it takes all copies of a text or none.
+
+        Copies have one language, but an English one may have none.
+        """
         english = key_span(LANGUAGE, f"{TEXT}en")[0]
         return all(label_name(low) == LANGUAGE and not low <= english < high for low, high in self.spans)
 
@@ -67,7 +70,7 @@ class Match(NamedTuple):
 
 
 def author_key(author: str) -> str:
-    """One key for "@Ada" and "ada", and for a Mastodon profile's address and its name@host."""
+    """The key of an account: the same for "@Ada" and "ada", or a Mastodon address and its name@host."""
     name = _INVISIBLE.sub("", author).strip()
     profile = _PROFILE.fullmatch(name)
     return text_key(f"{profile[2]}@{profile[1]}" if profile else name.lstrip("@＠"))
@@ -81,12 +84,13 @@ def text_key(text: str) -> str:
 
 
 def number_key(number: float) -> str:
+    """A key that sorts as text in the order of the numbers."""
     [bits] = struct.unpack(">Q", struct.pack(">d", number + 0.0))
     return f"{NUMBER}{bits ^ (2**64 - 1 if number < 0 else 2**63):016x}"
 
 
 def as_number(text: str) -> float | None:
-    """None for a code such as 007, and for an id too long to be exact as a number."""
+    """The text's value, or None if it is no number, a code such as 007, or an id too long to be exact."""
     number = float(text.replace(",", "")) if _NUMBER.fullmatch(text) else None
     return (
         None if number is None or (abs(number) >= LARGEST_EXACT_FLOAT and "e" not in text.lower()) else number
@@ -94,6 +98,7 @@ def as_number(text: str) -> float | None:
 
 
 def sort_key(value: Value) -> str:
+    """The key of a field's value, by which it is matched and sorted: a truth value, number, time or text."""
     spelling = str(value).strip()
     if spelling.lower() in ("true", "false"):
         return TRUTH + spelling.lower()
@@ -128,12 +133,13 @@ def _mentions(post: Post) -> list[str]:
 
 
 def _account_labels(name: str, accounts: Sequence[str]) -> list[str]:
-    """One for each, however many times and ways it is spelled."""
+    """One label for each account, however many times and ways it is spelled."""
     labels = [_name_label(name, account) for account in accounts[:_MOST_MENTIONS]]
     return labels if len(labels) < 2 else list({label.split(_GAP)[1]: label for label in labels}.values())
 
 
 def post_labels(post: Post) -> list[str]:
+    """All the labels that a store keeps for the post."""
     labels = [_field_label(name, value) for name, value in post.fields.items()]
     for name, single in ((AUTHOR, post.author), (LANGUAGE, post.language), (REPOST_OF, post.repost_of)):
         if single:
@@ -157,17 +163,18 @@ def label_name(label: str) -> str:
 
 
 def label_span(name: str, opening: str = "") -> Span:
-    """All labels of that name, or those whose key has that opening, such as a kind."""
+    """The span of all labels of that name, or of those whose key has that opening, such as a kind."""
     low = f"{name}{_GAP}{opening}"
     return low, low[:-1] + chr(ord(low[-1]) + 1)
 
 
 def key_span(name: str, key: str) -> Span:
+    """The span of the labels of that name and key, in any spelling."""
     return f"{name}{_GAP}{key}{_GAP}", f"{name}{_GAP}{key}{_PAST_GAP}"
 
 
 def by_account(names: Iterable[str], accounts: Iterable[str]) -> Match:
-    """The posts with any of the accounts under any of those names."""
+    """Matches the posts that have any of the accounts in a label of any of those names."""
     keys = sorted(set(map(author_key, accounts)))
     return Match(tuple(key_span(name, key) for name in names for key in keys))
 
@@ -179,7 +186,7 @@ class ValueCount(NamedTuple):
 
 
 def value_counts(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
-    """Counts of one name's labels as counts of values, in order of key. Each has its commonest spelling."""
+    """Adds up counts of one name's labels by value, in order of key. Each has its commonest spelling."""
     by_key: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, posts in counted:
         _, key, spelling = label.split(_GAP, 2)

@@ -53,7 +53,10 @@ EVERYTHING = Selection()
 
 
 class Stats(NamedTuple):
-    """`settled` is false while counts lag behind posts, during or after an unfinished write."""
+    """A store's sizes and versions.
+
+    `settled` is false while counts lag behind posts, during or after an unfinished write.
+    """
 
     posts: int
     hashtags: int
@@ -64,7 +67,7 @@ class Stats(NamedTuple):
 
 
 class Size(NamedTuple):
-    """A selection's posts, and how many of them have a time, and a hashtag."""
+    """The number of a selection's posts, of those with a time, and of those with a hashtag."""
 
     posts: int
     dated: int
@@ -72,7 +75,10 @@ class Size(NamedTuple):
 
 
 class ConceptCount(NamedTuple):
-    """`spellings` has the number of texts for each stored spelling."""
+    """A concept and the number of texts that hold it.
+
+    `spellings` has that number for each stored spelling.
+    """
 
     key: str
     concept: str
@@ -107,15 +113,15 @@ class Writer(Protocol):
         """Stores the posts, and returns those that were there already. Each such pair is `reconciled`."""
 
     def rewrite(self, posts: Collection[Post]) -> None:
-        """Gives stored posts exactly these details. Their texts stay the same."""
+        """Replaces the details of stored posts with these posts' own. Their texts stay the same."""
 
     def remove(self, posts: Collection[Post]) -> None: ...
 
     def recall(self, names: Sequence[str]) -> Notes:
-        """Those of the store's notes that exist. They outlast a rebuild."""
+        """The store's notes of those names, where they exist. Notes outlast a rebuild."""
 
     def remember(self, notes: Notes) -> None:
-        """An empty note is deleted."""
+        """Stores the notes by name. An empty note is deleted."""
 
     def is_awaited(self) -> bool:
         """Whether another writer is known to be waiting."""
@@ -126,26 +132,28 @@ class Store(Protocol):
     history_seconds: float  # for so long after a removal, `scrub` cannot reach what was removed
 
     def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:
-        """Opens the store for changes, once other writers are done. With `rebuild` its counts start from
-        nothing, and the caller must add every post of `scan` again; the store then has this release's
-        format and analysis."""
+        """Opens the store for changes, once other writers are done.
+
+        With `rebuild` its counts start from nothing, and the caller must add every post of `scan` again. The
+        store then has this release's format and analysis.
+        """
 
     def require_writable(self) -> None:
-        """Raises Unwritable at once, where a writer would keep trying."""
+        """Raises Unwritable if the store takes no changes: at once, where a writer would keep trying."""
 
     def is_outdated(self) -> bool:
         """Whether an earlier release filled it, so that it needs a rebuild before it takes changes."""
 
     def scrub(self) -> str | None:
-        """Wipes the bytes of removed posts from the disk. Returns what kept it from that."""
+        """Wipes the bytes of removed posts from the disk. Returns None, or the reason why it could not."""
 
     def snapshot(self) -> AbstractContextManager[object]:
-        """Reads within it agree with each other, unless `Stats.settled` is false."""
+        """A context in which reads agree with each other, unless `Stats.settled` is false."""
 
     def stats(self) -> Stats: ...
 
     def revision(self) -> str:
-        """Differs after every write."""
+        """A string that changes with every write."""
 
     def size(self, selection: Selection) -> Size: ...
 
@@ -160,8 +168,10 @@ class Store(Protocol):
     def field_names(self) -> list[str]: ...
 
     def count_concepts(self, selection: Selection, at_least: int) -> Counts:
-        """The selection's numbers of posts and texts, and the counts of its most frequent concepts:
-        `at_least` so many, if it has them. Asking for 0 is a cheap way to a hashtag's size."""
+        """The selection's numbers of posts and texts, and the counts of its most frequent concepts.
+
+        It gives `at_least` so many, if it has them. Asking for 0 is a cheap way to a hashtag's size.
+        """
 
     def pool_counts(self, concept_keys: Sequence[str]) -> list[int]:
         """For each concept, the number of hashtags whose posts hold it: |p| of Eq. 2."""
@@ -170,7 +180,7 @@ class Store(Protocol):
         """For each search term, the number of distinct texts that hold it."""
 
     def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
-        """Hashtags and their numbers of posts within the selection, by number, then name."""
+        """The selection's largest hashtags, with their numbers of posts. Ties go by name."""
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
         """The number of posts of every hashtag within the selection."""
@@ -187,8 +197,11 @@ class Store(Protocol):
         order: Order = "best",
         offset: int = 0,
     ) -> list[Hit]:
-        """The selection's posts, by the store's own BM25 of its terms. Without terms, or in another `order`,
-        they come by time, undated last, and score 0. Unless `copies`, a text is its earliest post."""
+        """The selection's posts, best first by the store's own BM25 of its terms.
+
+        Without terms, or in another `order`, they come by time, undated last, and score 0. Unless `copies`,
+        each text comes once, as its earliest post.
+        """
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
         """The selection's texts that hold any term of `weights`, each as its earliest post.
@@ -201,8 +214,10 @@ class Store(Protocol):
         """The selection's posts that have those texts: in the order of `fingerprints`, then of time."""
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
-        """All the selection's posts, in order of fingerprint and then time. Any opening of that order is a
-        random sample of the texts, and the same in every store."""
+        """All the selection's posts, in order of fingerprint and then time.
+
+        Any opening of that order is a random sample of the texts, and the same in every store.
+        """
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         """The posts with any of those ids, as their files gave them, or with any of those keys."""
@@ -227,7 +242,7 @@ def merge_spellings(counted: Iterable[tuple[str, int]]) -> list[ConceptCount]:
 
 
 def count_texts(texts: Iterable[tuple[str, int]]) -> Counts:
-    """Each of `texts` is a pair: its concepts joined by tabs, and the number of posts that have it."""
+    """Counts the concepts of texts, each given as its concepts joined by tabs and its number of posts."""
     counts: Counter[str] = Counter()
     posts = distinct = 0
     for concepts, copies in texts:

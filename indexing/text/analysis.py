@@ -1,4 +1,4 @@
-"""All that a store keeps about a post's text. It depends on that text and its language alone."""
+"""Analyses a post's text into all that a store keeps about it, from that text and its language alone."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -27,8 +27,11 @@ class _Chunk(NamedTuple):
 
 
 @cache
-def _remembering(work: Callable[[str, str], T], language: str) -> Callable[[str], T]:
-    """A cache whose key is one string is much the quickest. The sizes keep a worker under 300 MB."""
+def _cached(work: Callable[[str, str], T], language: str) -> Callable[[str], T]:
+    """`work` for one language, with a cache.
+
+    A cache whose key is one string is much the quickest. The sizes keep a worker's own memory under 300 MB.
+    """
     size = (115_000 if work is _read_chunk else 40_000) if language == ENGLISH else 4_000
     return lru_cache(size)(lambda text: work(text, language))
 
@@ -36,10 +39,9 @@ def _remembering(work: Callable[[str, str], T], language: str) -> Callable[[str]
 def _read_chunk(chunk: str, language: str) -> _Chunk:
     word = chunk.rstrip(_CLOSING_MARKS)
     marks = chunk[len(word) :]
-    if (
-        word and marks and (marks[0] != "." or len(word) > _LONGEST_ABBREVIATION)
-    ):  # reuse the bare word's work
-        read = _remembering(_read_chunk, language)
+    # A word with closing marks reuses the work on the bare word.
+    if word and marks and (marks[0] != "." or len(word) > _LONGEST_ABBREVIATION):
+        read = _cached(_read_chunk, language)
         tokens, hashtags, joined = read(word)
         return _Chunk(tokens + read(marks).tokens, hashtags, joined)
     tokens = tokenize(chunk, language)
@@ -55,21 +57,24 @@ def _read_chunk(chunk: str, language: str) -> _Chunk:
 
 def concept_tokens(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
     """The tokens that concepts come from. They leave out an embedded tweet's author line."""
-    chunks = map(_remembering(_read_chunk, language), without_signature(cleaned_text).split())
+    chunks = map(_cached(_read_chunk, language), without_signature(cleaned_text).split())
     return [token for chunk in chunks for token in chunk.tokens]
 
 
 def _read_concept(words: str, language: str) -> tuple[str, str, str | None]:
-    """Its key, the spelling to store and, if it is a full name, the key of the surname."""
+    """A concept's key, the spelling to store and, if it is a full name, the key of the surname."""
     return *keyed(words, language), surname_key(readable(words)) if " " in words else None
 
 
 def _concepts(tokens: list[Token], language: str) -> tuple[str, ...]:
-    """One spelling of each. A surname beside its full name is no second concept, so their counts add up."""
+    """One spelling of each concept among the tokens.
+
+    A surname beside its full name is no second concept, so their counts add up.
+    """
     spellings: dict[str, str] = {}
     surnames = set()
     found = find_concepts(tokens, shipped_lexicon())
-    for key, spelling, surname in map(_remembering(_read_concept, language), found):
+    for key, spelling, surname in map(_cached(_read_concept, language), found):
         if key not in spellings or spellings[key][0] == GUESSED:
             spellings[key] = spelling
         if surname:
@@ -85,7 +90,7 @@ def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
     tokens: list[Token] = []
     hashtags: list[str] = []
     terms = []
-    for own_tokens, own_hashtags, own_terms in map(_remembering(_read_chunk, language), cleaned_text.split()):
+    for own_tokens, own_hashtags, own_terms in map(_cached(_read_chunk, language), cleaned_text.split()):
         tokens += own_tokens
         hashtags += own_hashtags
         terms.append(own_terms)
@@ -100,13 +105,13 @@ def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
 
 
 def cleaned_with_language(text: str, lang: str | None, platform_id: str | None) -> tuple[str, Language]:
-    """On Bluesky and Mastodon, `lang` is whatever the author's app was set to."""
+    """A post's cleaned text, and its language. On Bluesky and Mastodon, `lang` is only the app's setting."""
     cleaned = clean(text)
     set_by_client = (platform_id or "").startswith(("at://", "http"))
     return cleaned, detect_language(cleaned, lang, set_by_client=set_by_client)
 
 
 def analyze_post(post: Post) -> Analysis:
-    """The analysis that indexing gives it."""
+    """The analysis that indexing would give the post."""
     cleaned, language = cleaned_with_language(post.text, post.lang, post.platform_id)
     return analyze(cleaned, language.code)

@@ -1,5 +1,4 @@
-"""A post's text without what differs between copies of it: links, retweet markers, entities, spacing, and
-UTF-8 that was once read in another encoding."""
+"""Cleans a post's text of what differs between its copies: links, retweet markers, entities and garble."""
 
 import html
 import re
@@ -9,9 +8,9 @@ from typing import Literal
 import regex
 
 # A byte that opens a character and one that continues it, as Latin-1, cp1252 or Mac Roman show them.
-_SUSPECT = re.compile("[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–-™]|‚Ä|[√¬][^\x00-\x7f]|\uf8ffü")
+_MAYBE_GARBLE = re.compile("[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–-™]|‚Ä|[√¬][^\x00-\x7f]|\uf8ffü")
 # What is left of punctuation and emoji once bytes were lost too, so that they cannot be restored.
-_LOST = re.compile(
+_LOST_GARBLE = re.compile(
     "â(?:[€\x80][^ ]?|[?\ufffd][^\\sA-Za-z0-9])|(?:‚Ä|‰Û|äó)[^ ]?|ï(?:¿½|¸[^ ]?|[?\ufffd]{2})"
     "|ð(?:[?\ufffdŸ\x9f][^\\sA-Za-z0-9#@ð]{0,2})|_Ù[^\\sA-Za-z0-9#@]{0,2}"
 )
@@ -46,13 +45,16 @@ _CUT_MARKS = ("…", " ...")
 _SHORTEST_CUT_POST = 135
 
 
-def without_garble(text: str) -> str:
-    """Restores what can be restored. Of the rest, an apostrophe stays one, and all else becomes a space."""
-    if _SUSPECT.search(text):
+def _without_garble(text: str) -> str:
+    """Repairs UTF-8 that was once read in another encoding, as in many scraped data sets.
+
+    Of what cannot be restored, an apostrophe stays one, and all else becomes a space.
+    """
+    if _MAYBE_GARBLE.search(text):
         import ftfy
 
         text = ftfy.fix_encoding(text)
-    return _LOST.sub(lambda lost: "'" if lost[0].endswith(("™", "\x99", "ô", "ª", "»")) else " ", text)
+    return _LOST_GARBLE.sub(lambda lost: "'" if lost[0].endswith(("™", "\x99", "ô", "ª", "»")) else " ", text)
 
 
 def _normalized(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
@@ -65,14 +67,14 @@ def decode_entities(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """One spelling for all Unicode forms and letter cases."""
+    """The text in lower case and one Unicode form, for comparing it with another."""
     if text.isascii():
         return text.lower()
     return _normalized("NFKC", _normalized("NFKC", text).casefold())
 
 
 def without_accents(folded: str) -> str:
-    """Also without joiners and other invisible marks."""
+    """Folded text without its accents, joiners and other invisible marks."""
     if folded.isascii():
         return folded
     return _normalized("NFC", _ACCENTS.sub("", _normalized("NFD", folded))).translate(_PLAIN_LETTERS)
@@ -100,7 +102,7 @@ def without_retweet_comment(text: str) -> str:
 
 
 def content_places(text: str, keep_markers: bool = False) -> list[int]:
-    """The offsets of the characters that stay when links go, and retweet markers unless kept."""
+    """The offsets of the characters outside links and, unless `keep_markers`, opening retweet markers."""
     markers = None if keep_markers else _OPENING_MARKERS.match(text)
     places: list[int] = []
     position = markers.end() if markers else 0
@@ -111,7 +113,7 @@ def content_places(text: str, keep_markers: bool = False) -> list[int]:
 
 
 def _without_cut_word(text: str) -> str:
-    """Twitter cut long retweets in mid-word, and "#GOPDeb…" is no hashtag."""
+    """Drops the last word of a retweet that Twitter cut short, since "#GOPDeb…" is no hashtag."""
     if len(text) >= _SHORTEST_CUT_POST and text.startswith("RT ") and text.endswith(_CUT_MARKS):
         return text.removesuffix(" ...").rpartition(" ")[0]
     return text
@@ -121,7 +123,7 @@ def clean(text: str) -> str:
     """The text as it is analysed. Copies and retweets of a post clean to the same text."""
     text = decode_entities(_without_cut_word(text))
     if not text.isascii():
-        text = without_garble(text)
+        text = _without_garble(text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     text = _OPENING_MARKERS.sub("", _normalized("NFC", text))

@@ -23,7 +23,7 @@ TITLES = frozenset(
 
 
 def is_headline(tokens: Sequence[Token], lexicon: Lexicon) -> bool:
-    """In A Headline Every Word Is Capitalised, so capitals do not mark names."""
+    """Whether Even Ordinary Words Are Capitalised, so that capitals do not mark names."""
     capitalised = lower_case = 0
     after_word = False
     for word, kind, is_capitalised in tokens:

@@ -24,5 +24,5 @@ def find_hashtags(text: str) -> list[str]:
 
 
 def hashtag_key(hashtag: str) -> str:
-    """The one name of "#Tag", "tag" and "TAG"."""
+    """The name that a hashtag is stored under: "#Tag", "tag" and "TAG" give the same."""
     return fold(hashtag.strip()).lstrip("#").replace("~", "\u301c").replace(" ", "")

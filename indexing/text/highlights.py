@@ -23,7 +23,8 @@ def _tokens(text: str) -> list[regex.Match]:
     return [token for token in _TOKEN.finditer(text) if token.start() in places]
 
 
-def _of_terms(tokens: list[regex.Match], language: str, terms: Collection[str]) -> Iterator[Mark]:
+def _term_marks(tokens: list[regex.Match], language: str, terms: Collection[str]) -> Iterator[Mark]:
+    """The places of the tokens that hold a search term."""
     for token in tokens:
         own = indexed_terms(token[0], language)
         own += hashtag_terms(hashtag_key(token[0])) if token[0][0] in "#＃" else []
@@ -34,7 +35,8 @@ def _of_terms(tokens: list[regex.Match], language: str, terms: Collection[str]) 
                 yield token.span()
 
 
-def _of_concepts(tokens: list[regex.Match], language: str, keys: Collection[str]) -> Iterator[Mark]:
+def _concept_marks(tokens: list[regex.Match], language: str, keys: Collection[str]) -> Iterator[Mark]:
+    """The places of the runs of tokens that spell a concept."""
     for at, first in enumerate(tokens):
         words, end = "", first.start()
         for token in tokens[at : at + _LONGEST_CONCEPT]:
@@ -56,11 +58,13 @@ def _merged(marks: list[Mark]) -> list[Mark]:
 
 
 def marks_in(text: str, language: str, terms: Collection[str], concept_keys: Collection[str]) -> list[Mark]:
-    """Offsets of the words with any of the search terms, and of the concepts, in any inflection. A longer
-    hashtag is marked, whole, only if nothing but a word of it shows why the post was found."""
+    """The start and end of each word that has a search term, and of each concept, in any inflection.
+
+    A longer hashtag is marked, whole, only if nothing but a word of it shows why the post was found.
+    """
 
     def marks(tokens: list[regex.Match]) -> list[Mark]:
-        return [*_of_terms(tokens, language, terms), *_of_concepts(tokens, language, concept_keys)]
+        return [*_term_marks(tokens, language, terms), *_concept_marks(tokens, language, concept_keys)]
 
     if not (terms or concept_keys):
         return []

@@ -25,15 +25,18 @@ _FEWEST_STOP_WORDS = 2
 
 
 class Language(NamedTuple):
-    """`code` is such as "es", or None for a post without words. A post `may_be_english` unless its file or
-    the detector is sure that it holds none."""
+    """A post's language.
+
+    `code` is such as "es", or None for a post without words. A post `may_be_english` unless its file or the
+    detector is sure that it holds none.
+    """
 
     code: str | None
     may_be_english: bool
 
 
 def language_codes(stated: str) -> list[str]:
-    """The codes in a file's or a user's words: "en-GB", "English (US)", "en,fr"."""
+    """The language codes in a file's or a user's words, such as "en-GB", "English (US)" or "en,fr"."""
     plain = re.sub(r"(?<=[a-z])[-_][a-z]+|\(.*\)", " ", stated.lower())
     return [_CODES.get(word, word) for word in re.findall("[a-z]+", plain) if word not in _NO_LANGUAGE]
 
@@ -43,8 +46,10 @@ def language_name(code: str) -> str:
 
 
 def detect_language(cleaned_text: str, lang: str | None = None, *, set_by_client: bool = False) -> Language:
-    """The file's `lang` is believed. If it was `set_by_client`, and not found by the platform, clear
-    evidence in the text overrules it."""
+    """The language of a post: its file's `lang` if it has one, or else what CLD2 finds.
+
+    If `lang` was `set_by_client`, and not found by the platform, clear evidence in the text overrules it.
+    """
     stated = language_codes(lang) if lang else []
     believed = Language(ENGLISH, True) if ENGLISH in stated else Language(next(iter(stated), None), False)
     if stated and not set_by_client:
@@ -70,8 +75,10 @@ def is_english(cleaned_text: str, lang: str | None = None) -> bool:
 
 
 def _by_stop_words(prose: str, guess: str) -> str | None:
-    """On a short text the detector gives up, or takes Spanish for Guarani. Its guess yields to a widespread
-    language with more stop words in the text."""
+    """The detector's guess, or a widespread language that has more stop words in the text.
+
+    On a short text the detector gives up, or takes Spanish for Guarani.
+    """
     if not (words := set(_WORD.findall(without_accents(fold(prose))))):
         return None
     foreign = {word for word in words - stop_words(ENGLISH) if len(word) > 1}

@@ -1,4 +1,4 @@
-"""What tweets show of names: which words are rarely capitalised, and which runs of words belong together."""
+"""What tells a name from ordinary words: lists learned from tweets, and the rule for surnames."""
 
 import gzip
 from collections.abc import Iterable
@@ -25,7 +25,10 @@ _NARROWING = frozenset(
 
 
 class Lexicon:
-    """`words_before_names` precede a name without being part of it, as in "Watch Sandy"."""
+    """Words that are rarely capitalised, and runs of words that belong together.
+
+    `words_before_names` precede a name without being part of it, as in "Watch Sandy".
+    """
 
     def __init__(
         self, ordinary_words: Iterable[str], words_before_names: Iterable[str], phrases: Iterable[str]
@@ -50,7 +53,10 @@ def shipped_lexicon() -> Lexicon:
 
 @lru_cache(maxsize=1 << 12)
 def surname_key(words: str) -> str | None:
-    """For two words that could be a name, such as "ilsa brandwick", the concept key of the second."""
+    """The concept key of the surname, if these are two words that could be a name, such as "ilsa brandwick".
+
+    Else None.
+    """
     first, _, last = words.partition(" ")
     if len(first) < 3 or len(last) < 3 or not last.isalpha() or last.endswith("day") or first in _NARROWING:
         return None

@@ -18,7 +18,7 @@ from typing import IO, Self
 
 import regex
 
-TWEET_COUNTS_FILE = Path(__file__).with_name("word_counts.tsv.gz")
+_TWEET_COUNTS_FILE = Path(__file__).with_name("word_counts.tsv.gz")
 WEB_TOTAL = 1_024_908_267_229  # words in the corpus behind wordsegment's counts
 _TWEET_SHARE = 0.5
 CUT_KINDS = (
@@ -29,7 +29,7 @@ CUT_KINDS = (
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _KEYS = str.maketrans(ascii_uppercase + digits, ascii_lowercase + "0" * 10)
 _HUMP_PAIR = re.compile(r"(?=((?:[A-Z]|^)[a-z]+)([A-Z][a-z]+|[A-Z]+(?![a-z])))")
-MODEL_FILE = Path(__file__).with_name("segmentation.json.gz")
+_MODEL_FILE = Path(__file__).with_name("segmentation.json.gz")
 LONGEST_WORD = 24
 _SHORTEST_NAME = 3
 _BEAM = 1.0  # a path is dropped when it trails, by this much, one that has read further
@@ -39,6 +39,47 @@ _RUN = regex.compile(r"(?P<latin>[\p{Latin}0-9][\p{Latin}0-9\p{M}]*)|[^\p{Latin}
 _SHORTEST_RUN_TOGETHER = 7
 _COMMON = 1e-5
 _COMMON_BY_LENGTH = {1: 3e-3, 2: 5e-4, 3: 1e-4}  # almost any few letters abbreviate something
+
+
+def segment(tag: str) -> tuple[str, ...]:
+    """The words of a hashtag or handle (without # or @), as slices of it; only underscores are dropped."""
+    if tag.isascii() and tag.isalnum():
+        return _cut(tag, _model().word_ends(tag))
+    words: list[str] = []
+    for run in _RUN.finditer(tag):
+        words += _segment_latin(run[0]) if run["latin"] else [run[0]]
+    return tuple(words)
+
+
+def split_run_together(word: str) -> tuple[str, ...]:
+    """Split an unknown token that is clearly several common words; leave any other alone."""
+    if len(word) < _SHORTEST_RUN_TOGETHER or probability(word.lower()) or not word.isalpha():
+        return (word,)
+    parts = segment(word)
+    return parts if all(map(_is_common, parts)) else (word,)
+
+
+def _is_common(word: str) -> bool:
+    return probability(word.lower()) >= _COMMON_BY_LENGTH.get(len(word), _COMMON)
+
+
+def _segment_latin(run: str) -> tuple[str, ...]:
+    """The words of Latin text, found without its accents. A combining mark stays with its letter."""
+    starts = [at for at, character in enumerate(run) if not unicodedata.category(character).startswith("M")]
+    plain = "".join(_without_accent(run[at]) for at in starts)
+    starts.append(len(run))
+    return _cut(run, [starts[end] for end in _model().word_ends(plain)])
+
+
+def _without_accent(letter: str) -> str:
+    base = unicodedata.normalize("NFKD", letter.casefold())[0]
+    if not (base.isascii() and base.isalnum()):
+        base = "o"  # ø, æ, ı and the like have no ASCII base; a vowel keeps the word pronounceable
+    return base.upper() if letter.isupper() else base
+
+
+def _cut(run: str, ends: list[int]) -> tuple[str, ...]:
+    return tuple([run[start:end] for start, end in pairwise([0, *ends])])
 
 
 def probability(word: str) -> float:
@@ -58,15 +99,16 @@ def _counts(file: IO[bytes] | gzip.GzipFile) -> tuple[array, array]:
 
 @cache
 def _table() -> tuple[array, array]:
-    """The words' hashes, in order, and their probabilities: a dict would take 45 MB in each worker.
+    """The sorted hashes of all known words, and their probabilities: the web's counts mixed with tweets'.
 
-    They are hashes of UTF-8, since a str hashes as its bytes in memory, which two scripts can share.
+    A dict would take 45 MB in each worker. They are hashes of UTF-8, since a str hashes as its bytes in
+    memory, which two scripts can share.
     """
     import numpy
 
     with (files("wordsegment") / "unigrams.txt").open("rb") as file:
         on_web, web_counts = _counts(file)
-    with gzip.open(TWEET_COUNTS_FILE) as file:
+    with gzip.open(_TWEET_COUNTS_FILE) as file:
         in_tweets, tweet_counts = _counts(file)
     shares = (
         numpy.multiply(web_counts, (1 - _TWEET_SHARE) / WEB_TOTAL),
@@ -80,11 +122,11 @@ def _table() -> tuple[array, array]:
 
 def save_tweet_counts(counts: dict[str, int]) -> None:
     rows = "".join(f"{word}\t{count}\n" for word, count in sorted(counts.items()))
-    TWEET_COUNTS_FILE.write_bytes(gzip.compress(rows.encode(), mtime=0))
+    _TWEET_COUNTS_FILE.write_bytes(gzip.compress(rows.encode(), mtime=0))
 
 
 def lookup_key(run: str) -> str:
-    """Lower case with every digit as 0, so that "21st" and "31st" are one word to the model."""
+    """The run in lower case with every digit as 0, so that "21st" and "31st" are one word to the model."""
     return run.translate(_KEYS)
 
 
@@ -112,7 +154,7 @@ def _kinds_of_shape(shape: str) -> tuple[str, ...]:
 
 @cache
 def _cut_kind(window: str, cased: bool) -> str:
-    """`window` is the shape of the two characters on each side of the cut."""
+    """The kind of a cut. `window` is the shape of the two characters on each side of it."""
     earlier, left, right, later = tuple(window)
     if left == "0":
         return "inside_number" if right == "0" else "after_number"
@@ -133,16 +175,15 @@ def _cut_kind(window: str, cased: bool) -> str:
 
 @dataclass
 class SegmentationModel:
-    """A segmentation's score is the sum of the scores of its words, adjacent pairs and cuts."""
+    """The tables that score a segmentation, as the sum of its words, adjacent pairs and cuts."""
 
     words: dict[str, float]
     pairs: dict[str, float]
     cuts: dict[str, float]
     spellings: set[str]
     compounds: set[str]  # dictionary words, such as "halfway", that the search alone would split
-    trigrams: dict[
-        str, dict[str, float]
-    ]  # two letters, then the next, or ^ and $ if they open or close a word
+    # By two letters, then by the next, or by ^ and $ if they open or close a word.
+    trigrams: dict[str, dict[str, float]]
     unknown_lengths: list[float]
     whole_known: float
     whole_unknown: float
@@ -154,7 +195,10 @@ class SegmentationModel:
         return self._evident_ends(run) or self._search(run)
 
     def _evident_ends(self, run: str) -> list[int] | None:
-        """CamelCase needs no search if its parts are words or could be names, and no two form a word."""
+        """The word ends of plain CamelCase, or None if it needs a search.
+
+        It is plain if its parts are words or could be names, and no two form a word.
+        """
         parts = _CAPITALISED_WORD.findall(run)
         if len(parts) < 2 or "".join(parts) != run or "Mc" in parts:
             return None
@@ -166,14 +210,14 @@ class SegmentationModel:
         return list(accumulate(map(len, words)))
 
     def _could_be_name(self, unknown: str) -> bool:
-        """Not if it is a word with a short one glued on, as in "BringDraketoDrake"."""
+        """Whether an unknown word is more than a known one with a short one glued on, as "Draketo" is."""
         stems = (unknown[:-1], unknown[:-2])
         return len(unknown) >= _SHORTEST_NAME and not any(
             len(stem) > 4 and stem in self.words for stem in stems
         )
 
     def _search(self, run: str) -> list[int]:
-        """Viterbi search with a beam."""
+        """The word ends of the best segmentation, by Viterbi search with a beam."""
         key, size = lookup_key(run), len(run)
         cuts = [0.0, *map(self.cuts.__getitem__, cut_kinds(run, self.spellings)), 0.0]
         opening, closing = self._unknown_word_scores(key)
@@ -208,9 +252,10 @@ class SegmentationModel:
         return ends[::-1]
 
     def _unknown_word_scores(self, key: str) -> tuple[list[float], list[float]]:
-        """`opening[start] + closing[end]` sums the trigrams of "^" + key[start:end] + "$".
+        """Two lists, `opening` and `closing`, that score any slice of the key as an unknown word.
 
-        That holds from two characters up, and every single character is a known word.
+        `opening[start] + closing[end]` sums the trigrams of "^" + key[start:end] + "$". That holds from two
+        characters up, and every single character is a known word.
         """
         opening, closing, inside = [], [0.0, 0.0], 0.0
         trigrams = self.trigrams
@@ -222,7 +267,7 @@ class SegmentationModel:
         opening.append(0.0)
         return opening, closing
 
-    def save(self, path: Path = MODEL_FILE) -> None:
+    def save(self, path: Path = _MODEL_FILE) -> None:
         stored = vars(self) | {
             "words": _group_by_score(self.words, step=0.125),
             "pairs": _group_by_score(self.pairs, step=0.5),
@@ -232,7 +277,7 @@ class SegmentationModel:
         path.write_bytes(gzip.compress(json.dumps(stored, separators=(",", ":")).encode(), mtime=0))
 
     @classmethod
-    def load(cls, path: Path = MODEL_FILE) -> Self:
+    def load(cls, path: Path = _MODEL_FILE) -> Self:
         stored = json.loads(gzip.decompress(path.read_bytes()))
         for table in ("words", "pairs"):
             stored[table] = {text: score for score, texts in stored[table] for text in texts.split(",")}
@@ -242,52 +287,13 @@ class SegmentationModel:
 
 
 def _group_by_score(scores: dict[str, float], step: float) -> list[tuple[float, str]]:
-    """Rounded and grouped, a table is smaller, loads faster and shares its floats."""
+    """The texts grouped by rounded score, so that a table is smaller, loads faster and shares its floats."""
     groups = defaultdict(list)
     for text in sorted(scores):
         groups[round(scores[text] / step) * step].append(text)
     return [(score, ",".join(groups[score])) for score in sorted(groups, reverse=True)]
 
 
-_model = cache(SegmentationModel.load)
-
-
-def segment(tag: str) -> tuple[str, ...]:
-    """The words of a hashtag or handle (without # or @), as slices of it; only underscores are dropped."""
-    if tag.isascii() and tag.isalnum():
-        return _cut(tag, _model().word_ends(tag))
-    words: list[str] = []
-    for run in _RUN.finditer(tag):
-        words += _segment_latin(run[0]) if run["latin"] else [run[0]]
-    return tuple(words)
-
-
-def split_run_together(word: str) -> tuple[str, ...]:
-    """Split an unknown token that is clearly several common words; leave any other alone."""
-    if len(word) < _SHORTEST_RUN_TOGETHER or probability(word.lower()) or not word.isalpha():
-        return (word,)
-    parts = segment(word)
-    return parts if all(map(_is_common, parts)) else (word,)
-
-
-def _is_common(word: str) -> bool:
-    return probability(word.lower()) >= _COMMON_BY_LENGTH.get(len(word), _COMMON)
-
-
-def _segment_latin(run: str) -> tuple[str, ...]:
-    """Search without accents, then cut the original; a combining mark stays with its letter."""
-    starts = [at for at, character in enumerate(run) if not unicodedata.category(character).startswith("M")]
-    plain = "".join(_without_accent(run[at]) for at in starts)
-    starts.append(len(run))
-    return _cut(run, [starts[end] for end in _model().word_ends(plain)])
-
-
-def _without_accent(letter: str) -> str:
-    base = unicodedata.normalize("NFKD", letter.casefold())[0]
-    if not (base.isascii() and base.isalnum()):
-        base = "o"  # ø, æ, ı and the like have no ASCII base; a vowel keeps the word pronounceable
-    return base.upper() if letter.isupper() else base
-
-
-def _cut(run: str, ends: list[int]) -> tuple[str, ...]:
-    return tuple([run[start:end] for start, end in pairwise([0, *ends])])
+@cache
+def _model() -> SegmentationModel:
+    return SegmentationModel.load()

@@ -11,7 +11,7 @@ _LAST_CAPITALISED_WORDS = re.compile(r"(?:(?<![\w#@.])[A-Z](?:\.|[\w'’-]*) +){
 
 
 class Signature(NamedTuple):
-    """`start` is where the author line begins; without a dash before it, that is a guess."""
+    """An author line. It begins at `start`, which is a guess if no dash stands before it."""
 
     start: int
     name: str

@@ -1,8 +1,7 @@
-"""Stems, and the keys that concepts are counted by. Spellings that differ only in spacing or inflection share
-a key.
+"""Stems, and the keys that concepts are counted by.
 
-A concept is stored as one post spelled it. Where the key is more than the spelling run together, it is stored
-too: "wind farms=windfarm".
+Spellings that differ only in spacing or inflection share a key. A concept is stored as one post spelled it.
+Where the key is more than the spelling run together, it is stored too: "wind farms=windfarm".
 """
 
 import re
@@ -40,13 +39,17 @@ def _stemmer(language: str) -> Stemmer.Stemmer:
 
 
 def stems(words: list[str], language: str = "en") -> list[str]:
+    """Snowball's stem of each word."""
     with _lock:
         return _stemmer(language).stemWords(words)
 
 
 def uninflected(word: str, language: str = "en") -> str:
-    """What a word shares with its inflections. In English, "battery" and "batteries" give "battery", but
-    "university" stays apart from "universe", though they have one stem."""
+    """The form that a word shares with its inflections.
+
+    In English, "battery" and "batteries" give "battery", but "university" stays apart from "universe", though
+    they have one stem.
+    """
     if len(word) < _SHORTEST_INFLECTED:
         return word
     if language != "en":
@@ -64,16 +67,17 @@ def uninflected(word: str, language: str = "en") -> str:
 
 
 def run_together(words: str) -> str:
+    """The words without spaces or punctuation between them."""
     return words if words.isalnum() else _NOT_IN_KEYS.sub("", words)
 
 
 def words_key(words: str, language: str = "en") -> str:
-    """The key that a post in that language gives to these words."""
+    """The concept key of these words in a post of that language."""
     return without_accents(uninflected(run_together(words), language))
 
 
 def keyed(words: str, language: str) -> tuple[str, str]:
-    """Their key, and the spelling to store."""
+    """The concept key of these words, and the spelling to store for them."""
     key = words_key(words, language)
     return key, words if key == run_together(words) else f"{words}={key}"
 
@@ -84,11 +88,12 @@ def concept_key(spelling: str) -> str:
 
 
 def readable(spelling: str) -> str:
+    """A stored spelling as it is shown to people."""
     return spelling.removeprefix(GUESSED).partition("=")[0]
 
 
 def best_spelling(counted: Iterable[tuple[str, int]]) -> str:
-    """The most used spelling, one that a person wrote out counting for ten guesses."""
+    """The spelling to show: the most used, with one that a person wrote out counting for ten guesses."""
 
     def rank(entry: tuple[str, int]) -> tuple[int, str]:
         spelling, count = entry

@@ -29,7 +29,7 @@ _CONTRACTED = regex.compile(
 )
 _SHORTENED = {"ca": "can", "wo": "will", "ai": "is"}
 _SCALE = rf"(?:{'|'.join(_SCALES)})\b"
-_A_SCALE = regex.compile(rf"\ba(?= {_SCALE})")
+_A_BEFORE_SCALE = regex.compile(rf"\ba(?= {_SCALE})")
 _PIECE = regex.compile(rf"[0-9]+ {_SCALE}|\w+ ?|.")
 _HYPHEN = regex.compile(r"(?<=\w)-(?=\p{L})")
 _TOKEN = regex.compile(
@@ -59,7 +59,8 @@ class _Piece(str):
 
 def _with_digits(text: str) -> str:
     """Writes number words as digits. A scale with no number word before it stays, as in "few hundred"."""
-    pieces: list[str] = list(map(_Piece, _PIECE.findall(_A_SCALE.sub("one", _HYPHEN.sub(" ", text)))))
+    text = _A_BEFORE_SCALE.sub("one", _HYPHEN.sub(" ", text))
+    pieces: list[str] = list(map(_Piece, _PIECE.findall(text)))
     for number in reversed(find_numbers(pieces, "en", 0)):
         if pieces[number.start].strip() not in _SCALES:
             pieces[number.start : number.end] = [f" {number.text} "]

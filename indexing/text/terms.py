@@ -37,6 +37,7 @@ def _words_and_runs(text: str) -> tuple[list[str], list[str]]:
 
 
 def is_unspaced(term: str) -> bool:
+    """Whether the term is in a script that puts no spaces between words."""
     return bool(_UNSPACED.match(term))
 
 
@@ -49,13 +50,16 @@ def _stems(words: list[str], language: str = "en") -> list[str]:
 
 
 def word_terms(text: str) -> list[str]:
-    """The terms that a text holds if it has these words, with or without their accents."""
+    """The search terms of these words, which match a post with or without their accents."""
     words, runs = _words_and_runs(text)
     return _stems(words) + [gram for run in runs for gram in _grams(run, min(len(run), _LONGEST_GRAM))]
 
 
 def indexed_terms(text: str, language: str) -> list[str]:
-    """`word_terms`, the shorter pieces of unspaced text, and the stems in the text's own language."""
+    """The terms that a post's text is indexed by.
+
+    They are `word_terms`, the shorter pieces of unspaced text, and the stems in the text's own language.
+    """
     if language == "en" and text.isascii():
         return _stems(_words(text.lower()))
     words, runs = _words_and_runs(text)
@@ -73,7 +77,7 @@ def hashtag_term(key: str) -> str:
 
 
 def hashtag_terms(key: str) -> list[str]:
-    """A hashtag with accents also gets a term by which it is found without them."""
+    """The terms that a hashtag is indexed by. One with accents can also be found without them."""
     plain = without_accents(key)
     return [hashtag_term(key)] if plain == key else [hashtag_term(key), f"_{hashtag_term(plain)}"]
 
@@ -92,8 +96,8 @@ def query_terms(query: str) -> tuple[str, ...]:
 
 
 def other_terms(query: str) -> dict[str, list[str]]:
-    """For terms of the query, others that would do as well: its stems in other languages, and a hashtag
-    with other accents."""
+    """The alternatives to each term of a query: its stems in other languages, or a hashtag with other
+    accents."""
     tags, words = _tags_and_words(query)
     plain = {hashtag_term(tag): hashtag_term(without_accents(tag)) for tag in tags}
     others = {term: [bare, f"_{bare}"] for term, bare in plain.items()}

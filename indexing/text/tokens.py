@@ -1,4 +1,4 @@
-"""spaCy's tokens, sorted into the kinds that concepts are built from."""
+"""Splits text into tokens, and sorts them into the kinds that concepts are built from."""
 
 import re
 from enum import IntEnum
@@ -62,6 +62,7 @@ def use_spacy() -> None:
 
 
 def tag_words(tag: str) -> str:
+    """A hashtag or handle as lower-case words: "NationalZoo" gives "national zoo"."""
     return fold(" ".join(segment(tag)))
 
 

@@ -1,4 +1,4 @@
-"""Linking the copies of each text in order of time. Doing it twice does no harm."""
+"""Links the copies of each text in order of time. Doing it twice does no harm."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -63,8 +63,10 @@ def _relinks(server: Server, since: str, fingerprints: list[str]) -> Iterator[Js
 
 
 def link_copies(server: Server, fingerprints: Sequence[str], since: str, write: Write) -> dict[str, int]:
-    """Mends the chains from the time `since` on, or whole if that is empty. Returns the number of posts of
-    each text that has several."""
+    """Mends the chains from the time `since` on, or whole if that is empty.
+
+    Returns the number of posts of each text that has several.
+    """
 
     def relink(some: list[str]) -> None:
         for actions in batched(_relinks(server, since, some), _PER_REQUEST):

@@ -36,6 +36,7 @@ class Address:
 
 
 def parse_address(url: str) -> Address:
+    """Reads a store's URL, and the TKR_ES_ variables for logging in."""
     if not (parts := _URL.fullmatch(url)):  # not echoed, since it may hold a password
         raise TkrError("Write a server's store as http(s)://HOST:PORT/NAME, with NAME of a-z, 0-9, - and _.")
     scheme, path = parts["scheme"], parts["path"]
@@ -64,7 +65,10 @@ def parse_address(url: str) -> Address:
 
 
 class RequestFailed(Exception):
-    """`status` is the HTTP status, or "unreachable" or "tls" where no reply came."""
+    """A failure of either client.
+
+    `status` is the HTTP status, or "unreachable" or "tls" where no reply came.
+    """
 
     def __init__(self, status: int | str, cause: str = "") -> None:
         self.status = status
@@ -72,7 +76,7 @@ class RequestFailed(Exception):
 
 
 def error_cause(reply: Any) -> str:
-    """The error and its root cause, which is often all that explains "all shards failed"."""
+    """A reply's error with its root cause, without which "all shards failed" explains nothing."""
     error = reply.get("error") if isinstance(reply, dict) else None
     if not isinstance(error, dict):
         return ""
@@ -99,7 +103,7 @@ def _tls_cause(error: Exception) -> str:
     return found[1].strip(" .") if found else ""
 
 
-class ElasticsearchClient:
+class _ElasticsearchClient:
     def __init__(self, address: Address) -> None:
         import elasticsearch
         from elasticsearch import helpers, serializer
@@ -141,7 +145,7 @@ class ElasticsearchClient:
             return list(self._helpers.streaming_bulk(self.client, actions, **_BULK))
 
 
-class OpenSearchClient:
+class _OpenSearchClient:
     def __init__(self, address: Address) -> None:
         try:
             import opensearchpy
@@ -180,21 +184,24 @@ class OpenSearchClient:
 
 
 class Client:
-    """Starts as Elasticsearch's, and changes when a reply shows another product. It never asks which the
-    server is, since a user limited to our indices may not."""
+    """The client for whichever product the server is.
+
+    It starts as Elasticsearch's, and changes when a reply shows another product. It never asks which the
+    server is, since a user limited to our indices may not.
+    """
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._official: ElasticsearchClient | OpenSearchClient = ElasticsearchClient(address)
+        self._official: _ElasticsearchClient | _OpenSearchClient = _ElasticsearchClient(address)
 
-    def call(self, send: Callable[[ElasticsearchClient | OpenSearchClient], T]) -> T:
+    def call(self, send: Callable[[_ElasticsearchClient | _OpenSearchClient], T]) -> T:
         official = self._official
         try:
             return send(official)
         except RequestFailed as failure:
-            if failure.status not in ("other product", 406) or isinstance(official, OpenSearchClient):
+            if failure.status not in ("other product", 406) or isinstance(official, _OpenSearchClient):
                 raise
-        self._official = OpenSearchClient(self._address)
+        self._official = _OpenSearchClient(self._address)
         return send(self._official)
 
     def close(self) -> None:

@@ -1,5 +1,8 @@
-"""Before posts change, a journal names the texts and hashtags that they touch. The writer settles those at
-its end and then drops the journal, so the next writer finishes whatever a dead one left."""
+"""The journal, which keeps counts exact when a writer dies.
+
+Before posts change, it names the texts and hashtags that they touch. The writer settles those at its end and
+then drops the journal, so the next writer finishes whatever a dead one left.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterable
@@ -19,7 +22,9 @@ _NAMES_PER_ENTRY = 1000
 _NEVER = "9"  # sorts after every time
 
 
-class NewPosts:
+class _NewPosts:
+    """The posts that a writer has just added. Counting them here is far quicker than asking the server."""
+
     def __init__(self) -> None:
         self._db = temporary_database()
         self._db.execute("CREATE TABLE tagged (hashtag TEXT, fingerprint TEXT, concepts TEXT)")
@@ -37,7 +42,10 @@ class NewPosts:
 
     @needing_temporary_space()
     def count_concepts(self, hashtag: str, known_texts: Container[str]) -> Counts:
-        """What they add to the hashtag. A copy of one of the `known_texts` adds only a post."""
+        """The counts that the new posts add to a hashtag.
+
+        A copy of one of the `known_texts` adds only a post.
+        """
         self._db.execute("CREATE INDEX IF NOT EXISTS by_hashtag ON tagged (hashtag, fingerprint)")
         query = "SELECT fingerprint, concepts, count(*) FROM tagged WHERE hashtag = ? GROUP BY fingerprint"
         rows = self._db.execute(query, [hashtag]).fetchall()
@@ -51,7 +59,7 @@ class NewPosts:
 class Journal:
     def __init__(self, server: Server, write: Write, is_store_empty: bool) -> None:
         self._server, self._write = server, write
-        self.entries, self._new_posts = 0, NewPosts()
+        self.entries, self._new_posts = 0, _NewPosts()
         self._texts: Counter[str] = Counter()  # each touched text, with its number of new posts
         self._hashtags: set[str] = set()
         while found := server.documents(server.meta, [f"journal-{self.entries}"]):
@@ -66,7 +74,10 @@ class Journal:
         self.entries += 1
 
     def record(self, added: list[Json], removed: list[Json], rewritten: list[Json]) -> None:
-        """Call it before those documents change. The `rewritten` keep their text."""
+        """Notes the texts and hashtags of documents that are about to change.
+
+        The `rewritten` keep their text.
+        """
         touched = added + removed + rewritten
         texts = batched({document["fingerprint"] for document in touched}, _NAMES_PER_ENTRY)
         hashtags = batched(

@@ -1,4 +1,7 @@
-"""One writer at a time. The holder keeps rewriting a document; one left unchanged is a dead writer's."""
+"""The lock that allows one writer at a time.
+
+Its holder keeps rewriting a document, so one left unchanged is a dead writer's.
+"""
 
 import logging
 import threading
@@ -41,8 +44,11 @@ class WriteLock:
         return bool(self._server.request("PUT", self._path, self._claim, allow=[409], **condition))
 
     def acquire(self) -> None:
-        """Judges a lease by this machine's clock alone, so clocks need not agree. Time in which the server
-        did not answer does not count, since the holder could not renew then."""
+        """Waits until the lock is free or its lease has lapsed, and takes it.
+
+        A lease is judged by this machine's clock alone, so clocks need not agree. Time in which the server
+        did not answer does not count, since the holder could not renew then.
+        """
         watched, has_said = None, False
         since = started = answered = time.monotonic()
         while not self._is_ours(found := self._read()):
@@ -61,12 +67,12 @@ class WriteLock:
         self._heartbeat.start()
 
     def is_awaited(self) -> bool:
-        """A waiting writer says so again after each of the holder's renewals."""
+        """Whether another writer is waiting. One says so again after each of the holder's renewals."""
         self._was_awaited = bool(self._server.request("GET", self._waiting, allow=[404]))
         return self._was_awaited
 
     def renew(self) -> None:
-        """Call before each try of a write."""
+        """Extends the lease, or raises if another writer took over. Call it before each try of a write."""
         with self._renewing:
             found = self._read()
             # A conflict can be with our own write, repeated because its reply was lost.

@@ -13,7 +13,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import digest
 from tkr_search.indexing.stores.elastic.chains import Write
 from tkr_search.indexing.stores.elastic.clients import Json
-from tkr_search.indexing.stores.elastic.queries import count_concepts_of_each, count_terms
+from tkr_search.indexing.stores.elastic.queries import concepts_by_hashtag, count_terms
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 from tkr_search.indexing.stores.protocol import ConceptCount, Counts, merge_spellings
 
@@ -27,17 +27,22 @@ _HASHTAGS_AT_ONCE = 2500
 
 
 def read(server: Server, hashtags: Sequence[str]) -> dict[str, Json]:
+    """The documents of those hashtags that exist, by hashtag."""
     return server.documents(server.pool, hashtags, _source_includes="posts,leading")
 
 
 def leading_counts(document: Json) -> Counts:
+    """The counts of the leading concepts in a hashtag's document."""
     leading = document["leading"]
     concepts = [ConceptCount(*each) for each in leading["concepts"]]
     return Counts(document["posts"], leading["texts"], leading["total"], concepts, leading["complete"])
 
 
 def _head(server: Server, hashtag: str, counts: Counts, ceiling: int, **growth: int) -> Json:
-    """No concept that `counts` lacks has more texts than `ceiling`."""
+    """The action that writes a hashtag's document.
+
+    No concept that `counts` lacks has more texts than `ceiling`.
+    """
     dropped = counts.concepts[LEADING_CONCEPTS:]
     leading = {
         "texts": counts.texts,
@@ -77,8 +82,11 @@ def _has_room(document: Json, added: Counts) -> bool:
 
 
 def _added_to(server: Server, hashtag: str, document: Json, added: Counts) -> list[Json]:
-    """A concept that is not among the leading ones has an unknown count, so the list is cut to those that
-    no other can have passed."""
+    """The actions that add new posts' counts to a large hashtag.
+
+    A concept that is not among the leading ones has an unknown count, so the list is cut to those that no
+    other can have passed.
+    """
     old = leading_counts(document)
     listed = {concept.key for concept in old.concepts}
     unlisted = [concept for concept in added.concepts if concept.key not in listed]
@@ -124,7 +132,7 @@ def update(
                 actions += _added_to(server, hashtag, known[hashtag], added)
             else:
                 anew.append(hashtag)
-        for counts in in_parts(anew, len(some), lambda part: list(count_concepts_of_each(server, part))):
+        for counts in in_parts(anew, len(some), lambda part: list(concepts_by_hashtag(server, part))):
             actions += (action for each in counts for action in _written_anew(server, *each))
         stale = {id for ids in in_parts(anew, len(some), partial(_part_ids, server)) for id in ids}
         stale -= {action["_id"] for action in actions}

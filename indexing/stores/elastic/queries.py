@@ -19,12 +19,12 @@ _FILTERS_PER_REQUEST = 500
 _EVERY_TERM = 2_000_000_000
 
 
-def match_any(queries: list[Json]) -> Json:
+def _match_any(queries: list[Json]) -> Json:
     return {"bool": {"should": queries, "minimum_should_match": 1}} if queries else {"match_none": {}}
 
 
 def labelled(match: Match) -> Json:
-    spans = match_any([{"range": {"labels": {"gte": low, "lt": high}}} for low, high in match.spans])
+    spans = _match_any([{"range": {"labels": {"gte": low, "lt": high}}} for low, high in match.spans])
     return spans if match.wanted else {"bool": {"must_not": spans}}
 
 
@@ -59,7 +59,7 @@ def _has_predecessor(selection: Selection) -> Json:
 
 
 def first_copies(server: Server, selection: Selection) -> Json:
-    """Among the selection's posts, matches the earliest of each text.
+    """A query that matches, among the selection's posts, the earliest of each text.
 
     That is the one with no copy before it in the period, unless labels leave that one out.
     """
@@ -78,13 +78,13 @@ def first_copies(server: Server, selection: Selection) -> Json:
     for hits in in_parts(list(earliest), _VALUES_PER_CLAUSE, with_a_first):
         for hit in hits:
             earliest.pop(hit["sort"][0], None)
-    return match_any(
+    return _match_any(
         [first, *({"ids": {"values": ids}} for ids in batched(earliest.values(), _VALUES_PER_CLAUSE))]
     )
 
 
 def exact_terms(field: str, size: int, **options: object) -> Json:
-    """Counts are exact on several shards when each shard reports all its terms."""
+    """A `terms` aggregation that is exact on several shards, because each reports all its terms."""
     return {"terms": {"field": field, "size": size, "shard_size": _EVERY_TERM, **options}}
 
 
@@ -95,6 +95,8 @@ def exact_buckets(aggregation: Json) -> list[Json]:
 
 
 def count_terms(server: Server, index: str, field: str, values: Sequence[str], query: Json) -> list[int]:
+    """For each of the values, the number of matching documents that have it in the field."""
+
     def count(some: list[str]) -> list[Json]:
         each = {"filters": {"filters": [{"term": {field: value}} for value in some]}}
         return server.search(index, query=query, aggs={"each": each})["aggregations"]["each"]["buckets"]
@@ -105,8 +107,10 @@ def count_terms(server: Server, index: str, field: str, values: Sequence[str], q
 def every_bucket(
     server: Server, source: Json, query: Json, after: str | None = None
 ) -> Iterator[tuple[str, int]]:
-    """Each value of a `composite` source in order, with its number of matching posts. A reader that starts
-    `after` a value mostly stops soon, so its first page is short."""
+    """Each value of a `composite` source in order, with its number of matching posts.
+
+    A reader that starts `after` a value mostly stops soon, so its first page is short.
+    """
     paging: Json = {"size": _MOST_BUCKETS, "sources": [{"value": source}]}
     if after is not None:
         paging |= {"size": min(_FIRST_BUCKETS, _MOST_BUCKETS), "after": {"value": after}}
@@ -129,9 +133,9 @@ def every_count(
     return (each for each in takewhile(lambda each: each[0] < span[1], counts) if each[0] >= span[0])
 
 
-def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int]:
-    """The number of the selection's posts, and of those among them that match each of `shares`."""
-    each = {"each": {"filters": {"filters": shares}}}
+def count_matches(server: Server, selection: Selection, *filters: Json) -> list[int]:
+    """The number of the selection's posts, and of those among them that match each of `filters`."""
+    each = {"each": {"filters": {"filters": filters}}}
     reply = server.search(server.posts, query=selection_query(selection), aggs=each, track_total_hits=True)
     return [
         reply["hits"]["total"]["value"],
@@ -141,18 +145,18 @@ def with_shares(server: Server, selection: Selection, *shares: Json) -> list[int
 
 def size(server: Server, selection: Selection) -> Size:
     having = ({"exists": {"field": field}} for field in ("created_at", "hashtags"))
-    return Size._make(with_shares(server, selection, *having))
+    return Size._make(count_matches(server, selection, *having))
 
 
 def count_concepts(server: Server, selection: Selection) -> Counts:
     first = first_copies(server, selection)
-    posts, texts = with_shares(server, selection, first)
+    posts, texts = count_matches(server, selection, first)
     counted = list(every_count(server, "concepts", selection_query(selection, first)))
     return Counts(posts, texts, sum(count for _, count in counted), merge_spellings(counted))
 
 
-def _by_hashtag(server: Server, hashtags: Sequence[str], of_texts: Json) -> dict[str, Json]:
-    texts = {"texts": {"filter": first_copies(server, Selection()), "aggs": of_texts}}
+def _by_hashtag(server: Server, hashtags: Sequence[str], text_aggregations: Json) -> dict[str, Json]:
+    texts = {"texts": {"filter": first_copies(server, Selection()), "aggs": text_aggregations}}
     each = {
         **exact_terms("hashtags", len(hashtags), include=hashtags, collect_mode="depth_first"),
         "aggs": texts,
@@ -174,9 +178,11 @@ def _count_together(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[s
         )
 
 
-def count_concepts_of_each(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
-    """Each hashtag's counts. Small hashtags share a request; one that could overflow a reply is paged by
-    itself."""
+def concepts_by_hashtag(server: Server, hashtags: Sequence[str]) -> Iterator[tuple[str, Counts]]:
+    """Each hashtag with its concept counts.
+
+    Small hashtags share a request; one that could overflow a reply is paged by itself.
+    """
     sizes = _by_hashtag(server, hashtags, {"total": {"sum": {"field": "concept_count"}}})
     group: list[str] = []
     buckets = 0

@@ -67,7 +67,7 @@ def _setting(name: str) -> int | None:
 
 
 def _exists(server: Server, index: str) -> bool:
-    """Raises if the index is another program's."""
+    """Whether the index exists. Raises if it is another program's."""
     found = server.request("GET", f"{index}/_mapping", allow=[404])
     if found and found.get(index, {}).get("mappings", {}).get("_meta") != _OWNER:
         raise TkrError(f"The index {index} belongs to something else; choose another NAME for the store.")
@@ -91,8 +91,10 @@ def create_index(server: Server, index: str) -> None:
 
 
 def try_every_index(server: Server) -> None:
-    """Tries a write to each, since a rebuild that stops midway leaves no counts. The posts' mapping gains any
-    fields that it lacks."""
+    """Tries a write to each index, and raises Unwritable if one refuses.
+
+    A rebuild that stopped midway would leave no counts. The posts' mapping gains any fields that it lacks.
+    """
     try:
         for index in (server.posts, server.pool, server.meta):
             if _exists(server, index):
@@ -109,7 +111,10 @@ def read_state(server: Server) -> Json | None:
 
 
 def ensure_store(server: Server, create: bool) -> None:
-    """Makes what is missing. If posts are there without a state, the state says that they need a rebuild."""
+    """Creates missing indices and the state.
+
+    Posts that are there without a state are marked for a rebuild.
+    """
     if "format_version" in (read_state(server) or {}):
         return
     exists = {index: _exists(server, index) for index in (server.posts, server.pool, server.meta)}

@@ -1,4 +1,4 @@
-"""Requests that either succeed in full or raise. All are safe to repeat, and are while a fault may pass."""
+"""Requests that either succeed in full or raise. All are safe to repeat, and passing faults are retried."""
 
 import time
 from collections import deque
@@ -23,14 +23,18 @@ _PAGE = 5000
 
 
 class Refused(TkrError):
+    """A request that failed for good, with a message for the user."""
+
     def __init__(self, message: str, failure: RequestFailed) -> None:
         super().__init__(message)
         self.status, self.cause = failure.status, failure.cause
 
 
 def in_parts(items: Iterable[Item], size: int, send: Callable[[list[Item]], T]) -> Iterator[T]:
-    """What `send` returns for each part of the items. Parts are halved while they are too large for the
-    server, or for a proxy before it."""
+    """Calls `send` with each part of the items, and gives what it returns.
+
+    Parts are halved while they are too large for the server, or for a proxy before it.
+    """
     for whole in batched(items, size):
         while whole:
             part = whole[:size]
@@ -96,7 +100,7 @@ class Server:
         allow: Collection[int] = (),
         **parameters: object,
     ) -> Json:
-        """The reply, or {} for a status in `allow`."""
+        """Sends a request and returns the reply, or {} for a status in `allow`."""
 
         def attempt() -> Json:
             try:
@@ -124,7 +128,8 @@ class Server:
             body["search_after"] = hits[-1]["sort"]
 
     def hits_from(self, index: str, sort: list[Json], offset: int, limit: int, **body: object) -> list[Json]:
-        """So many matching documents after the first `offset`, which may lie past the server's window."""
+        """Up to `limit` matching documents after the first `offset`, which may lie past the server's
+        window."""
         found: list[Json] = []
         while size := min(offset or limit - len(found), _WINDOW):
             hits = self.search(index, size=size, sort=sort, _source=not offset, **body)["hits"]["hits"]
@@ -142,8 +147,11 @@ class Server:
         return {each["_id"]: each["_source"] for reply in replies for each in reply["docs"] if each["found"]}
 
     def bulk(self, actions: list[Json], before_each_try: Callable[[], object] = bool) -> None:
-        """Performs the actions, retrying those that fail for a while. No two may name the same document,
-        since a retry can reorder them. A writer checks its lock `before_each_try`."""
+        """Performs the actions, and retries those that fail for a while.
+
+        No two may name the same document, since a retry can reorder them. A writer renews its lock
+        `before_each_try`.
+        """
         deque(in_parts(actions, _PAGE, partial(self._bulk, before_each_try)), maxlen=0)
 
     def _bulk(self, before_each_try: Callable[[], object], actions: list[Json]) -> None:

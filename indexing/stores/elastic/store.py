@@ -73,7 +73,7 @@ class ElasticStore:
         return state.format_version < protocol.FORMAT_VERSION or is_old_analysis
 
     def scrub(self) -> str | None:
-        """Has every segment with a removed document written anew. A flush drops the log and the old files."""
+        """Rewrites every segment that holds a removed document. A flush drops the log and the old files."""
         server = self._patient_server()
         try:
             for index in (server.posts, server.pool, server.meta):
@@ -106,7 +106,7 @@ class ElasticStore:
         return queries.size(self._server, selection)
 
     def distinct_texts(self, selection: Selection) -> int:
-        return queries.with_shares(self._server, selection, first_copies(self._server, selection))[1]
+        return queries.count_matches(self._server, selection, first_copies(self._server, selection))[1]
 
     def count_labels(self, selection: Selection, span: Span) -> list[tuple[str, int]]:
         query = selection_query(selection.with_labels(Match((span,))))
@@ -142,10 +142,8 @@ class ElasticStore:
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
         largest = {"each": queries.exact_terms("hashtags", limit, **include)}
-        found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"][
-            "each"
-        ]
-        return [(each["key"], each["doc_count"]) for each in queries.exact_buckets(found)]
+        found = server.search(server.posts, query=selection_query(selection), aggs=largest)["aggregations"]
+        return [(each["key"], each["doc_count"]) for each in queries.exact_buckets(found["each"])]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
         return Counter(dict(queries.every_count(self._server, "hashtags", selection_query(selection))))

@@ -1,4 +1,4 @@
-"""Writing, on a server without transactions. The journal keeps the counts exact."""
+"""The writer for a server, which has no transactions. The journal keeps the counts exact."""
 
 from collections.abc import Collection, Sequence
 
@@ -39,7 +39,7 @@ class ElasticWriter:
                 self._move_to_new_keys()
 
     def _move_to_new_keys(self) -> None:
-        """A post whose key differs in this format would otherwise be there twice after the rebuild."""
+        """Moves each post whose key differs in this format, which a rebuild would otherwise store twice."""
         index = self._server.posts
         for hits in batched(self._server.every_hit(index, [{"key": "asc"}]), _POSTS_AT_ONCE):
             keyed = ((hit, document_id(to_post(hit["_source"]).key)) for hit in hits)

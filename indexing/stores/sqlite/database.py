@@ -1,4 +1,4 @@
-"""Opening the file, and saying what went wrong with it."""
+"""Connections to the file, its tables, and SQLite's errors in plain words."""
 
 import logging
 import sqlite3
@@ -18,7 +18,7 @@ from tkr_search.indexing.stores.protocol import (
 )
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
-OLDEST_SQLITE = (3, 35, 0)
+_OLDEST_SQLITE = (3, 35, 0)
 BUSY_SECONDS = 5.0
 _ROWS_AT_ONCE = 1000
 _APPLICATION_ID = int.from_bytes(b"tkrs")
@@ -39,7 +39,10 @@ _log = logging.getLogger("tkr")
 
 
 class StaleReader(TkrError):
-    """The store is sound, and a new reader would read it."""
+    """Another program wrote during a read without locks.
+
+    The store is sound, and a new reader would read it.
+    """
 
 
 def _kind(error: BaseException) -> str:
@@ -48,6 +51,7 @@ def _kind(error: BaseException) -> str:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turns SQLite's errors into TkrErrors that say what to do."""
     try:
         yield
     except sqlite3.ProgrammingError:
@@ -70,8 +74,9 @@ def stored_format(db: sqlite3.Connection) -> int:
 
 
 class Reader:
-    """A connection for reading, closed when its owner lets go. Left to the garbage collector, those of
-    short-lived threads pile up with their caches.
+    """A connection for reading, closed when its owner lets go.
+
+    Left to the garbage collector, those of short-lived threads would pile up with their caches.
 
     A reader of a write-ahead log must make files beside the store. Where it cannot, and there is no log to
     read, the file is read as it lies, without locks. Such a reader is stale once another process writes.
@@ -104,7 +109,10 @@ class Reader:
         return self._unlocked_revision is not None and self._unlocked_revision != file_revision(self._path)
 
     def rows(self, query: str, parameters: Any = ()) -> Iterator[Any]:
-        """Raises StaleReader in place of rows, or of an error, that another process may have spoiled."""
+        """The query's rows.
+
+        Raises StaleReader in place of rows or an error that another process may have spoiled.
+        """
         try:
             cursor = self.db.execute(query, parameters)
             while (rows := cursor.fetchmany(_ROWS_AT_ONCE)) and not self.is_stale:
@@ -117,7 +125,10 @@ class Reader:
 
 
 def mend_modes(path: Path) -> None:
-    """SQLite gives its side files the store's mode, so those of a once read-only store would keep it so."""
+    """Makes the -shm and -wal files writable if the store is.
+
+    SQLite gives them the store's mode, so those of a once read-only store would keep it so.
+    """
     for side in (Path(f"{path}-shm"), Path(f"{path}-wal")):
         with suppress(OSError):
             if (mode := path.stat().st_mode) & ~side.stat().st_mode & stat.S_IWUSR:
@@ -144,7 +155,7 @@ def _is_blank(db: sqlite3.Connection) -> bool:
 
 
 def create_tables(db: sqlite3.Connection) -> None:
-    """Empty ones in this release's format, in place of any others. Call it within a transaction."""
+    """Makes empty tables in this release's format, in place of any others. Call it within a transaction."""
     for table in _REBUILT_TABLES:
         db.execute(f"DROP TABLE IF EXISTS {table}")
     statement = ""  # executescript would end the transaction
@@ -159,7 +170,8 @@ def create_tables(db: sqlite3.Connection) -> None:
 
 
 def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+    """Checks that the file is a store that this release reads. With `create`, a blank one gets its tables."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise TkrError(
             f"This Python has SQLite {sqlite3.sqlite_version}, and a store needs 3.35 or later; "
             "use a Python from python.org or conda-forge."
@@ -178,7 +190,7 @@ def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
 
 
 def file_revision(path: Path) -> str:
-    """A commit changes the file or its log. Readers leave an empty log."""
+    """The times and sizes of the file and its log. A commit changes them, and readers leave an empty log."""
     states = []
     for file in (path, Path(f"{path.resolve()}-wal")):
         with suppress(FileNotFoundError):

@@ -51,11 +51,13 @@ def to_hit(row: Sequence[Any]) -> Hit:
 
 
 def _hashtag_term(hashtag: str) -> str:
-    """FTS5 would split a mistyped "a-b" into a phrase of real terms."""
+    """The hashtag's search term, with "#" for any punctuation, at which FTS5 would split it into real
+    terms."""
     return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
 
 
-def fts_query(selection: Selection, *more_terms: str) -> str:
+def _fts_query(selection: Selection, *more_terms: str) -> str:
+    """The selection's terms and hashtag in FTS5's query syntax."""
     hashtags = [_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
     return " AND ".join(
         "("
@@ -76,8 +78,11 @@ def has_label(match: Match) -> Sql:
 
 
 def _label_condition(match: Match, name: str, leads: bool) -> Sql:
-    """A condition that `leads` lists its posts. Any other is tested on each post, so that a common label,
-    such as a language, is not listed for the sake of a few posts."""
+    """The SQL condition for one match of labels.
+
+    One that `leads` lists its posts. Any other is tested on each post, so that a common label, such as a
+    language, is not listed for the sake of a few posts.
+    """
     negation = "" if match.wanted else "NOT"
     if leads or len(match.spans) > _MOST_SPANS_TESTED:
         return f"{'+' * (not leads)}number {negation} IN ({_labelled(name)})", {name: as_json(match.spans)}
@@ -89,19 +94,22 @@ def _label_condition(match: Match, name: str, leads: bool) -> Sql:
 
 
 def _likely_narrowest(selection: Selection) -> Match | None:
-    """An author, which comes last, or a field's value; else the period, for which it gives None."""
+    """The match to start from: an author, which comes last, or a field's value. None means the period."""
     wanted = [match for match in selection.labels if match.wanted]
     if narrow := [match for match in wanted if match.is_narrow]:
         return narrow[-1]
     return None if selection.since or selection.until else next(iter(wanted), None)
 
 
-def sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
-    """All but the terms and the hashtag. With `few_posts` to test, SQLite must not start from the labels."""
+def _sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
+    """The selection as a WHERE condition, without its terms and hashtag.
+
+    With `few_posts` to test, SQLite must not start from the labels.
+    """
     conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
         selection.until
     )
-    parameters = {"since": selection.since, "until": selection.until, "match": fts_query(selection)}
+    parameters = {"since": selection.since, "until": selection.until, "match": _fts_query(selection)}
     leader = None if few_posts else _likely_narrowest(selection)
     for at, match in enumerate(selection.labels):
         condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
@@ -118,7 +126,7 @@ def sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
 
 def sql_clauses(selection: Selection, *, with_texts: bool = True) -> Sql:
     """The FROM and WHERE clauses that give a selection's posts. Without texts, an index may be enough."""
-    conditions, parameters = sql_conditions(selection, few_posts=bool(fts_query(selection)))
+    conditions, parameters = _sql_conditions(selection, few_posts=bool(_fts_query(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
     texts = "JOIN texts ON texts.id = text_id" if with_texts else ""
     return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
@@ -152,6 +160,7 @@ def count_labels(selection: Selection, span: Span) -> Sql:
 
 
 def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
+    """A query whose rows `to_hit` reads. Unless `copies`, each text comes once, as its earliest post."""
     # Beside min(), SQLite takes a group's other columns from the row that holds the minimum.
     earliest = "" if copies else ", min(coalesce(created_at, '') || ' ' || key)"
     return f"""SELECT {POST_COLUMNS}, fingerprint, hashtags, concepts, texts.terms, {score} {earliest}
@@ -159,9 +168,12 @@ def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
 
 
 def _best_hits(scoring: str, selection: Selection, copies: bool, rescoring: str = "") -> Sql:
-    """`scoring` gives each matching text's row as `hit`, and its `score`. `rescoring` reads those of the
-    selection as `found`, and gives the same two."""
-    conditions, parameters = sql_conditions(selection, few_posts=True)
+    """A query for the selection's best hits.
+
+    `scoring` gives each matching text's row as `hit`, and its `score`. `rescoring` reads those of the
+    selection as `found`, and gives the same two.
+    """
+    conditions, parameters = _sql_conditions(selection, few_posts=True)
     selected = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
     final = "rescored" if rescoring else "found"
     # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
@@ -206,20 +218,23 @@ def _with_light_terms(light: Mapping[str, int]) -> Sql:
 
 
 def rank(selection: Selection, weights: Mapping[str, int], limit: int, light: Mapping[str, int]) -> Sql:
-    """The texts that hold the `light` terms are not listed. Those terms are looked for in the texts that
-    they could lift among the best, so a text that holds no others is missed."""
-    matches = [(fts_query(selection, term), weight) for term, weight in weights.items() if term not in light]
+    """A query for the texts with the greatest sum of weights.
+
+    The texts that hold the `light` terms are not listed. Those terms are looked for in the texts that they
+    could lift among the best, so a text that holds no others is missed.
+    """
+    matches = [(_fts_query(selection, term), weight) for term, weight in weights.items() if term not in light]
     scoring = """SELECT search.rowid AS hit, total(weight) AS score FROM (
         SELECT json_extract(value, '$[0]') AS query, json_extract(value, '$[1]') AS weight
         FROM json_each(:matches)
     ) CROSS JOIN search(query) GROUP BY hit"""
-    rescoring, of_light = _with_light_terms(light) if light else ("", {})
+    rescoring, light_parameters = _with_light_terms(light) if light else ("", {})
     query, parameters = _best_hits(scoring, selection, False, rescoring)
-    return query, parameters | of_light | {"matches": as_json(matches), "limit": limit}
+    return query, parameters | light_parameters | {"matches": as_json(matches), "limit": limit}
 
 
 def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql:
-    conditions, parameters = sql_conditions(selection, few_posts=True)
+    conditions, parameters = _sql_conditions(selection, few_posts=True)
     matching = (
         "AND EXISTS (SELECT 1 FROM search(:match) WHERE rowid = text_id)" if parameters["match"] else ""
     )

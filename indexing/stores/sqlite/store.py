@@ -37,17 +37,17 @@ class SqliteStore:
             raise protocol.missing_store(str(path))
         self.name = str(path)
         self._path = path.absolute()
-        self._of_thread = threading.local()
+        self._thread_local = threading.local()
         with explained(path):
             database.mend_modes(self._path)
             database.prepare(self._reader.db, path, create)
 
     @property
     def _reader(self) -> Reader:
-        """This thread's. A stale one is replaced, but not within a snapshot."""
-        reader = getattr(self._of_thread, "reader", None)
+        """This thread's connection. A stale one is replaced, but not within a snapshot."""
+        reader = getattr(self._thread_local, "reader", None)
         if not reader or (reader.is_stale and not reader.db.in_transaction):
-            reader = self._of_thread.reader = Reader(self._path)
+            reader = self._thread_local.reader = Reader(self._path)
         return reader
 
     def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
@@ -229,4 +229,4 @@ class SqliteStore:
             )
 
     def close(self) -> None:
-        vars(self._of_thread).pop("reader", None)
+        vars(self._thread_local).pop("reader", None)

@@ -28,7 +28,9 @@ _FIND = f"SELECT {POST_COLUMNS}, number, text_id FROM posts WHERE key = ?"
 _PUT = "INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
-class PendingCounts:
+class _PendingCounts:
+    """Changes to counts and labels, gathered in memory and written in order, to touch far fewer pages."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         db.execute("CREATE TEMP TABLE changes (hashtag TEXT, concept TEXT, spelling TEXT, texts INTEGER)")
@@ -36,22 +38,22 @@ class PendingCounts:
 
     def _clear(self) -> None:
         self._posts = self._tagged = self._size = 0
-        self._posts_of: Counter[str] = Counter()
-        self._texts_of: Counter[str] = Counter()
-        self._counts_of: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._hashtag_posts: Counter[str] = Counter()
+        self._hashtag_texts: Counter[str] = Counter()
+        self._hashtag_concepts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._labelled: defaultdict[str, set[int]] = defaultdict(set)
 
     def add_post(self, number: int, hashtags: Sequence[str], labels: Sequence[str]) -> None:
         self._posts += 1
         self._tagged += bool(hashtags)
         for hashtag in hashtags:
-            self._posts_of[hashtag] += 1
+            self._hashtag_posts[hashtag] += 1
         self.relabel(number, (), labels)
 
     def remove_post(self, number: int, hashtags: Sequence[str], labels: Sequence[str]) -> None:
         self._posts -= 1
         self._tagged -= bool(hashtags)
-        self._posts_of.subtract(hashtags)
+        self._hashtag_posts.subtract(hashtags)
         self.relabel(number, labels, ())
 
     def relabel(self, number: int, old: Iterable[str], new: Sequence[str]) -> None:
@@ -66,25 +68,25 @@ class PendingCounts:
 
     def add_text(self, hashtags: Sequence[str], concepts: Sequence[str]) -> None:
         for hashtag in hashtags:
-            self._texts_of[hashtag] += 1
-            self._counts_of[hashtag].update(concepts)
+            self._hashtag_texts[hashtag] += 1
+            self._hashtag_concepts[hashtag].update(concepts)
         self._size += len(hashtags) * len(concepts)
 
     def remove_text(self, hashtags: Sequence[str], concepts: Sequence[str]) -> None:
-        self._texts_of.subtract(hashtags)
+        self._hashtag_texts.subtract(hashtags)
         for hashtag in hashtags:
-            self._counts_of[hashtag].subtract(concepts)
+            self._hashtag_concepts[hashtag].subtract(concepts)
         self._size += len(hashtags) * len(concepts)
 
     def write(self) -> None:
-        if not (self._size or self._posts or self._posts_of):
+        if not (self._size or self._posts or self._hashtag_posts):
             return
-        db, counts_of = self._db, self._counts_of
+        db, concepts = self._db, self._hashtag_concepts
         db.executemany(
             "INSERT OR IGNORE INTO labels SELECT ?, value FROM json_each(?)",
             ((label, as_json(sorted(self._labelled[label]))) for label in sorted(self._labelled)),
         )
-        hashtags = sorted(self._posts_of.keys() | counts_of.keys())
+        hashtags = sorted(self._hashtag_posts.keys() | concepts.keys())
         db.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?)",
             (
@@ -92,7 +94,7 @@ class PendingCounts:
                 if spelling.isalnum()
                 else (hashtag, concept_key(spelling), spelling, change)
                 for hashtag in hashtags
-                for spelling, change in sorted(counts_of[hashtag].items())
+                for spelling, change in sorted(concepts[hashtag].items())
                 if change
             ),
         )
@@ -101,15 +103,18 @@ class PendingCounts:
         db.executemany(
             """INSERT INTO hashtags VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
             posts = posts + excluded.posts, texts = texts + excluded.texts, total = total + excluded.total""",
-            ((tag, self._posts_of[tag], self._texts_of[tag], counts_of[tag].total()) for tag in hashtags),
+            (
+                (tag, self._hashtag_posts[tag], self._hashtag_texts[tag], concepts[tag].total())
+                for tag in hashtags
+            ),
         )
         db.executemany(
             "DELETE FROM counts WHERE hashtag = ? AND texts = 0",
-            ([tag] for tag in hashtags if min(counts_of[tag].values(), default=0) < 0),
+            ([tag] for tag in hashtags if min(concepts[tag].values(), default=0) < 0),
         )
         db.executemany(
             "DELETE FROM hashtags WHERE hashtag = ? AND posts = 0",
-            ([tag] for tag in hashtags if self._posts_of[tag] <= 0),
+            ([tag] for tag in hashtags if self._hashtag_posts[tag] <= 0),
         )
         db.execute("UPDATE totals SET posts = posts + ?, tagged = tagged + ?", [self._posts, self._tagged])
         self._clear()
@@ -129,7 +134,7 @@ class SqliteWriter:
         execute_when_free(db, "BEGIN IMMEDIATE")
         if rebuild:
             create_tables(db)
-        self._pending = PendingCounts(db)
+        self._pending = _PendingCounts(db)
 
     def add(self, batch: Sequence[AnalyzedPost]) -> list[Repeat]:
         require_same_analysis(
@@ -170,7 +175,7 @@ class SqliteWriter:
         self._uncommitted = 0
 
     def _add(self, post: Post, analysis: Analysis) -> Post | None:
-        """Returns the post as the store had it, if it had."""
+        """Adds or updates one post. Returns it as the store had it before, or None if it is new."""
         execute, key, stored = self._db.execute, post.key, None
         if row := execute(_FIND, [key]).fetchone():
             stored, (number, text_id) = to_post(row), row[-2:]
@@ -213,8 +218,11 @@ class SqliteWriter:
 
 
 def scrub(db: sqlite3.Connection) -> bool:
-    """Deleted words stay in the full-text index until its segments merge, in the unused space of pages until
-    the file is written anew, and in the log until it is emptied. False if a reader still needs old pages."""
+    """Wipes deleted words from the disk. Returns False if a reader still needs old pages.
+
+    They stay in the full-text index until its segments merge, in the unused space of pages until the file is
+    written anew, and in the log until it is emptied.
+    """
     execute_when_free(db, "INSERT INTO search (search) VALUES ('optimize')")
     execute_when_free(db, "VACUUM")
     return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
