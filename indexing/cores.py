@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-_BYTES_OF_A_WORKER, _BYTES_OF_THE_WRITER = 300e6, 500e6
+_WORKER_BYTES = 300e6
+_SHARED_BYTES = 800e6  # the process that writes, and the one import of spaCy
 # The one process that reads and writes cannot feed more.
 _MOST_WORKERS = 16
 _CONTAINER = Path("/sys/fs/cgroup")
@@ -29,4 +30,4 @@ def default_workers() -> int:
     import psutil
 
     free = min([psutil.virtual_memory().available, *_container_limit("memory.max")])
-    return max(1, min(usable_cores(), _MOST_WORKERS, int((free - _BYTES_OF_THE_WRITER) / _BYTES_OF_A_WORKER)))
+    return max(1, min(usable_cores(), _MOST_WORKERS, int((free - _SHARED_BYTES) / _WORKER_BYTES)))
