@@ -23,8 +23,8 @@ from tkr_search.labelling.tagger import Tagger
 from tkr_search.training.classifier import split_labelled
 from tkr_search.training.recipes import PRETRAINING_PRESETS
 
-_SHORT, _LONG = 60, 340  # steps
 Outcomes = list[tuple[Any, Any]]  # for each text, what was said and what is true
+_SHORT, _LONG = 60, 340  # steps
 _METRICS = {"entity F1": lambda *both: entity_scores(*both).f1, "accuracy": accuracy, "Pearson": pearson}
 _RESAMPLES = 1000
 _MOST_SCORED = 1500
