@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 
 from scripts.search_server import Cluster, missing_requirement
 from tkr_search import Corpus
+from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -25,6 +26,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ.pop("TKR_STORE", None)
 os.environ.setdefault("TKR_CACHE", str(ROOT / ".pytest_cache" / "tkr"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cached_rules():
+    """Some tests count on a command's not importing spaCy, which holds from a machine's second command on."""
+    spacy_stop_words("en")
 
 
 @pytest.fixture(scope="session")

@@ -1,19 +1,24 @@
 """spaCy's English tokenizer and its stop words, and a way to the same results without importing it.
 
 Importing spaCy imports torch, which takes seconds and 500 MB. A process with only a few posts to analyse
-reads spaCy's rules from spacy_rules.json instead. scripts/build_spacy_rules.py writes that file.
+reads spaCy's rules from the cache instead, where the first process to need them puts them.
 """
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
+from importlib import import_module, metadata
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-RULES_FILE = Path(__file__).with_name("spacy_rules.json")
+from tkr_search.indexing.cache import user_cache
+from tkr_search.indexing.text import ANALYSIS_VERSION
+
+_PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "url_match")
 _MOST_REMEMBERED = 15_000
 
 
@@ -35,9 +40,33 @@ def split_with_spacy(text: str) -> list[str]:
     return [token.text for token in english_tokenizer()(text)]
 
 
+def installed_rules() -> dict[str, Any]:
+    """The tokenizer's patterns and special cases, and each language's stop words, from spaCy itself."""
+    import spacy
+
+    tokenizer, lists = english_tokenizer(), Path(spacy.__file__).parent.glob("lang/*/stop_words.py")
+    return {
+        "patterns": {name: getattr(tokenizer, name).__self__.pattern for name in _PATTERNS},
+        "special_cases": {
+            text: [token[spacy.attrs.ORTH] for token in tokens] for text, tokens in tokenizer.rules.items()
+        },
+        "stop_words": {
+            code: sorted(import_module(f"spacy.lang.{code}.stop_words").STOP_WORDS)
+            for code in (file.parent.name for file in lists)
+        },
+    }
+
+
 @cache
 def _rules() -> dict[str, Any]:
-    return orjson.loads(RULES_FILE.read_bytes())
+    file = user_cache() / f"spacy-{metadata.version('spacy')}-analysis-{ANALYSIS_VERSION}.json"
+    with suppress(OSError, ValueError):  # a file that is half written is no JSON
+        return orjson.loads(file.read_bytes())
+    rules = installed_rules()
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(orjson.dumps(rules))
+    return rules
 
 
 @cache

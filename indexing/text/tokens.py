@@ -56,7 +56,7 @@ _split = split_by_rules
 
 
 def use_spacy() -> None:
-    """From now on, this process tokenizes with spaCy itself and not by its shipped rules. Both agree."""
+    """From now on, this process tokenizes with spaCy itself and not by its cached rules. Both agree."""
     global _split
     _split = split_with_spacy
 

@@ -26,7 +26,7 @@ def model_loaders(
     }
 
     def prepare(load: Callable[[Runtime], object]) -> None:
-        load(Runtime(device))  # a cached graph alone would not outlast an upgrade
+        load(Runtime(device))  # a converted model alone would not outlast an upgrade
         load(Runtime(device, int8))
 
     return {job: partial(prepare, load) for job, load in loaders.items()}

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
+from tkr_search.indexing.cache import user_cache
 from tkr_search.indexing.post import digest
 from tkr_search.models.identity import weights_identity
 from tkr_search.models.int8 import Head, Int8Model
@@ -20,9 +21,8 @@ _STAMP = "stamp"
 
 
 def cache_folder() -> Path:
-    """Gives the folder of converted models: in TKR_CACHE, or else in the user's cache."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "tkr-search")
-    return Path(os.path.expanduser(os.environ.get("TKR_CACHE") or default), _FOLDER)  # noqa: PTH111
+    """The folder of converted models."""
+    return user_cache() / _FOLDER
 
 
 def _checksum(path: Path) -> str:

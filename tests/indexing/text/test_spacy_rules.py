@@ -7,24 +7,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scripts.build_spacy_rules import installed_rules
 from tests.conftest import EXAMPLES
+from tkr_search.indexing.text import spacy_rules
 from tkr_search.indexing.text.spacy_rules import (
-    RULES_FILE,
+    installed_rules,
     spacy_stop_words,
     split_by_rules,
     split_with_spacy,
 )
 
-SHIPPED = json.loads(RULES_FILE.read_bytes())
-CASES = [text for text in SHIPPED["special_cases"] if not text.isspace()]
+CASES = sorted(text for text in installed_rules()["special_cases"] if not text.isspace())
 PIECES = st.sampled_from(CASES) | st.text("'&.,/:$%<>@-3é", max_size=2) | st.text(ascii_letters, max_size=3)
 
 
-def test_the_shipped_rules_are_the_installed_spacys():
-    installed = installed_rules()
-    assert {name: SHIPPED[name] for name in installed} == installed
-    assert SHIPPED["license"].startswith("The MIT License")
+def test_the_cached_rules_are_written_anew_if_cut_short_and_need_no_cache(tmp_path, monkeypatch):
+    load = spacy_rules._rules.__wrapped__
+    monkeypatch.setenv("TKR_CACHE", str(tmp_path / "cache"))
+    rules = load()
+    [file] = (tmp_path / "cache").iterdir()
+    file.write_bytes(file.read_bytes()[:1000])
+    assert load() == json.loads(file.read_bytes()) == rules == installed_rules()
+    monkeypatch.setenv("TKR_CACHE", str(file))
+    assert load() == rules
 
 
 @pytest.mark.parametrize(
