@@ -100,9 +100,9 @@ def _with_skip_if_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Re
 
 def _text_records(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | Skip]:
     """Reads a text as JSON, a chat, a table or plain lines, as its first lines and its suffix suggest."""
-    head = text.head(2)
+    head = text.head(2).replace("\r", "\n")
     if suffix in JSON_SUFFIXES or (_JSON_START.match(head) and not _is_json_cell(head, suffix)):
-        is_one_line = "\n" not in head.strip() and "\r" not in head.strip() and not text.has_paused
+        is_one_line = "\n" not in head.strip() and not text.has_paused
         is_document = _JSON_DOCUMENT_START.match(head) and not _ARRAY_THEN_LINES.match(head)
         return (
             json_records.read_json_document(text)

@@ -28,6 +28,7 @@ _MAY_BE_LOST = "participants"  # assumed where keys are lost, so that `messages`
 _ASSIGNMENT = re.compile(r"(?:window|Grailbird)\.[\w.]+\s*=")  # a Twitter archive is JavaScript
 _LINE_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x1e]")
 _VALUE_START = re.compile(r"[^\s,;\ufeff\x1a]")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _NOT_SPACE = re.compile(r"\S")
 _UNINDENTED_OBJECT = re.compile(r"\{(?<=\n\{)")
 _NAMED_LIST = re.compile(rf'"(?:{"|".join(LIST_NAMES)})"\s*:\s*\[')
@@ -131,7 +132,7 @@ class _Window:
             if missing < 0:
                 break
         dropped = max(self.at - _LOOK_BACK, 0)
-        self.text = self.text[dropped:] + "".join(parts)
+        self.text = self.text[dropped:] + _LONE_RETURN.sub("\n", "".join(parts))
         self.at -= dropped
         return any(parts)
 

@@ -30,6 +30,8 @@ LINES = [json.dumps(post) for post in POSTS]
         json.dumps(POSTS, indent=2),
         json.dumps(POSTS[:1]) + "\n" + json.dumps(POSTS[1:]),
         json.dumps({"data": POSTS}, indent=2),
+        json.dumps({"data": POSTS}, indent=2).replace("\n", "\r"),
+        json.dumps({"data": POSTS}, indent=2).replace("\n", "\r\n"),
         "\n".join(json.dumps(post, indent=2) for post in POSTS),
     ],
 )
@@ -46,8 +48,9 @@ def test_a_broken_line_costs_only_itself(read, broken, at):
     assert [line for _, line in result.faults] == [at + 1]
 
 
-def test_a_broken_entry_of_an_array_costs_only_itself(read):
-    result = read(json.dumps(POSTS, indent=2).replace('"id": 1', '"id" 1'), "posts.json")
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_broken_entry_of_an_array_costs_only_itself(read, end):
+    result = read(json.dumps(POSTS, indent=2).replace('"id": 1', '"id" 1').replace("\n", end), "posts.json")
     assert (result.texts, result.faults) == ([TEXTS[0], TEXTS[2]], [("broken_line", 11)])
 
 
