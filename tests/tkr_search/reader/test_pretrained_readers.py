@@ -7,6 +7,7 @@ import pytest
 
 from tests.conftest import EXAMPLES
 from tkr_search import Answerer, Corpus
+from tkr_search.models.runtime import Runtime
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.overlap import f1
 from tkr_search.reader.protocol import Query
@@ -39,6 +40,12 @@ def test_the_default_reader_consumes_its_concepts(answerer):
     )
     assert abs(plain.score - informed.score) > 1e-5
     assert sum(informed.attention) == pytest.approx(1, abs=0.01)
+
+
+def test_in_8_bits_a_reading_is_the_same_in_any_batch():
+    reader = load_reader("default", Runtime("cpu", int8=True))
+    queries = [Query(asked["question"], asked["tweet"], [("bridge", 1)]) for asked in QUESTIONS]
+    assert reader.read(queries) == [reader.read([query])[0] for query in queries]
 
 
 def test_a_long_post_is_read_to_its_end(answerer):
