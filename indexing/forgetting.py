@@ -259,7 +259,7 @@ def _words_and_starts(value: str) -> tuple[list[str], list[str]]:
 
 
 def _field_marks(post: Post, field: str, value: str, begun: set[str]) -> Iterator[str]:
-    """The marks of what the field could hold, given the starts that are `begun`."""
+    """The marks of the texts that a field could hold. `begun` are the set marks of texts' first words."""
     for source in field_sources(post, field):
         yield from (
             _author_mark(source),
@@ -555,15 +555,16 @@ def forget(store: Store, ids: Sequence[str], authors: Sequence[str], for_good: b
 
 def allow_again(store: Store, ids: Sequence[str], authors: Sequence[str]) -> list[str]:
     """Undoes a forgetting or a deletion notice. Returns the ids and authors that had been kept out."""
-    hashes = {id: _request_name(id) for id in ids} | {author: _author_mark(author) for author in authors}
+    kinds = FOR_GOOD, BY_NOTICE
     wipe(store)  # it needs the marks
     with store.writer() as writer:
-        undone = _drop_marks(
-            writer, [kind + each for each in hashes.values() for kind in (FOR_GOOD, BY_NOTICE)]
-        )
-    return [
-        name for name, each in hashes.items() if not undone.isdisjoint([FOR_GOOD + each, BY_NOTICE + each])
-    ]
+        hashes = {author: _author_mark(author) for author in authors}
+        made = writer.recall([kind + _request_name(id) for id in ids for kind in kinds])
+        for id in ids:
+            is_exact = any(kind + _request_name(id) in made for kind in kinds)
+            hashes[id] = _request_name(id if is_exact else _other_spelling(_plain_id(id)))
+        undone = _drop_marks(writer, [kind + each for each in hashes.values() for kind in kinds])
+    return [name for name in (*ids, *authors) if any(kind + hashes[name] in undone for kind in kinds)]
 
 
 def _tweet_ids(keys: Iterable[str]) -> list[str]:

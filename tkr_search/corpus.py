@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from tkr_search.indexing.report import IndexReport
     from tkr_search.models.search_models import SearchModels
 
+Ids = str | Post | Iterable[str | Post]
 MOST_RESULTS = 10_000
 MOST_IN_A_BRIEF = 200
 DEEPEST_BROAD = 200  # posts that a broad search ranks for paging, unless one page is longer
@@ -149,7 +150,7 @@ class Corpus:
         return is_users_field(self.store, name)
 
     def forget(
-        self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = (), for_good: bool = True
+        self, ids: Ids = (), *, authors: str | Iterable[str] = (), for_good: bool = True
     ) -> "Forgotten":
         """Removes the posts with those ids or keys, or by those authors, and the retweets that carry their
         text. Posts forgotten `for_good` are skipped whenever they come again.
@@ -167,7 +168,7 @@ class Corpus:
 
         wipe(self.store, wait=True)
 
-    def allow_again(self, ids: str | Iterable[str] = (), *, authors: str | Iterable[str] = ()) -> list[str]:
+    def allow_again(self, ids: Ids = (), *, authors: str | Iterable[str] = ()) -> list[str]:
         """Undoes a `forget` or a deletion notice, so that the posts can be added again. Returns those of the
         ids and authors that had been kept out."""
         from tkr_search.indexing.forgetting import allow_again

@@ -17,7 +17,7 @@ from typing import NamedTuple, Self, TypedDict, Unpack
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.values import as_text
-from tkr_search.indexing.post import field_key
+from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
 from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, key_span, label_span
@@ -85,7 +85,7 @@ class Comparison(NamedTuple):
             spans.append((key_span(self.field, first)[0], key_span(self.field, last)[1]))
         return spans
 
-    def kinds(self) -> list[Span]:
+    def comparable_spans(self) -> list[Span]:
         """All labels that can be ordered against the value."""
         return [label_span(self.field, low[len(self.field) + 1]) for low, _ in self.equal_spans()]
 
@@ -98,7 +98,9 @@ class Comparison(NamedTuple):
         return Match(
             tuple(
                 {"<": (least, low), "<=": (least, high), ">": (high, most), ">=": (low, most)}[self.sign]
-                for (low, high), (least, most) in zip(self.equal_spans(), self.kinds(), strict=True)
+                for (low, high), (least, most) in zip(
+                    self.equal_spans(), self.comparable_spans(), strict=True
+                )
             )
         )
 
@@ -156,11 +158,12 @@ class Conditions(QueryAndFilters, HashtagAndFilters, total=False):
 
 
 def listed(values: object) -> list[str]:
-    """One value or several, as a list of texts."""
+    """One value or several, as a list of texts. A post stands for its key."""
     if hasattr(values, "columns"):
         raise BadSelection('Give one column of a DataFrame, such as frame["id"].')
     several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return [as_text(str(value)) or "" for value in several if value is not None]
+    named = (value.key if isinstance(value, Post) else value for value in several)
+    return [as_text(str(value)) or "" for value in named if value is not None]
 
 
 def _hashtag(hashtag: str | None) -> str | None:
@@ -190,12 +193,14 @@ def languages(language: object) -> list[str]:
 
 
 def select(**given: Unpack[Conditions]) -> Selection:
-    """Checks the conditions, and gives all of their selection but the author, whose names only a store knows.
+    """Parses and checks the conditions. It leaves authors to `resolve`, since only a store knows their names.
 
     An `until` without a time of day includes that whole day, month or year.
     """
     if unknown := given.keys() - Conditions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if once := [name for name, value in given.items() if isinstance(value, Iterator)]:
+        raise BadSelection(f"Give {once[0]} as a list; an iterator can be read only once.")
     query, authors = given.get("query"), listed(given.get("author"))
     terms = query_terms(as_text(query) or "") if query is not None else ()
     if query is not None and not 0 < len(terms) <= MOST_QUERY_WORDS:
@@ -276,13 +281,13 @@ def _warn_of_absent(store: Store, name: str, what: str, value: str) -> None:
     note(f"No post has {what} {value!r}.{advice if known else ''}")
 
 
-def _check(store: Store, condition: Comparison) -> None:
+def _check_condition(store: Store, condition: Comparison) -> None:
     require_field(store, condition.field)
     if condition.is_by_order:
         unordered = Selection().with_labels(
-            Match((label_span(condition.field),)), Match(tuple(condition.kinds()), False)
+            Match((label_span(condition.field),)), Match(tuple(condition.comparable_spans()), False)
         )
-        if not store.has_label(Match(tuple(condition.kinds()))):
+        if not store.has_label(Match(tuple(condition.comparable_spans()))):
             raise BadSelection(
                 f"No value of {condition.field} can be compared with {condition.value}; use = or !=."
             )
@@ -295,7 +300,7 @@ def _check(store: Store, condition: Comparison) -> None:
 
 def _other_kinds(condition: Comparison) -> Match:
     every = {label_span(condition.field, kind) for kind in labels.KINDS}
-    return Match(tuple(every.difference(condition.kinds())))
+    return Match(tuple(every.difference(condition.comparable_spans())))
 
 
 def _warn_of_operators(query: str) -> None:
@@ -303,7 +308,7 @@ def _warn_of_operators(query: str) -> None:
         note(f"A search has no operators, and needs every word: {'; '.join(found)}.")
 
 
-def _terms(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
+def _with_other_spellings(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
     _warn_of_operators(query)
     others = other_terms(query)
     sought = list({other for term in terms for other in others.get(term, ())} - {*terms})
@@ -321,7 +326,7 @@ def resolve(store: Store, given: Conditions) -> Selection:
     selection, authors = select(**given), listed(given.get("author"))
     where = comparisons(given.get("where"))
     for condition in where:
-        _check(store, condition)
+        _check_condition(store, condition)
     equal = [each.field for each in set(where) if each.sign == "="]
     if len(equal) > len(set(equal)):
         note("A post must meet every condition, and a field has only one value.")
@@ -335,7 +340,9 @@ def resolve(store: Store, given: Conditions) -> Selection:
                 _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
         selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
     query = as_text(given.get("query"))
-    return selection._replace(terms=_terms(store, query, selection.terms)) if query else selection
+    return (
+        selection._replace(terms=_with_other_spellings(store, query, selection.terms)) if query else selection
+    )
 
 
 def shifted(time: str, by: timedelta) -> str:

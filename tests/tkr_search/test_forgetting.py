@@ -511,3 +511,12 @@ def test_a_field_goes_however_it_quotes_and_a_posts_own_words_stay(location):
             "7": ["origin_name", "original_text"],
             "8": ["original_text"],
         }
+
+
+def test_found_posts_can_be_forgotten_and_a_spreadsheets_spelling_undone(location):
+    with Corpus(location, create=True) as corpus:
+        corpus.add(rows("soup", "bread", "tea"))
+        assert corpus.forget(corpus.search("soup")).removed == corpus.forget("2.0").removed == 1
+        assert corpus.allow_again("2") == ["2"]
+        corpus.add(rows("soup", "bread", "tea"))
+        assert ids(corpus) == "23"

@@ -242,3 +242,10 @@ def test_a_name_is_one_concept_in_every_language(corpus):
         ["es", "it"],
         ["it", "es"],
     )
+
+
+def test_an_iterator_of_authors_is_refused_and_does_not_select_everyone(tmp_path):
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add([{"text": "soup", "author": "ada"}, {"text": "bread", "author": "bo"}])
+        with pytest.raises(TkrError, match="Give author as a list"):
+            corpus.size(author=map(str.lower, ["Ada"]))
