@@ -57,7 +57,7 @@ def _bars(axes: Any, values: Sequence[tuple[object, float]], unit: str, form: st
         axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
 
 
-def _of_concepts(results: Sequence[Summary | Side]) -> Figure | None:
+def _concepts_figure(results: Sequence[Summary | Side]) -> Figure | None:
     if not (shown := [each for each in results if each.concepts][:_MOST_PANELS]):
         return None
     heights = [_AROUND + _PER_BAR * min(len(each.concepts), _MOST_BARS) for each in shown]
@@ -71,7 +71,7 @@ def _of_concepts(results: Sequence[Summary | Side]) -> Figure | None:
     return figure
 
 
-def _of_counts(tally: Tally) -> Figure | None:
+def _counts_figure(tally: Tally) -> Figure | None:
     if not tally.counts:
         return None
     shown = tally.counts if tally.is_by_time else tally.counts[:_MOST_BARS]
@@ -95,7 +95,7 @@ def _of_counts(tally: Tally) -> Figure | None:
     return figure
 
 
-def _of_themes(found: Themes) -> Figure | None:
+def _themes_figure(found: Themes) -> Figure | None:
     if not (shown := found.themes[:_MOST_BARS]):
         return None
     figure = Figure(figsize=(_WIDTH, _AROUND + _PER_BAR * len(shown)))
@@ -122,9 +122,9 @@ def save_plot(result: Plottable, path: Path) -> bool:
     with rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         if isinstance(result, Tally):
-            figure = _of_counts(result)
+            figure = _counts_figure(result)
         else:
-            figure = _of_themes(result) if isinstance(result, Themes) else _of_concepts(result)
+            figure = _themes_figure(result) if isinstance(result, Themes) else _concepts_figure(result)
         if figure:
             with whole_or_nothing(path) as file:
                 figure.savefig(file, format=path.suffix[1:].lower())

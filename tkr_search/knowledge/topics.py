@@ -130,7 +130,7 @@ class Lookup:
             hits += self._store.search(within._replace(terms=own_terms), _COPIES_SOUGHT)
         return list(dict.fromkeys(hit.analysis for hit in hits if is_same_post(post, hit)))
 
-    def _of_hashtag(self, hashtag: str, post: Hit, origin: TopicOrigin) -> list[TopicConcepts]:
+    def _hashtag_topic(self, hashtag: str, post: Hit, origin: TopicOrigin) -> list[TopicConcepts]:
         selection = Selection(hashtag)
         if not self._count(selection, 0).posts:
             return []
@@ -149,12 +149,12 @@ class Lookup:
     def by_hashtags(self, post: Hit) -> list[TopicConcepts]:
         """A topic for each of the post's own hashtags that other posts have."""
         hashtags = post.analysis.hashtags[:_MOST_TOPICS]
-        return [found for tag in hashtags for found in self._of_hashtag(tag, post, "hashtag")]
+        return [found for tag in hashtags for found in self._hashtag_topic(tag, post, "hashtag")]
 
     def by_phrase(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
         """The topic of the hashtag that the extractor's phrase would make, if other posts have it."""
         key = run_together(hashtag_key(phrase or ""))
-        found = self._of_hashtag(key, post, "extractor") if key else []
+        found = self._hashtag_topic(key, post, "extractor") if key else []
         return [each for each in found if each.topic.posts >= _FEWEST_TEXTS_IF_INFERRED]
 
     def by_search(self, post: Hit, phrase: str | None) -> list[TopicConcepts]:
