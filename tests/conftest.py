@@ -1,6 +1,7 @@
 """Fixtures for all tests. Every post written in a test is invented."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -155,6 +156,7 @@ def tkr(tmp_path, monkeypatch, capfd):
     from tkr_search.commands import main
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("tkr.hashtags"), "propagate", True)  # a server turns it off
 
     def run(*arguments):
         capfd.readouterr()

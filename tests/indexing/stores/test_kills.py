@@ -22,11 +22,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threade
 
 def was_killed(location, change, steps):
     """Runs the change in a process that dies at its so-manyth SQL statement or request to the server."""
+    taken, connect, retry = count(), store.connect, Server._with_retries
     if child := os.fork():
         status = os.waitpid(child, 0)[1]
         assert status in (0, signal.SIGKILL)
         return bool(status)
-    taken, connect, persist = count(), store.connect, Server._persist
 
     def step(*_):
         if next(taken) == steps:
@@ -37,7 +37,7 @@ def was_killed(location, change, steps):
         return db
 
     try:
-        store.connect, Server._persist = traced, lambda *arguments: step() or persist(*arguments)
+        store.connect, Server._with_retries = traced, lambda *arguments: step() or retry(*arguments)
         change(Corpus(location))
         os._exit(0)
     finally:

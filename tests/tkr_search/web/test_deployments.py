@@ -73,7 +73,7 @@ def test_the_token_behind_a_tls_proxy(visit, spawn_tkr, example_store, tiny_enco
         expect(page.locator(".more")).to_contain_text("10 of 25 posts")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download CSV").click()
-        assert download.value.path().read_text().count("\n") == 25
+        assert download.value.path().read_text().count("\n") == 1 + 25
 
 
 def test_a_first_download_that_is_slow_or_fails(visit, spawn_tkr, example_store, tiny_encoder, tmp_path):
