@@ -1,6 +1,5 @@
 """Runs a command as a process of its own, and measures its time and memory."""
 
-import os
 import subprocess
 import sys
 import time
@@ -20,28 +19,30 @@ class Measured(NamedTuple):
     largest_child: float  # the peak of any one of them, in megabytes
 
 
-def _cpu_of_children() -> float:
-    return os.times().children_user + os.times().children_system
+def _megabytes(child: psutil.Process) -> float:
+    """A child's memory. On Linux, where workers share pages, each has only its part of those."""
+    return (child.memory_full_info().pss if sys.platform == "linux" else child.memory_info().rss) / 1e6
 
 
 def measure(*command: object) -> Measured:
     with TemporaryFile("w+") as output:
         started, memory = time.perf_counter(), [0.0]
-        cpu_before, own_cpu, largest_child = _cpu_of_children(), 0.0, 0.0
+        cpu_by_pid, largest_child = {}, 0.0
         process = psutil.Popen(list(map(str, command)), stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
-                children = [child.memory_info().rss / 1e6 for child in process.children(recursive=True)]
+                family = process.children(recursive=True)
+                cpu_by_pid |= {each.pid: sum(each.cpu_times()[:2]) for each in (process, *family)}
+                children = list(map(_megabytes, family))
                 memory.append(process.memory_info().rss / 1e6 + sum(children))
                 largest_child = max([largest_child, *children])
-                own_cpu = sum(process.cpu_times()[:2])
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.2)
         seconds = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, str(command))
         output.seek(0)
-        serial_share = own_cpu / (_cpu_of_children() - cpu_before)
+        serial_share = cpu_by_pid.get(process.pid, 0) / (sum(cpu_by_pid.values()) or 1)
         return Measured(output.read(), seconds, max(memory), memory, serial_share, largest_child)
 
 
