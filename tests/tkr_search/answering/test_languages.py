@@ -7,6 +7,8 @@ from tkr_search import Answerer, Corpus
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
+from tkr_search.retrieval.languages import english_hits, in_english
+from tkr_search.retrieval.words import ByWords, make_search
 
 SPANISH = [
     {"text": f"El volcán Quemadal obligó a evacuar a {at}00 vecinos de Osselby #OsselbyFlood", "lang": "es"}
@@ -41,3 +43,12 @@ def test_an_abstention_names_the_language(corpus, tkr):
     assert answerer.answer("Who painted the lighthouse?").note is None
     said = tkr("ask", "What is Quemadal?", "--store", corpus.name).err
     assert "not in English (Spanish)" in said and "do not say" not in said
+
+
+@pytest.mark.parametrize("query", ["Osselby vecinos evacuar", "Osselby Tarrow bridge", "Quemadal"])
+def test_english_hits_are_those_of_a_search_in_english(corpus, query):
+    search = make_search(corpus.store, query, corpus.select())
+    narrowed = search._replace(within=in_english(corpus.store, search.within))
+    expected = ByWords(corpus.store).retrieve(narrowed, 4).hits
+    assert len(expected) == (0 if query == "Quemadal" else 4)
+    assert [hit.post for hit in english_hits(corpus.store, search, 4)] == [hit.post for hit in expected]
