@@ -12,7 +12,7 @@ Value = str | int | float | bool
 LARGEST_EXACT_FLOAT = 2**53
 # A store keeps a column for each of the parts, and the details together.
 PARTS = ("id", "text", "author", "created_at", "lang", "platform_id")
-_DETAILS = ("language", "fields", "aliases", "repost_of", "computed")
+_DETAILS = ("language", "fields", "aliases", "repost_of", "computed", "reply_to", "quote", "links", "chat")
 _BETWEEN_WORDS = re.compile(r"[\s\x00-\x1f_-]+")
 # As a spreadsheet leaves a long number: 1.23457E+18, that written out, or only its first 15 digits.
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|(?:\d{6,}0{6}|\d{15}00+)(?:[.,]0+)?")
@@ -30,6 +30,14 @@ def field_key(name: str) -> str:
     return _BETWEEN_WORDS.sub("_", name.strip().lower())
 
 
+class Quote(NamedTuple):
+    """The post that another quotes, as far as the file gave it. It is never the quoting author's words."""
+
+    id: str | None = None
+    author: str | None = None
+    text: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Post:
     """One post. Two are equal if all of these are.
@@ -40,6 +48,14 @@ class Post:
 
     `fields` are the record's other values, and `computed` names those that a `--store-as` wrote. `aliases`
     are the author's other names. `repost_of` is the `platform_id` of the post that this one passes on.
+    `links` are the expanded addresses of its links.
+
+    `reply_to` is the parent's id as the file gave it, with no platform before it, and so is `quote.id`. It
+    names the post whose `id` it is, or whose `platform_id` is or ends in it, within the same platform and
+    chat. Both are read from the reply's own `platform_id`, which is "PLATFORM:ID", "PLATFORM:CHAT/ID" where
+    each chat numbers its own posts, or a URI. A post without one looks among the others without one that have
+    the same `chat`: a plain table's chat or channel, set only if ids start again in each. Reddit's "t1_" or
+    "t3_" may stand before the id.
     """
 
     id: str
@@ -53,6 +69,10 @@ class Post:
     aliases: tuple[str, ...] = ()
     repost_of: str | None = None
     computed: tuple[str, ...] = ()
+    reply_to: str | None = None
+    quote: Quote | None = None
+    links: tuple[str, ...] = ()
+    chat: str | None = None
 
     def __eq__(self, other: object) -> bool:
         """A post that a search found equals the same post from anywhere else."""
@@ -64,10 +84,12 @@ class Post:
     @classmethod
     def from_stored(cls, parts: Any, details: dict[str, Any]) -> "Post":
         """Makes a post from its `parts` and `details`, after they have been through JSON."""
-        lists: dict[str, Any] = {
-            name: tuple(details[name]) for name in ("aliases", "computed") if name in details
+        typed: dict[str, Any] = {
+            name: tuple(details[name]) for name in ("aliases", "computed", "links") if name in details
         }
-        return cls(*parts, **details | lists)
+        if "quote" in details:
+            typed["quote"] = Quote(**details["quote"])
+        return cls(*parts, **details | typed)
 
     @property
     def parts(self) -> tuple[Any, ...]:
@@ -75,8 +97,9 @@ class Post:
 
     @property
     def details(self) -> dict[str, Any]:
-        """The values other than `parts` that are set, by name."""
-        return {name: value for name in _DETAILS if (value := getattr(self, name))}
+        """The values other than `parts` that are set, by name, as JSON takes them."""
+        details = {name: value for name in _DETAILS if (value := getattr(self, name))}
+        return details | {"quote": self.quote._asdict()} if self.quote else details
 
     @property
     def key(self) -> str:
@@ -113,6 +136,10 @@ def reconciled(stored: Post, new: Post) -> Post:
         with_fields(stored, new.fields, new.computed),
         aliases=tuple(sorted({*stored.aliases, *new.aliases})),
         repost_of=new.repost_of or stored.repost_of,
+        reply_to=new.reply_to or stored.reply_to,
+        quote=new.quote or stored.quote,
+        links=new.links or stored.links,
+        chat=new.chat or stored.chat,
         **_newer_parts(stored, new),
     )
     return stored if new == stored else new
