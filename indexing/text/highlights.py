@@ -4,21 +4,24 @@ from collections.abc import Collection, Iterator
 
 import regex
 
-from tkr_search.indexing.text.cleanup import content_places, fold, without_accents
+from tkr_search.indexing.text.cleanup import content_places, decode_entities, fold, without_accents
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.segmentation import segment
 from tkr_search.indexing.text.spellings import words_key
+from tkr_search.indexing.text.symbols import SYMBOL
 from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, is_unspaced
 
 Mark = tuple[int, int]
-_TOKEN = regex.compile(r"&#?\w+;(*SKIP)(*FAIL)|[#＃@]\w+|[\p{L}\p{M}\p{N}]+")
+_TOKEN = regex.compile(
+    rf"\p{{L}}{{1,30}}+&amp;\p{{L}}+|&#?\w+;(*SKIP)(*FAIL)|{SYMBOL.pattern}|[#＃@]\w+|[\p{{L}}\p{{M}}\p{{N}}]+"
+)
 _WITHIN_A_NAME = regex.compile(r"(?:[ .'’&-]|&amp;){1,3}")
 _LONGEST_CONCEPT = 6  # words
 _MOST_MARKS = 50
 
 
 def _tokens(text: str) -> list[regex.Match]:
-    """Words, hashtags and handles, but not the parts of links."""
+    """Words, symbols, hashtags and handles, but not the parts of links."""
     places = set(content_places(text, keep_markers=True))
     return [token for token in _TOKEN.finditer(text) if token.start() in places]
 
@@ -26,13 +29,18 @@ def _tokens(text: str) -> list[regex.Match]:
 def _term_marks(tokens: list[regex.Match], language: str, terms: Collection[str]) -> Iterator[Mark]:
     """The places of the tokens that hold a search term."""
     for token in tokens:
-        own = indexed_terms(token[0], language)
+        own = indexed_terms(decode_entities(token[0]), language)
         own += hashtag_terms(hashtag_key(token[0])) if token[0][0] in "#＃" else []
         for term in (each for each in own if each in terms):
             if is_unspaced(term) and (at := token[0].find(term)) >= 0:
                 yield token.start() + at, token.start() + at + len(term)
             else:
                 yield token.span()
+
+
+def _spelling(token: regex.Match) -> str:
+    written = token["name"] if token["host"] else decode_entities(token[0])
+    return fold(written).lstrip("#@").replace("_", "")
 
 
 def _concept_marks(tokens: list[regex.Match], language: str, keys: Collection[str]) -> Iterator[Mark]:
@@ -42,7 +50,7 @@ def _concept_marks(tokens: list[regex.Match], language: str, keys: Collection[st
         for token in tokens[at : at + _LONGEST_CONCEPT]:
             if words and not _WITHIN_A_NAME.fullmatch(token.string, end, token.start()):
                 break
-            words, end = words + fold(token[0]).lstrip("#@").replace("_", ""), token.end()
+            words, end = words + _spelling(token), token.end()
             if words_key(words, language) in keys or without_accents(words) in keys:
                 yield first.start(), end
 

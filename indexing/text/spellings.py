@@ -73,7 +73,8 @@ def run_together(words: str) -> str:
 
 def words_key(words: str, language: str = "en") -> str:
     """The concept key of these words in a post of that language."""
-    return without_accents(uninflected(run_together(words), language))
+    key = run_together(words)
+    return key if key.startswith("$") else without_accents(uninflected(key, language))
 
 
 def keyed(words: str, language: str) -> tuple[str, str]:

@@ -1,10 +1,11 @@
 """Search terms. Both stores index exactly these, so a search matches the same posts in each."""
 
+import string
 from itertools import filterfalse
 
 import regex
 
-from tkr_search.indexing.text.cleanup import fold, without_accents, without_links
+from tkr_search.indexing.text.cleanup import decode_entities, fold, without_accents, without_links
 from tkr_search.indexing.text.hashtags import (
     GLUED_HASHTAGS,
     LONGEST_HASHTAG,
@@ -13,6 +14,7 @@ from tkr_search.indexing.text.hashtags import (
     is_hashtag,
 )
 from tkr_search.indexing.text.spellings import STEMMED_LANGUAGES, stems
+from tkr_search.indexing.text.symbols import SKIN_TONE, SYMBOL, may_hold_symbol
 
 # Scripts that put no spaces between words, or glue particles to them.
 _UNSPACED = regex.compile(
@@ -21,6 +23,10 @@ _UNSPACED = regex.compile(
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
 _LONGEST_GRAM = 3
+# A store would split a term at punctuation, but not at its full-width form.
+_UNSPLIT = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation if mark not in "#_"}
+_UNSPLIT |= dict.fromkeys([*range(ord(" ") + 1), 0x7F], ord("#"))
+_STYLE = regex.compile(r"[\ufe0e\ufe0f]")
 
 
 def _words(text: str) -> list[str]:
@@ -55,11 +61,32 @@ def word_terms(text: str) -> list[str]:
     return _stems(words) + [gram for run in runs for gram in _grams(run, min(len(run), _LONGEST_GRAM))]
 
 
-def indexed_terms(text: str, language: str) -> list[str]:
-    """The terms that a post's text is indexed by.
+def _symbol_term(symbol: regex.Match) -> str:
+    if symbol["emoji"]:
+        return _STYLE.sub("", symbol[0]).translate(_UNSPLIT)
+    spelling = without_accents(fold(symbol[0]))
+    return (f"@{spelling.lstrip('@')}" if symbol["handle"] else spelling).translate(_UNSPLIT)
 
-    They are `word_terms`, the shorter pieces of unspaced text, and the stems in the text's own language.
+
+def indexed_terms(text: str, language: str) -> list[str]:
+    """The terms that a post's text is indexed by: its symbols, and its words but not a handle's host.
+
+    An emoji with a skin tone is also found without it.
     """
+    if not may_hold_symbol(text):
+        return _indexed_words(text, language)
+    symbols = [_symbol_term(symbol) for symbol in SYMBOL.finditer(text)]
+    without_hosts = SYMBOL.sub(lambda symbol: f" {symbol['name']} " if symbol["host"] else symbol[0], text)
+    terms = [
+        *symbols,
+        *(SKIN_TONE.sub("", term) for term in symbols),
+        *_indexed_words(without_hosts, language),
+    ]
+    return list(dict.fromkeys(terms + word_terms(SYMBOL.sub(" ", text))))  # as the 500 of "S&P500"
+
+
+def _indexed_words(text: str, language: str) -> list[str]:
+    """`word_terms`, the shorter pieces of unspaced text, and the stems in the text's own language."""
     if language == "en" and text.isascii():
         return _stems(_words(text.lower()))
     words, runs = _words_and_runs(text)
@@ -73,7 +100,7 @@ def _own_stems(words: list[str], language: str) -> list[str]:
 
 
 def hashtag_term(key: str) -> str:
-    return f"#{key}"
+    return f"#{key if key.isalnum() else key.translate(_UNSPLIT)}"
 
 
 def hashtag_terms(key: str) -> list[str]:
@@ -82,23 +109,26 @@ def hashtag_terms(key: str) -> list[str]:
     return [hashtag_term(key)] if plain == key else [hashtag_term(key), f"_{hashtag_term(plain)}"]
 
 
-def _tags_and_words(query: str) -> tuple[list[str], str]:
-    not_hashtags = GLUED_HASHTAGS.sub(
-        lambda run: " ".join(filterfalse(is_hashtag, run.captures("tag"))), query
+def _query_parts(query: str) -> tuple[list[str], list[str], str]:
+    """A query's hashtags, the terms of its symbols, and its other words."""
+    query = without_links(decode_entities(query))
+    rest = GLUED_HASHTAGS.sub(
+        lambda run: f" {' '.join(filterfalse(is_hashtag, run.captures('tag')))} ", query
     )
-    return list(map(hashtag_key, find_hashtags(query))), without_links(not_hashtags)
+    symbols = list(map(_symbol_term, SYMBOL.finditer(rest)))
+    return list(map(hashtag_key, find_hashtags(query))), symbols, SYMBOL.sub(" ", rest)
 
 
 def query_terms(query: str) -> tuple[str, ...]:
-    """The search terms of a query: its words' stems, and its hashtags with "#". It has no operators."""
-    tags, words = _tags_and_words(query)
-    return tuple(dict.fromkeys([*map(hashtag_term, tags), *word_terms(words)]))
+    """The search terms of a query: its hashtags with "#", its symbols, and its words' stems."""
+    tags, symbols, words = _query_parts(query)
+    return tuple(dict.fromkeys([*map(hashtag_term, tags), *symbols, *word_terms(words)]))
 
 
 def other_terms(query: str) -> dict[str, list[str]]:
     """The alternatives to each term of a query: its stems in other languages, or a hashtag with other
     accents."""
-    tags, words = _tags_and_words(query)
+    tags, _, words = _query_parts(query)
     plain = {hashtag_term(tag): hashtag_term(without_accents(tag)) for tag in tags}
     others = {term: [bare, f"_{bare}"] for term, bare in plain.items()}
     for word in _words(fold(words)):

@@ -13,11 +13,16 @@ from tkr_search.indexing.text.segmentation import segment, split_run_together
 from tkr_search.indexing.text.spacy_rules import split_by_rules, split_with_spacy
 from tkr_search.indexing.text.spellings import GUESSED, run_together
 from tkr_search.indexing.text.stop_words import PLACEHOLDERS, stop_words
+from tkr_search.indexing.text.symbols import CASHTAG, HOST
 
 # Anything longer is no word, and spaCy's time grows with the square of a word's length.
 _LONGEST_WORD = 60
-HANDLE = regex.compile(r"(?<![\w@])[@＠](?P<tag>\w{1,40})(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[\w-]+)*\.social)?")
-_TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{HANDLE.pattern}")
+# In "@Ann.Good news" and "@ann.Good news" the handle is "ann": one with dots and no host is in lower case.
+_HANDLE = (
+    rf"(?<![\w@])[@＠](?:(?P<tag>\w[\w-]{{0,39}}(?:\.\w{{1,40}}){{0,3}}?)(?i:{HOST})"
+    r"|(?P<tag>[a-z0-9_]{1,40}(?:\.[a-z0-9_]{1,40}){1,3}\b|\w{1,40}))"
+)
+_TAG = regex.compile(f"{GLUED_HASHTAGS.pattern}|{_HANDLE}|(?P<cashtag>{CASHTAG.pattern})")
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'&.][\p{L}\p{M}\p{N}]+)*\.?")
 _PUNCTUATION = regex.compile(r"([^\p{L}\p{M}\p{N}'&.,/:$%<>@-]+|\.{2,}|-{2,}|(?<!\d)[,:])")
 _NOISE = re.compile(
@@ -31,6 +36,7 @@ _ELIDED = regex.compile(
     r"(?i)(?<!\p{L})(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|(?:a|da|de|ne|su)ll|quest)['’](?=\p{L})"
 )
 _ELIDING_LANGUAGES = ("fr", "it", "ca")
+_WITHIN_A_TAG = re.compile(r"[!-/:-@，：]")  # of a long handle, or a topic
 _DOTTED = re.compile(r"[a-z](?:\.[a-z])+")  # "u.s."
 _PLACEHOLDER = re.compile(r"<\w+>|\[(?:url|user|link)\]|\b(?:HTTP)?URL\b|@?USER\d*\b")
 
@@ -41,7 +47,7 @@ class Kind(IntEnum):
     INITIAL = 2  # the "J." of a name
     STOP = 3
     WORD = 4
-    TAG = 5  # a hashtag, handle or run-together word, already in words
+    TAG = 5  # a hashtag, cashtag, handle or run-together word, already in words
 
 
 class Token(NamedTuple):
@@ -73,6 +79,8 @@ def _is_stop_word(word: str, language: str) -> bool:
 def _tag_token(tag: str, is_handle: bool, language: str) -> Token:
     if not is_hashtag(tag):
         return BREAK
+    if not tag.isalnum():
+        tag = _WITHIN_A_TAG.sub("_", tag)
     words = _VANITY.sub("", tag_words(tag)) if is_handle else tag_words(tag)
     key = run_together(words)
     is_placeholder = is_handle and key.rstrip("0123456789") in PLACEHOLDERS
@@ -126,5 +134,7 @@ def tokenize(chunk: str, language: str = "en") -> tuple[Token, ...]:
     for match in _TAG.finditer(chunk):
         tokens += _prose_tokens(chunk[position : match.start()], language)
         tokens += [_tag_token(tag, match[0][0] in "@＠", language) for tag in match.captures("tag")]
+        if match["cashtag"]:
+            tokens.append(Token(match[0].lower(), Kind.TAG))
         position = match.end()
     return (*tokens, *_prose_tokens(chunk[position:], language))

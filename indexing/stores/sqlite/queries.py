@@ -1,6 +1,5 @@
 """The SQL of every read, and the rows that hold posts."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -50,15 +49,9 @@ def to_hit(row: Sequence[Any]) -> Hit:
     )
 
 
-def _hashtag_term(hashtag: str) -> str:
-    """The hashtag's search term, with "#" for any punctuation, at which FTS5 would split it into real
-    terms."""
-    return hashtag_term(re.sub(r"[^\w\x80-\U0010ffff]", "#", hashtag))
-
-
 def _fts_query(selection: Selection, *more_terms: str) -> str:
     """The selection's terms and hashtag in FTS5's query syntax."""
-    hashtags = [_hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
+    hashtags = [hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
     return " AND ".join(
         "("
         + " OR ".join('"' + one.replace('"', '""').replace("\0", " ") + '"' for one in term.split(EITHER))
