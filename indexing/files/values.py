@@ -10,6 +10,8 @@ from typing import Any
 from tkr_search.indexing.post import LARGEST_EXACT_FLOAT
 
 _SEPARATORS = re.compile(r"[\s_\ufeff-]+")
+_WORD = re.compile(r"[A-Z]+(?![^\WA-Z_0-9])|[A-Z]?[^\WA-Z_0-9]+")
+NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -17,6 +19,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def plain_name(name: object) -> str:
     """A name in lower case without separators, so that `Tweet ID`, `tweet_id` and `tweetId` are equal."""
     return _SEPARATORS.sub("", str(name)).lower()
+
+
+@lru_cache(maxsize=1024)
+def name_words(key: object) -> frozenset[str]:
+    """The words of a key in lower case: "user" and "id" for both `userId` and `User ID`."""
+    return frozenset(word.lower() for word in _WORD.findall(str(key).replace("URLs", "Urls")))
 
 
 def is_empty(value: object) -> bool:

@@ -14,9 +14,18 @@ from typing import Any, NamedTuple
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files.items import ReadOptions
 from tkr_search.indexing.files.tables import Wanted
-from tkr_search.indexing.files.values import as_id, as_text, dig, is_empty, pick, plain_name
+from tkr_search.indexing.files.values import (
+    NO_VALUE,
+    as_id,
+    as_text,
+    dig,
+    is_empty,
+    name_words,
+    pick,
+    plain_name,
+)
 from tkr_search.indexing.formats import twitter
-from tkr_search.indexing.formats.draft import Draft, other_fields
+from tkr_search.indexing.formats.draft import Draft, account_name, bare_id, other_fields
 from tkr_search.indexing.formats.escapes import unescaped
 from tkr_search.indexing.post import field_key
 from tkr_search.indexing.text.cleanup import is_native_retweet
@@ -48,7 +57,6 @@ _TIME = _names(
 _LANG = _names("lang language tweet_language")
 _ERROR_MARKS = _names("error errors code status status_code level")
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\WA-Z_0-9]+")
 _POST_WORDS = _words("tweet tweeted post status message comment toot")
 _FILLING = _POST_WORDS | _words("of the at on str data legacy twitter")
 _HANDLE = _words("username screen screenname handle acct unique")
@@ -87,7 +95,6 @@ _NOT_THE_POST = _words(
 )
 _TWARC_CSV = "referenced_tweets.retweeted.id"
 
-NO_VALUE = ("NA", "N/A", "NaN", "nan", "NaT", "None", "null", "NULL")
 _NO_RETWEET = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _DATE_WITH_A_TIME = re.compile(r"(?=.{0,40}\d{4})(?=.{6,30}\d:\d\d)[\w ,:./+-]{14,40}")
@@ -95,7 +102,6 @@ _DATE_WITH_A_TIME = re.compile(r"(?=.{0,40}\d{4})(?=.{6,30}\d:\d\d)[\w ,:./+-]{1
 _ZONE_NAME = re.compile(r"(?<=:\d\d) (?![AP]M$|UTC$|GMT$)[^\W\d][^\d]+$")
 _SURE_ZONE = re.compile(r"[+-]\d|UTC|GMT|[A-Z][a-z]+/[A-Z]|[A-Z]{1,2}[SDE]T$")
 _TWEET_ID = re.compile(r"[1-9][0-9]{16,18}")
-_GUARDED_NUMBER = re.compile(r"(?:x|'|ID:)(\d{17,})|(\d{17,})\.0")
 _IDS_THAT_PROVE_ROUNDING = 200
 
 
@@ -188,12 +194,6 @@ def unread_texts(fields: dict[str, Any]) -> list[str]:
     read = [fields[key] for key in guess_columns(tuple(fields)).text]
     likely = {key: value for key, value in fields.items() if plain_name(key) in _LIKELY_TEXT}
     return [key for key, value in likely.items() if isinstance(value, str) and value and value not in read]
-
-
-@lru_cache(maxsize=1024)
-def name_words(key: object) -> frozenset[str]:
-    """The words of a key in lower case: "user" and "id" for both `userId` and `User ID`."""
-    return frozenset(word.lower() for word in _WORD.findall(str(key)))
 
 
 def _place(key: str, listed: tuple[str, ...]) -> int:
@@ -340,13 +340,6 @@ class TweetIds:
         return f"twitter:{digits}"
 
 
-def _bare_id(value: object) -> str | None:
-    """An id without what R, spreadsheets and pandas add to a long number."""
-    given = as_id(value)
-    guarded = _GUARDED_NUMBER.fullmatch(given) if given and not given.isdigit() else None
-    return guarded[1] or guarded[2] if guarded else given
-
-
 def _id_key(fields: dict[str, Any], columns: Columns) -> str | None:
     """The key of the post's id. Beside a `tweet_id`, a short `id` only numbers the rows."""
     key = _first_key(fields, columns.id)
@@ -455,7 +448,7 @@ def plain_draft(fields: dict[str, Any], columns: Columns, ids: TweetIds) -> Draf
         _refuse_rivals(fields, columns.text, text)
     id_key, lang_key = _id_key(fields, columns), _first_key(fields, columns.lang)
     time = _row_time(fields, columns)
-    post_id = _bare_id(fields[id_key]) if id_key else None
+    post_id = bare_id(fields[id_key]) if id_key else None
     is_ours, platform_id = _given_platform_id(fields)
     if not is_ours:
         is_uri = post_id and post_id.startswith("at://")
@@ -468,7 +461,7 @@ def plain_draft(fields: dict[str, Any], columns: Columns, ids: TweetIds) -> Draf
     found = Draft(
         post_id,
         unescaped(text) if isinstance(text, str) and not is_ours else text,
-        _account_name(author),
+        account_name(author),
         time.value,
         fields[lang_key] if lang_key and fields[lang_key] not in NO_VALUE else None,
         platform_id,
@@ -504,15 +497,9 @@ def _used_keys(
 
 def _author_number(fields: dict[str, Any], columns: Columns) -> list[str]:
     """The author's number if it is exact: a placeholder or a rounded one would make two people one."""
-    number = _bare_id(fields[columns.author_id[0]]) or ""
+    number = bare_id(fields[columns.author_id[0]]) or ""
     is_rounded = len(number) > twitter.SPREADSHEET_DIGITS and number.endswith("000")
     return [number] if number.isdecimal() and number.strip("0") and not is_rounded else []
-
-
-def _account_name(value: object) -> object:
-    if isinstance(value, dict):
-        return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
-    return value
 
 
 def _refuse_rivals(fields: dict[str, Any], keys: tuple[str, ...], text: object) -> None:
@@ -551,7 +538,7 @@ def _with_tweet_details(draft: Draft, fields: dict[str, Any], columns: Columns) 
         text=text,
         platform_id=twitter.first_version(draft.id, history) if history else draft.platform_id,
         fields={name: value for name, value in common.items() if name not in own} | dict(draft.fields),
-        repost_of=twitter.platform_id(_bare_id(original_id)) if is_retweet else None,
+        repost_of=twitter.platform_id(bare_id(original_id)) if is_retweet else None,
     )
 
 

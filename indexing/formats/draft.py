@@ -5,9 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tkr_search.indexing.files.values import as_id
+from tkr_search.indexing.files.values import as_id, pick
+from tkr_search.indexing.post import Quote
 from tkr_search.indexing.text.cleanup import without_accents
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
+
+_GUARDED_NUMBER = re.compile(r"(?:x|'|ID: ?)(\d{17,})|(\d{17,})\.0")
+REMOVED = ("[deleted]", "[removed]", "[ Removed by Reddit ]")  # what stands in place of a text or an author
 
 
 class Draft(NamedTuple):
@@ -15,6 +19,9 @@ class Draft(NamedTuple):
 
     With `is_deletion` it is only a notice that the post with its `platform_id` was deleted. `zone` is that of
     a time that names none. `columns` says, for a plain record, which key served for which part.
+
+    `reply_to` is an id, or the draft that this one was nested in. `former` is the record as earlier releases
+    read it, if that gave the post another key.
     """
 
     id: Any
@@ -31,6 +38,31 @@ class Draft(NamedTuple):
     is_deletion: bool = False
     zone: str | None = None
     columns: tuple[tuple[str, str], ...] = ()
+    reply_to: Any = None
+    quote: Quote | None = None
+    links: Sequence[Any] = ()
+    chat: str | None = None
+    former: "Draft | None" = None
+
+
+def bare_id(value: object) -> str | None:
+    """An id without what R, spreadsheets and pandas add to a long number."""
+    given = as_id(value)
+    guarded = _GUARDED_NUMBER.fullmatch(given) if given and not given.isdigit() else None
+    return guarded[1] or guarded[2] if guarded else given
+
+
+def account_name(value: object) -> object:
+    """An author's name, which may lie in an object for the account."""
+    if isinstance(value, dict):
+        return pick(value, "username", "screen_name", "handle", "acct", "unique_id", "name", "id")
+    return value
+
+
+def quote_of(id: object, author: object, text: object, is_private: bool = False) -> Quote | None:
+    """A quote, if there is an id or a text. Of a post that is not public, it keeps only the id."""
+    quote = Quote(as_id(id)) if is_private else Quote(as_id(id), as_id(author), as_text(text) or None)
+    return quote if quote.id or quote.text else None
 
 
 def deletion_notice(platform_id: str | None) -> list[Draft]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tkr_search.indexing.files.values import as_id
-from tkr_search.indexing.formats.draft import Draft
+from tkr_search.indexing.files.values import as_id, dig
+from tkr_search.indexing.formats.draft import Draft, quote_of
 
 MARKS = ("fields",)
 
@@ -11,9 +11,9 @@ MARKS = ("fields",)
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
     if not (isinstance(fields.get("fields"), dict) and fields.keys() >= {"text", "platform_id"}):
         return None
-    aliases, computed = (
+    aliases, computed, links = (
         listed if isinstance(listed := fields.get(name), list | tuple) else ()
-        for name in ("aliases", "computed")
+        for name in ("aliases", "computed", "links")
     )
     return [
         Draft(
@@ -27,5 +27,9 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             aliases=aliases,
             computed=computed,
             repost_of=as_id(fields.get("repost_of")),
+            reply_to=as_id(fields.get("reply_to")),
+            quote=quote_of(*(dig(fields, "quote", part) for part in ("id", "author", "text"))),
+            links=links,
+            chat=as_id(fields.get("chat")),
         )
     ]

@@ -12,6 +12,7 @@ from tkr_search.indexing.files.values import as_id, as_text
 from tkr_search.indexing.formats.columns import unread_texts
 from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.fields import FieldReader
+from tkr_search.indexing.formats.links import kept_links
 from tkr_search.indexing.formats.recognition import Formats
 from tkr_search.indexing.post import ROUNDED_ID, Post, field_key, stand_in_id
 from tkr_search.indexing.times import AmbiguousTime, parse_time, parse_zone, shows_day_first
@@ -112,6 +113,10 @@ class PostMaker:
             aliases=_sorted_names(draft.aliases, but_for=author),
             repost_of=draft.repost_of,
             computed=_sorted_names(draft.computed),
+            reply_to=as_id(draft.reply_to),
+            quote=draft.quote,
+            links=kept_links(draft.links, draft.quote and draft.quote.id) if draft.links else (),
+            chat=draft.chat,
         )
         if self._on_column and draft.columns not in self._columns_told:
             self._columns_told.add(draft.columns)

@@ -10,8 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from tkr_search.indexing.files.values import dig, is_empty, pick, plain_name
-from tkr_search.indexing.formats.columns import NO_VALUE, name_words
+from tkr_search.indexing.files.values import NO_VALUE, dig, is_empty, name_words, pick, plain_name
 
 _Test = Callable[[Any], bool]  # whether a key's value makes its record private
 
