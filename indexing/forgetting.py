@@ -17,20 +17,29 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product, takewhile
 from operator import eq
-from textwrap import shorten
-
-import regex
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import ROUNDED_ID, Post, digest, with_fields
+from tkr_search.indexing.ids import (
+    LONG_ID,
+    as_key,
+    choices_in_words,
+    is_telling_id,
+    other_spelling,
+    plain_id,
+    quoted_accounts,
+    quoted_keys,
+)
+from tkr_search.indexing.post import Post, Quote, digest, with_fields
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names, has_shared_name
 from tkr_search.indexing.stores.labels import (
     COMPUTED,
+    QUOTED,
+    QUOTED_AUTHOR,
     QUOTING,
     REPOST_OF,
     REPOSTED,
@@ -70,11 +79,6 @@ NOTES = _IN_FIELDS, _ON_DISK = ("unswept", "unscrubbed")
 _POSTS_AT_ONCE = 5000
 _NAMES_WITHOUT_CONCEPTS = ("none", "mixed")
 _log = logging.getLogger("tkr")
-_AROUND_AN_ID = regex.compile(r"""^[\s"'“”‘’]+|[\s"'“”‘’,]+$|\p{Cf}""")
-_GUARDED_LONG_NUMBER = re.compile(r"x?(\d{10,})(?:\.0)?")  # as R and spreadsheets write one
-_ROW_NUMBER = re.compile(r"\d{1,9}(?:\.0)?")
-_PLATFORM_ID = re.compile(r"\d{15,}|\w+://.+")
-_MOST_CHOICES = 10
 _MOST_WAITING = 50_000
 _WORK_PER_WIPE = 10  # a wipe goes through the whole store, so a stream spends only a tenth of its time so
 
@@ -111,7 +115,7 @@ def _is_retweet(post: Post) -> bool:
 
 def _original_signs(post: Post) -> Iterator[Sign]:
     text = _words_or_link(post.text)
-    for author in () if _is_retweet(post) else _handles(post):
+    for author in () if _is_retweet(post) or not text else _handles(post):
         yield "whole", author, text
         if _openings(f"{text} ", _FEWEST_WORDS if author else _FEWEST_WORDS_OF_ANYONE):
             yield "commented", author, text
@@ -171,11 +175,6 @@ def _find_retweets(store: Store, originals: Collection[Post]) -> Iterator[Post]:
     yield from (post for post, near in found if near >= _closeness(post, staying))
 
 
-def _is_telling_id(id: str) -> bool:
-    """Whether an id can name a post by itself. Every file has the same row numbers."""
-    return bool(id) and not (_ROW_NUMBER.fullmatch(id) or ROUNDED_ID.fullmatch(id))
-
-
 def _key_mark(key: str) -> str:
     return digest("key", key)
 
@@ -211,7 +210,7 @@ def _marks_left(post: Post) -> Iterator[str]:
     retweet or a field could carry it."""
     yield from map(_key_mark, _own_keys(post))
     yield _content_mark(post, bool(post.platform_id))
-    if _is_telling_id(post.id):
+    if is_telling_id(post.id):
         yield _source_mark(post.id)
     yield from (digest(*sign) for sign in _original_signs(post))
     if not _is_retweet(post) and (words := words_in(post.text)[:_MOST_WORDS]):
@@ -286,8 +285,49 @@ def _spaced(words: Iterable[str]) -> str:
     return f" {' '.join(words)} "
 
 
-def _without_forgotten_fields(posts: Sequence[Post], known: Known) -> list[Post]:
-    """The posts, less their fields that hold a forgotten post's words. An unchanged one is not copied."""
+def _quoted(post: Post) -> Post:
+    """The post that this one quotes, as far as it shows it."""
+    id, author, text = post.quote or Quote()
+    return Post(id or "", text or "", author)
+
+
+def _quoted_marks(post: Post) -> list[str]:
+    """The marks that would name the quoted post or its author."""
+    return [*map(_key_mark, quoted_keys(post)), *map(_author_mark, quoted_accounts(post))]
+
+
+def _quote_marks(post: Post, begun: set[str]) -> Iterator[str]:
+    """The marks of the posts and authors whose words the quote could be."""
+    quoted = _quoted(post)
+    yield from (*_quoted_marks(post), _key_mark(quoted.key), *_original_marks(quoted))
+    if is_telling_id(quoted.id):
+        yield from (_id_mark(quoted.id), _source_mark(quoted.id))
+    if quoted.text:
+        yield from (digest("whole", name, _words_or_link(quoted.text)) for name in _handles(quoted) if name)
+        # Where it says whose they are, a few words that another person also wrote are no reason to drop it.
+        yield from _field_marks(post, "" if quoted.author else "quote", quoted.text, begun)
+
+
+def _without_forgotten_quotes(posts: Sequence[Post], known: Known) -> list[Post]:
+    quoting = {at: post for at, post in enumerate(posts) if post.quote}
+    starts = {start for post in quoting.values() for start in _words_and_starts(_quoted(post).text)[1]}
+    begun = set(known(starts))
+    borne = {at: set(_quote_marks(post, begun)) for at, post in quoting.items()}
+    found = known(set().union(*borne.values()))
+    gone = {at for at, own in borne.items() if any(mark in found for mark in own)}
+    return [_without_quote(post) if at in gone else post for at, post in enumerate(posts)]
+
+
+def _without_quote(post: Post) -> Post:
+    """The post without its quote, and without a field that repeats the quote's text."""
+    text = _quoted(post).text
+    fields = {name: value for name, value in post.fields.items() if not text or value != text}
+    return replace(post, quote=None, fields=fields)
+
+
+def _without_forgotten_words(posts: Sequence[Post], known: Known) -> list[Post]:
+    """The posts, less quotes and fields that hold a forgotten post's words. Unchanged ones are not copied."""
+    posts = _without_forgotten_quotes(posts, known)
     quoting = [(at, *field) for at, post in enumerate(posts) for field in quoting_fields(post).items()]
     begun = set(known({start for _, _, value in quoting for start in _words_and_starts(value)[1]}))
     borne = [set(_field_marks(posts[at], name, value, begun)) for at, name, value in quoting]
@@ -328,7 +368,7 @@ def _note_to_wipe(writer: Writer, requests: Collection[str], has_removed: bool) 
 
 def _without_quotations(store: Store, forgotten: set[str]) -> Iterator[Post]:
     for posts in batched(store.scan(Selection().with_labels(Match((label_span(QUOTING),)))), _POSTS_AT_ONCE):
-        kept = _without_forgotten_fields(posts, forgotten.intersection)
+        kept = _without_forgotten_words(posts, forgotten.intersection)
         yield from (new for new, old in zip(kept, posts, strict=True) if new is not old)
 
 
@@ -354,7 +394,7 @@ def _rewrite(writer: Writer, posts: Iterator[Post]) -> None:
 
 
 def _sweep(store: Store) -> list[str]:
-    """Clears forgotten words from fields. Returns the times of removals whose bytes may remain."""
+    """Clears forgotten words from quotes and fields. Returns the times of removals whose bytes may remain."""
     with store.writer() as writer:
         notes = writer.recall(NOTES)
         if not (requests := notes.get(_IN_FIELDS)):
@@ -412,8 +452,8 @@ class Forgotten:
 class _Request:
     """What one id, author or deletion notice stands for.
 
-    `stored` are its posts in the store, and `kept_out` those that came later or are known from a retweet.
-    `keys` are of posts, and `names` of an author. It also sets the `other_marks`.
+    `stored` are its posts in the store, and `kept_out` those that came later or are known from a retweet
+    or a quote. `keys` are of posts, and `names` of an author. It also sets the `other_marks`.
     """
 
     stored: list[Post] = field(default_factory=list)
@@ -433,12 +473,14 @@ class _Request:
 def _carry_out(store: Store, writer: Writer, requests: Mapping[str, _Request]) -> tuple[int, int]:
     """Removes what the requests name, and returns the numbers of posts and of retweets. The marks are set
     first and the originals go last, so that after a kill the same request finds all that is left."""
-    named = [
-        *_labelled(store, [REPOST_OF], {key for each in requests.values() for key in each.keys}),
-        *_labelled(store, [REPOSTED], {name for each in requests.values() for name in each.names}),
-    ]
+    keys = {key for each in requests.values() for key in each.keys}
+    names = {name for each in requests.values() for name in each.names}
+    named = [*_labelled(store, [REPOST_OF], keys), *_labelled(store, [REPOSTED], names)]
+    quoting = [*_labelled(store, [QUOTED], keys), *_labelled(store, [QUOTED_AUTHOR], names)]
     by_mark = {mark: each for each in requests.values() for mark in each.naming_marks()}
-    for mark, original in {each for retweet in named for each in _carried_originals(retweet)}:
+    shown = {each for retweet in named for each in _carried_originals(retweet)}
+    shown.update((mark, _quoted(post)) for post in quoting for mark in _quoted_marks(post))
+    for mark, original in shown:
         if mark in by_mark:
             by_mark[mark].kept_out.append(original)
     posts = {post.key: post for each in requests.values() for post in each.stored}
@@ -454,62 +496,42 @@ def _carry_out(store: Store, writer: Writer, requests: Mapping[str, _Request]) -
     return len(posts), len(retweets)
 
 
-def _plain_id(given: str) -> str:
-    """The id without what pasting, R and spreadsheets add. "x12" and "1.0" may be ids as they are."""
-    plain = _AROUND_AN_ID.sub("", given)
-    return number[1] if (number := _GUARDED_LONG_NUMBER.fullmatch(plain)) else plain
-
-
-def _as_key(given: str) -> str:
-    """The key of the post, if the id is a platform's or is itself a key."""
-    return f"twitter:{plain}" if (plain := _plain_id(given)).isdigit() else plain
-
-
-def _other_spelling(id: str) -> str:
-    """A row number with the ".0" of a spreadsheet, or without it."""
-    return (id[:-2] if id.endswith(".0") else f"{id}.0") if _ROW_NUMBER.fullmatch(id) else id
-
-
 def _request_name(given: str) -> str:
-    return _key_mark(_as_key(given))
+    return _key_mark(as_key(given))
 
 
 def _require_one_post(id: str, posts: list[Post]) -> None:
     """Raises TkrError unless the posts under one id are versions of one post: the id is a platform's, or it
     is no row number and they have the same author and time."""
     origins = {
-        (post.author, post.created_at) if _is_telling_id(id) and post.author and post.created_at else post.key
+        (post.author, post.created_at) if is_telling_id(id) and post.author and post.created_at else post.key
         for post in posts
     }
-    if len(origins) > 1 and not (_is_telling_id(id) and _PLATFORM_ID.fullmatch(id)):
-        choices = "; ".join(
-            f"{post.key} ({post.author or 'no author'}: {shorten(post.text, 40, placeholder='…')})"
-            for post in posts[:_MOST_CHOICES]
-        )
+    if len(origins) > 1 and not (is_telling_id(id) and LONG_ID.fullmatch(id)):
         raise TkrError(
             f"{len(posts):,} different posts have the id {id}, so nothing was removed. "
-            f"Name the one that you mean by its key: {choices}."
+            f"Name the one that you mean by its key: {choices_in_words(posts)}."
         )
 
 
 def _requests_by_id(store: Store, writer: Writer, ids: Collection[str]) -> dict[str, _Request]:
-    plain = {given: _plain_id(given) for given in ids}
-    spellings = {form for id in plain.values() for form in (id, _other_spelling(id), f"x{id}", f"{id}.0")}
+    plain = {given: plain_id(given) for given in ids}
+    spellings = {form for id in plain.values() for form in (id, other_spelling(id), f"x{id}", f"{id}.0")}
     by_name = defaultdict(list)
-    for post in store.find({*ids, *spellings}, {*plain.values(), *map(_as_key, ids)}):
-        for name in {_plain_id(post.id), post.key, post.key.removeprefix("twitter:")}:
+    for post in store.find({*ids, *spellings}, {*plain.values(), *map(as_key, ids)}):
+        for name in {plain_id(post.id), post.key, post.key.removeprefix("twitter:")}:
             by_name[name].append(post)
     earlier = writer.recall([kind + _request_name(given) for given in ids for kind in (FOR_GOOD, FOR_NOW)])
     requests = {}
     for given, id in plain.items():
         held = earlier.get(FOR_NOW + _request_name(given), [])
         is_repeated = bool(held) or FOR_GOOD + _request_name(given) in earlier
-        posts = by_name[id] or ([] if is_repeated else by_name[_other_spelling(id)])
+        posts = by_name[id] or ([] if is_repeated else by_name[other_spelling(id)])
         _require_one_post(id, posts)
         requests[given] = request = _Request(posts, other_marks=set(() if posts else held))
         if not (posts or is_repeated):  # its post may yet come
-            request.keys = {_as_key(given)}
-            if _is_telling_id(id):
+            request.keys = {as_key(given)}
+            if is_telling_id(id):
                 request.other_marks = {_id_mark(id)}
     return requests
 
@@ -562,7 +584,7 @@ def allow_again(store: Store, ids: Sequence[str], authors: Sequence[str]) -> lis
         made = writer.recall([kind + _request_name(id) for id in ids for kind in kinds])
         for id in ids:
             is_exact = any(kind + _request_name(id) in made for kind in kinds)
-            hashes[id] = _request_name(id if is_exact else _other_spelling(_plain_id(id)))
+            hashes[id] = _request_name(id if is_exact else other_spelling(plain_id(id)))
         undone = _drop_marks(writer, [kind + each for each in hashes.values() for kind in kinds])
     return [name for name in (*ids, *authors) if any(kind + hashes[name] in undone for kind in kinds)]
 
@@ -570,7 +592,7 @@ def allow_again(store: Store, ids: Sequence[str], authors: Sequence[str]) -> lis
 def _tweet_ids(keys: Iterable[str]) -> list[str]:
     """The ids under which a plain table may have given these tweets, with no platform to vouch for them."""
     ids = (key.removeprefix("twitter:") for key in keys if key.startswith("twitter:"))
-    return list(filter(_is_telling_id, ids))
+    return list(filter(is_telling_id, ids))
 
 
 class Screen:
@@ -601,12 +623,7 @@ class Screen:
         self._has_traces |= not state.keys().isdisjoint(NOTES)
         if IN_USE not in state:
             return posts
-
-        def known(sought: Collection[str]) -> Notes:
-            notes = writer.recall(list(sought)).items()
-            heeded = {mark: list(filter(self._is_heeded, requests)) for mark, requests in notes}
-            return {mark: requests for mark, requests in heeded.items() if requests}
-
+        known = partial(self._heeded_marks, writer)
         borne = [(_post_marks(post), _author_marks(post), _original_marks(post)) for post in posts]
         found = known({mark for kinds in borne for own in kinds for mark in own})
         marked = {at for at, kinds in enumerate(borne) if any(mark in found for own in kinds for mark in own)}
@@ -618,7 +635,7 @@ class Screen:
         for mark, original in carried:
             if _content_mark(original, False) not in seen:
                 self._note_kept_out(original, [found[mark]], [])
-        screened: list[Post | str] = [*_without_forgotten_fields(posts, known)]
+        screened: list[Post | str] = [*_without_forgotten_words(posts, known)]
         for at in marked:
             post = posts[at]
             by_post, by_author, by_original = (
@@ -631,6 +648,17 @@ class Screen:
             if _content_mark(post, bool(post.platform_id)) not in seen:
                 self._note_kept_out(post, by_post, by_author)
         return screened
+
+    def without_forgotten_quotes(self, writer: Writer, posts: list[Post]) -> list[Post]:
+        """The posts, less their quotes of forgotten ones. An upgrade makes quotes out of fields."""
+        if not (any(post.quote for post in posts) and writer.recall([IN_USE])):
+            return posts
+        return _without_forgotten_quotes(posts, partial(self._heeded_marks, writer))
+
+    def _heeded_marks(self, writer: Writer, sought: Collection[str]) -> Notes:
+        notes = writer.recall(list(sought)).items()
+        heeded = {mark: list(filter(self._is_heeded, requests)) for mark, requests in notes}
+        return {mark: requests for mark, requests in heeded.items() if requests}
 
     def _is_heeded(self, request: str) -> bool:
         return self._heeds_notices or not request.startswith(BY_NOTICE)

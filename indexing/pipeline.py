@@ -126,10 +126,10 @@ def rebuild(
     store: Store, posts: Iterable[Post], *, workers: int = 0, progress: Callable[[int], None] | None = None
 ) -> int:
     """Fills the store anew with `posts`, which must include all its own. Returns their number."""
-    done = 0
+    done, screen = 0, Screen(store, heeds_notices=False)
     with store.writer(rebuild=True) as writer:
         for batch, found in analyze_batches(cut_into_batches(posts), True, workers):
-            writer.add(_with_analyses(batch.posts, found))
+            writer.add(_with_analyses(screen.without_forgotten_quotes(writer, batch.posts), found))
             done += len(batch.posts)
             if progress:
                 progress(done)

@@ -40,7 +40,7 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Post:
-    """One post. Two are equal if all of these are.
+    """One post. Two are equal if all of these but `table` are.
 
     `created_at` is UTC, spelled 2013-06-21T04:05:00Z, so that times sort as text. `lang` is as the file gave
     it, and `language` the code found at indexing. `platform_id` is set only when a platform vouches for the
@@ -56,6 +56,9 @@ class Post:
     each chat numbers its own posts, or a URI. A post without one looks among the others without one that have
     the same `chat`: a plain table's chat or channel, set only if ids start again in each. Reddit's "t1_" or
     "t3_" may stand before the id.
+
+    `table` is a mark of the file that a post with a short id came from, since such ids recur in other files.
+    Only a store keeps it: it is not compared, and not in the post's JSON.
     """
 
     id: str
@@ -73,6 +76,7 @@ class Post:
     quote: Quote | None = None
     links: tuple[str, ...] = ()
     chat: str | None = None
+    table: str | None = field(default=None, repr=False)
 
     def __eq__(self, other: object) -> bool:
         """A post that a search found equals the same post from anywhere else."""
@@ -98,7 +102,7 @@ class Post:
     @property
     def details(self) -> dict[str, Any]:
         """The values other than `parts` that are set, by name, as JSON takes them."""
-        details = {name: value for name in _DETAILS if (value := getattr(self, name))}
+        details = {name: value for name in (*_DETAILS, "table") if (value := getattr(self, name))}
         return details | {"quote": self.quote._asdict()} if self.quote else details
 
     @property
@@ -116,7 +120,9 @@ class Post:
 
     def as_json(self) -> dict[str, Any]:
         parts = dict(zip(PARTS, self.parts, strict=True))
-        return parts | {"language": None, "fields": {}} | self.details
+        details = self.details
+        details.pop("table", None)
+        return parts | {"language": None, "fields": {}} | details
 
 
 def stand_in_id(text: str, author: str | None, created_at: str | None) -> str:
@@ -131,18 +137,35 @@ def reconciled(stored: Post, new: Post) -> Post:
     same text, each fills in what the other lacks, and a field takes its new value.
     """
     if _is_earlier_version(new, stored) or (new.text != stored.text and _is_cut_from(new.text, stored.text)):
-        return stored
+        new = replace(stored, **_conversation(new, stored))
+        return stored if new == stored else new
     new = replace(
         with_fields(stored, new.fields, new.computed),
         aliases=tuple(sorted({*stored.aliases, *new.aliases})),
         repost_of=new.repost_of or stored.repost_of,
-        reply_to=new.reply_to or stored.reply_to,
-        quote=new.quote or stored.quote,
-        links=new.links or stored.links,
-        chat=new.chat or stored.chat,
+        table=stored.table or new.table,
+        **_conversation(stored, new),
         **_newer_parts(stored, new),
     )
-    return stored if new == stored else new
+    return stored if new == stored and new.table == stored.table else new
+
+
+def _conversation(older: Post, newer: Post) -> dict[str, Any]:
+    """The newer post's parent, quote, links and chat, and the older one's where it lacks them."""
+    has_same_links = older.text == newer.text or _is_cut_from(older.text, newer.text)
+    return {
+        "reply_to": newer.reply_to or older.reply_to,
+        "quote": _fuller_quote(older.quote, newer.quote),
+        "links": newer.links or (older.links if has_same_links else ()),
+        "chat": newer.chat or older.chat,
+    }
+
+
+def _fuller_quote(older: Quote | None, newer: Quote | None) -> Quote | None:
+    if not (older and newer) or (older.id and newer.id and older.id != newer.id):
+        return newer or older
+    text = older.text if _is_cut_from(newer.text or "", older.text or "") else newer.text or older.text
+    return Quote(newer.id or older.id, newer.author or older.author, text)
 
 
 def with_fields(post: Post, fields: Mapping[str, Value], computed: Collection[str] = ()) -> Post:

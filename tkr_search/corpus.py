@@ -36,6 +36,7 @@ from tkr_search.selection import (
 )
 from tkr_search.tables import Listing, as_frame, as_row
 from tkr_search.themes import MOST_THEMES, Themes
+from tkr_search.threads import Thread, find_post, thread_of
 
 if TYPE_CHECKING:
     import numpy
@@ -270,6 +271,18 @@ class Corpus:
     def concept_posts(self, concept: str, limit: int = 20, **conditions: Unpack[Conditions]) -> FoundPosts:
         """The posts that hold a concept, spelled as `concepts` gives it; one for each text."""
         return self.search(limit=limit, copies=False, concept=concept, **conditions)
+
+    def post(self, id: str | int | Post, text: str | None = None) -> FoundPost:
+        """The stored post with that id or key; of several, the one with that `text`.
+
+        Raises TkrError if there is none, or if it could be several.
+        """
+        return find_post(self.store, id.key if isinstance(id, Post) else as_text(id) or "", text)
+
+    def thread(self, id: str | int | Post) -> Thread:
+        """The conversation that a post is part of: its first post, and each reply after its parent."""
+        with self.store.snapshot():
+            return thread_of(self.store, self.post(id))
 
     def posts(self, **conditions: Unpack[Conditions]) -> Iterator[Post]:
         """Every post of the selection, without a limit."""

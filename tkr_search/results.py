@@ -15,8 +15,10 @@ from tkr_search.found import FoundPost, FoundPosts
 from tkr_search.indexing.stores.protocol import Interval, Stats
 from tkr_search.selection import Sized
 from tkr_search.themes import Themes
+from tkr_search.threads import AmbiguousPost, Thread, ThreadPost, UnknownPost
 
 __all__ = [
+    "AmbiguousPost",
     "Brief",
     "Compared",
     "CorpusStats",
@@ -30,8 +32,11 @@ __all__ = [
     "Summary",
     "Tally",
     "Themes",
+    "Thread",
+    "ThreadPost",
     "Timeline",
     "UnknownHashtag",
+    "UnknownPost",
     "to_json",
 ]
 

@@ -12,7 +12,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _ROWS_SHOWN = 60
-_NO_COLUMNS = ("fields", "aliases", "repost_of", "computed")
+_NO_COLUMNS = ("fields", "aliases", "repost_of", "computed", "quote", "links", "chat")
+
+
+def conversation_cells(post: Post) -> dict[str, str]:
+    """What is known of a post's parent, quote and links, by the name of its column."""
+    quote = {f"quote_{part}": value for part, value in post.quote._asdict().items()} if post.quote else {}
+    cells = {"reply_to": post.reply_to, **quote, "links": " ".join(post.links)}
+    return {name: value for name, value in cells.items() if value}
 
 
 def as_row(item: Any) -> dict[str, Any]:
@@ -21,6 +28,7 @@ def as_row(item: Any) -> dict[str, Any]:
         return dict(vars(item))
     row = item.as_json()
     row = {name: value for name, value in row.items() if name not in _NO_COLUMNS}
+    row |= conversation_cells(item)
     return row | {f"fields.{name}" if name in row else name: value for name, value in item.fields.items()}
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from tkr_search.indexing.post import Quote
+
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HEIGHTS = "·▁▂▃▄▅▆▇█"
 
@@ -14,6 +16,14 @@ def without_controls(text: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quote_in_words(quote: Quote | None) -> str | None:
+    """A line that shows a quoted post, and whose it is."""
+    if not (quote and (quote.text or quote.id)):
+        return None
+    whose = f"Quoting {quote.author}" if quote.author else "Quoting"
+    return f"{whose}: {quote.text or f'post {quote.id}'}"
 
 
 def readable_time(time: str | None) -> str:

@@ -63,7 +63,7 @@ def posts_from(
     maker = PostMaker(options, on_column)
     for number, item in enumerate(_rows(frame) if is_frame else items, start=1):
         # Unlike a table's rows, other items may come from anywhere, so none says how to read the next.
-        maker = maker if is_frame else PostMaker(options, on_column)
+        maker = maker if is_frame else PostMaker(options, on_column, maker.table)
         try:
             made = _posts_in(item, number, maker)
         except TkrError as error:

@@ -14,18 +14,21 @@ from tkr_search.indexing.formats.draft import Draft
 from tkr_search.indexing.formats.fields import FieldReader
 from tkr_search.indexing.formats.links import kept_links
 from tkr_search.indexing.formats.recognition import Formats
-from tkr_search.indexing.post import ROUNDED_ID, Post, field_key, stand_in_id
+from tkr_search.indexing.post import ROUNDED_ID, Post, digest, field_key, stand_in_id
 from tkr_search.indexing.times import AmbiguousTime, parse_time, parse_zone, shows_day_first
 
 OnColumn = Callable[[str, str], None]  # is told a part of a post, and a column that served for it
 _MOST_WARNINGS = 10
+_LONGEST_RECURRING_ID = 9
 _log = logging.getLogger("tkr")
 
 
 class PostMaker:
     """Makes the posts of one file, whose earlier records show how it writes ids and dates."""
 
-    def __init__(self, options: ReadOptions, on_column: OnColumn | None = None) -> None:
+    def __init__(
+        self, options: ReadOptions, on_column: OnColumn | None = None, table: str | None = None
+    ) -> None:
         self._options, self._on_column = options, on_column
         self._formats = Formats(options)
         self._day_first = options.day_first
@@ -36,6 +39,7 @@ class PostMaker:
         self._warned: set[str] = set()
         self._columns_told: set[object] = set()
         self._is_first = True
+        self.table = table
 
     def posts(self, record: Record) -> list[Post | Skip]:
         """The record's posts, or skips that say why not. Raises TkrError if its text or date is ambiguous."""
@@ -117,12 +121,18 @@ class PostMaker:
             quote=draft.quote,
             links=kept_links(draft.links, draft.quote and draft.quote.id) if draft.links else (),
             chat=draft.chat,
+            table=None if draft.platform_id else self._table_of(post_id, text),
         )
         if self._on_column and draft.columns not in self._columns_told:
             self._columns_told.add(draft.columns)
             for part, key in draft.columns:
                 self._on_column(part, str(key))
         return post
+
+    def _table_of(self, post_id: str, text: str) -> str | None:
+        """`Post.table`. A file is known by its first post, which stays when it is renamed or grows."""
+        self.table = self.table or digest(post_id, text)[:8]
+        return self.table if len(post_id) <= _LONGEST_RECURRING_ID else None
 
     def _zone(self, draft: Draft, record: Record) -> tzinfo | None:
         try:

@@ -8,6 +8,7 @@ from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.labels import (
     ALIAS,
     AUTHOR,
+    QUOTED_AUTHOR,
     TEXT,
     author_key,
     by_account,
@@ -36,6 +37,11 @@ def _names(store: Store, label: str, selection: Selection) -> set[str]:
     return {each.key[1:] for each in value_counts(store.count_labels(selection, label_span(label)))}
 
 
+def _hosted(store: Store, label: str, name: str, among: Selection) -> list[str]:
+    counts = store.count_labels(among, label_span(label, f"{TEXT}{name}@"))
+    return [each.key[1:] for each in value_counts(counts)]
+
+
 def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
     """The one name@host that the store has for a bare Mastodon name, or else the name.
 
@@ -45,9 +51,9 @@ def _with_its_host(store: Store, name: str, may_lack_host: bool) -> str:
     label, among = (ALIAS, Selection(labels=(bare,))) if store.has_label(bare) else (AUTHOR, Selection())
     if label == AUTHOR and not may_lack_host:
         return name
-    hosted = [
-        each.key[1:] for each in value_counts(store.count_labels(among, label_span(label, f"{TEXT}{name}@")))
-    ]
+    hosted = _hosted(store, label, name, among)
+    if label == AUTHOR and not hosted and not store.has_label(by_account([QUOTED_AUTHOR], [name])):
+        hosted = _hosted(store, QUOTED_AUTHOR, name, among)
     if len(hosted) > 1:
         raise TkrError(f"{name} could be {' or '.join(hosted[:5])}; name one.")
     return hosted[0] if hosted and label == AUTHOR else name

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import regex
 
+from tkr_search.indexing import ids
 from tkr_search.indexing.post import LARGEST_EXACT_FLOAT, Post, Value, digest, field_key
 from tkr_search.indexing.text.cleanup import fold, retweeted_handles
 from tkr_search.indexing.text.quotations import quoting_fields
@@ -25,8 +26,10 @@ from tkr_search.indexing.times import parse_time
 AUTHOR, ALIAS, LANGUAGE, MENTION, REPOSTED, REPOST_OF = (
     "AUTHOR ALIAS LANGUAGE MENTION REPOSTED REPOST".split()
 )
-# An edited tweet's latest id; the fields that `--store-as` wrote; a field that may hold another post's words.
+# An edited tweet's latest id; the fields that `--store-as` wrote; a post that may hold another's words.
 VERSION, COMPUTED, QUOTING = "VERSION", "COMPUTED", "QUOTING"
+# The name of a reply's parent; a post's names other than its id; the quoted post's keys and accounts.
+REPLY_TO, KNOWN_AS, QUOTED, QUOTED_AUTHOR = "REPLY", "KNOWN", "QUOTED", "QUOTEE"
 KINDS = TEXT, NUMBER, TIME, TRUTH = ("t", "n", "d", "b")
 _GAP, _PAST_GAP = "\x1f", "\x20"
 _LONGEST_KEY = 200
@@ -126,6 +129,21 @@ def _name_label(name: str, account: str) -> str:
     return _label(name, author_key(account), account.lstrip("@＠")[:_LONGEST_KEY])
 
 
+def id_label(name: str, id: str) -> str:
+    """The label of an id, which unlike a value is matched exactly."""
+    return f"{name}{_GAP}{TEXT}{id if len(id) <= _LONGEST_KEY and id.isprintable() else digest(id)}{_GAP}"
+
+
+def _conversation_labels(post: Post) -> list[str]:
+    labels = [id_label(KNOWN_AS, name) for name in sorted(ids.own_names(post)) if name != post.id]
+    if parent := ids.parent_name(post):
+        labels.append(id_label(REPLY_TO, parent))
+    if post.quote:
+        labels += _account_labels(QUOTED, sorted(ids.quoted_keys(post)))
+        labels += _account_labels(QUOTED_AUTHOR, sorted(ids.quoted_accounts(post)))
+    return labels
+
+
 def _mentions(post: Post) -> list[str]:
     text, pattern = post.text, _BLUESKY_HANDLE if (post.platform_id or "").startswith("at://") else _MENTION
     found = pattern.findall(text)
@@ -146,7 +164,8 @@ def post_labels(post: Post) -> list[str]:
             labels.append(_name_label(name, single))
     if post.platform_id and post.platform_id.startswith("twitter:") and post.platform_id[8:] != post.id:
         labels.append(_name_label(VERSION, f"twitter:{post.id}"))
-    if post.fields and quoting_fields(post):
+    labels += _conversation_labels(post)
+    if post.quote or (post.fields and quoting_fields(post)):
         labels.append(_label(QUOTING, TEXT, ""))
     labels += (_name_label(COMPUTED, field) for field in post.computed)
     if post.aliases:

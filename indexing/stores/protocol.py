@@ -222,6 +222,11 @@ class Store(Protocol):
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
         """The posts with any of those ids, as their files gave them, or with any of those keys."""
 
+    def look_up(
+        self, ids: Collection[str], keys: Collection[str], labels: Collection[str]
+    ) -> list[AnalyzedPost]:
+        """The posts with any of those ids, keys or whole labels, in time that follows their number."""
+
     def scan(self, selection: Selection = EVERYTHING) -> Iterator[Post]: ...
 
     def close(self) -> None: ...

@@ -10,10 +10,12 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from mcp import Client, StdioServerParameters
 
 from tests.conftest import EXAMPLES, ROOT
-from tkr_search import Corpus
+from tkr_search import Corpus, Post
+from tkr_search.indexing.post import Quote
 
 CALLS = {
     "search": {"query": "sandbags", "limit": 2},
+    "thread": {"id": "quill-2"},
     "concepts": {"hashtag": "OsselbyFlood", "k": 3},
     "count": {"by": "day", "hashtag": "osselbyflood", "since": "2025-03-01"},
     "themes": {"n": 5},
@@ -43,15 +45,18 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
     with Corpus(store := str(tmp_path / "s.db"), create=True) as corpus:
         corpus.index(EXAMPLES / "posts.jsonl")
         corpus.add(["The quill is long. " * 500 + "#OsselbyFlood"], all_languages=True)
+        quote = Quote("9", "bo", "Far too long. " * 100)
+        corpus.add([Post("quill-1", "Who has it?"), Post("quill-2", "She", reply_to="quill-1", quote=quote)])
         revision, tools, calls = corpus.revision(), *asyncio.run(converse(store))
         assert corpus.revision() == revision
         assert [tool.name for tool in tools] == list(CALLS)
-        assert all(
-            tool.annotations.read_only_hint and "where" in tool.input_schema["properties"] for tool in tools
+        assert all(tool.annotations.read_only_hint for tool in tools)
+        assert [tool.name for tool in tools if "where" not in tool.input_schema["properties"]] == ["thread"]
+        search, thread, concepts, count, themes, brief, ask, long, mistyped = (
+            each.structured_content for each in calls[:9]
         )
-        search, concepts, count, themes, brief, ask, long, mistyped = (
-            each.structured_content for each in calls[:8]
-        )
+        assert [(post["id"], post["depth"]) for post in thread["posts"]] == [("quill-1", 0), ("quill-2", 1)]
+        assert thread["posts"][1]["quote"] == {"id": "9", "author": "bo", "text": f"{quote.text[:600]}…"}
         expected = corpus.search("sandbags", 2)
         assert ([post["id"] for post in search["posts"]], search["total"]) == (
             [post.id for post in expected],
@@ -66,10 +71,10 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
     assert len(themes["themes"]) == 5 and themes["themes"][0]["examples"][0]["id"]
     assert ask["answers"][0]["answer"] == "Ilsa Brandwick" and ask["answers"][0]["posts"][0]["id"]
     assert len(long["posts"][0]["text"]) == 601 and "No post has the author" in mistyped["notes"][0]
-    assert [each.is_error for each in calls[8:]] == [True, True, True, False]
-    assert "no argument 'hastag'" in calls[10].content[0].text
-    assert "themes need 20" in calls[11].structured_content["notes"][0]
-    assert "Did you mean #osselbyflood" in calls[8].content[0].text
+    assert [each.is_error for each in calls[9:]] == [True, True, True, False]
+    assert "no argument 'hastag'" in calls[11].content[0].text
+    assert "themes need 20" in calls[12].structured_content["notes"][0]
+    assert "Did you mean #osselbyflood" in calls[9].content[0].text
 
 
 def test_the_configuration_in_the_docs_works_with_no_other_environment(tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.cleanup import decode_entities
 from tkr_search.selection import Described
 from tkr_search.tables import Table, as_row
-from tkr_search.wording import counted, readable_time
+from tkr_search.wording import counted, quote_in_words, readable_time
 
 _FIGURES = "As several posts gave them, right or wrong; a late value that few gave is missing."
 SAMPLE = 30_000
@@ -118,7 +118,7 @@ def _sections(brief: Brief) -> Iterator[Section]:
     if brief.posts:
         sources = ([readable_time(post.created_at), post.author, f"id {post.id}"] for post in brief.posts)
         quotes = [
-            Quote(decode_entities(post.text), " · ".join(filter(None, source)))
+            Quote(decode_entities(post.text), " · ".join(filter(None, source)), quote_in_words(post.quote))
             for post, source in zip(brief.posts, sources, strict=True)
         ]
         yield Section("What happened", quotes=quotes)

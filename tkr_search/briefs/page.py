@@ -36,8 +36,11 @@ svg + figcaption { display: flex; justify-content: space-between }
 
 
 class Quote(NamedTuple):
+    """A post on the page. `context` is what that post itself quotes."""
+
     text: str
     source: str
+    context: str | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ def _markdown_blocks(section: Section) -> Iterator[str]:
         )
     for quote in section.quotes:
         yield f"{_text(quote.source)}\n> {_text(quote.text)}"
+        if quote.context:
+            yield f"> > {_text(quote.context)}"
 
 
 def as_markdown(page: Page) -> str:
@@ -128,6 +133,7 @@ def _html_blocks(section: Section) -> Iterator[str]:
         )
     for quote in section.quotes:
         text = _element("blockquote", quote.text, ' dir="auto"')
+        text += _element("p", quote.context, ' class="summary" dir="auto"') if quote.context else ""
         yield f"<figure>{_element('figcaption', quote.source)}{text}</figure>"
 
 

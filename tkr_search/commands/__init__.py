@@ -74,6 +74,7 @@ _PANELS: dict[str, list[Any]] = {
         lookups.count,
         lookups.hashtags,
         lookups.search,
+        lookups.thread,
         lookups.analyze,
         servers.serve,
         servers.mcp,

@@ -76,3 +76,5 @@ def _print_page(page: Page) -> None:
         for quote in section.quotes:
             out.print(plain(quote.source, "dim"))
             print_post(plain(quote.text), indent=2)
+            if quote.context:
+                print_post(plain(quote.context, "italic"), indent=4)

@@ -144,7 +144,9 @@ def _print_evidence(summary: Summary) -> None:
             out.print()
             out.print(plain(concept.concept, "bold"))
             for post in examples:
-                print_post(plain(post.text), post.id, post.author, post.created_at, indent=2)
+                print_post(
+                    plain(post.text), post.id, post.author, post.created_at, indent=2, quote=post.quote
+                )
 
 
 def _print_rows(results: Sequence[Summary | Side], own_columns: list[str], examples: int) -> None:

@@ -1,4 +1,4 @@
-"""The commands that list and count: search, count, hashtags and analyze."""
+"""The commands that list and count: search, thread, count, hashtags and analyze."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tkr_search.analysis import Description
 
 _ROWS_SHOWN = 40
+_DEEPEST_INDENT = 10
 _TIMES = ("hour", "day", "month")
 
 
@@ -86,8 +87,28 @@ def _print_found_post(post: FoundPost, marks: list[tuple[int, int]], sort: str) 
         text.stylize("bold", start, end)
     ranks = [f"{name} {value}" for name, value in post.fields.items() if field_key(name) == field_key(sort)]
     ranks += [] if post.score is None else [f"score {post.score:.2f}"]
-    print_post(text, post.id, post.author, post.created_at, *ranks)
+    print_post(text, post.id, post.author, post.created_at, *ranks, quote=post.quote)
     out.print()
+
+
+def thread(
+    id: Annotated[str, typer.Argument(help="The id of any of its posts.", show_default=False)],
+    store: options.StoreOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the conversation that a post is part of, from its first post on."""
+    posts = options.open_to_read(store).thread(id)
+    if as_json:
+        print_json({"posts": posts})
+        return
+    if posts[0].reply_to:
+        note(f"The first of these replies to {posts[0].reply_to}, which is not above it here.", "dim")
+    for at, post in enumerate(posts):
+        text = plain(post.text, "bold" if at == posts.position else "")
+        parent = f"replies to {post.reply_to}" if post.depth > _DEEPEST_INDENT else None
+        indent = 2 * min(post.depth, _DEEPEST_INDENT)
+        print_post(text, post.id, post.author, post.created_at, parent, indent=indent, quote=post.quote)
+        out.print()
 
 
 def count(

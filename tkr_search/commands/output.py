@@ -10,9 +10,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from tkr_search.indexing.post import Quote
 from tkr_search.results import to_json
 from tkr_search.tables import write_csv
-from tkr_search.wording import counted, without_controls
+from tkr_search.wording import counted, quote_in_words, without_controls
 
 if TYPE_CHECKING:
     from tkr_search.indexing.files import Skip
@@ -59,8 +60,10 @@ def print_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> N
     write_csv(rows, columns, sys.stdout)
 
 
-def print_post(text: Text, *details: str | None, indent: int = 0) -> None:
+def print_post(text: Text, *details: str | None, indent: int = 0, quote: Quote | None = None) -> None:
     out.print(Padding.indent(text, indent))
+    if quoted := quote_in_words(quote):
+        out.print(Padding.indent(plain(quoted, "italic"), indent + 2))
     if shown := " · ".join(filter(None, details)):
         out.print(Padding.indent(plain(shown, "dim"), indent))
 

@@ -163,7 +163,7 @@ def forget(
     encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
 ) -> None:
-    """Remove posts, the retweets that carry their text, and their words in other posts' fields."""
+    """Remove posts, the retweets that carry their text, and their words in quotes and fields."""
     if not (ids or authors or ids_from):
         raise typer.BadParameter("give ids, --ids-from or --author.")
     from tkr_search.indexing.files import ReadOptions, read_lines

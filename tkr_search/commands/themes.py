@@ -104,7 +104,9 @@ def _print_themes(found: Themes) -> None:
         out.print(plain(f"{theme.theme}. {theme.name}", "bold"), plain(size, "dim"), plain(line, "cyan"))
         print_post(plain(", ".join(each.concept for each in theme.concepts), "cyan"), indent=3)
         for post in theme.examples:
-            print_post(plain(decode_entities(post.text)) + plain(f" {post.id}", "dim"), indent=3)
+            print_post(
+                plain(decode_entities(post.text)) + plain(f" {post.id}", "dim"), indent=3, quote=post.quote
+            )
     notes = (
         [f"Trends run from {readable_time(periods[0])} to {readable_time(periods[-1])} UTC"]
         if periods

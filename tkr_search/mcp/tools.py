@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 Result = dict[str, Any]
 LONGEST_TEXT = 600
-_MOST_FIELDS, _MOST_EVIDENCE, _MOST_PERIODS = 15, 5, 100
-_POST_KEYS = ("id", "text", "author", "created_at", "answer", "score")
+_MOST_FIELDS, _MOST_EVIDENCE, _MOST_PERIODS, _MOST_LINKS = 15, 5, 100, 5
+_POST_KEYS = ("id", "text", "author", "created_at", "reply_to", "depth", "answer", "score")
 
 
 def _excerpt(text: str, around: int = 0) -> str:
@@ -35,6 +35,8 @@ def _short_post(post: dict[str, Any]) -> dict[str, Any]:
         name: _excerpt(value) if isinstance(value, str) else value
         for name, value in post.get("fields", {}).items()
     }
+    kept |= {"quote": _shortened(post["quote"])} if post.get("quote") else {}
+    kept |= {"links": _shortened(post["links"][:_MOST_LINKS])} if post.get("links") else {}
     kept |= {"fields": dict(list(fields.items())[:_MOST_FIELDS])} if fields else {}
     return kept | {"text": _excerpt(post["text"], post.get("start") or 0)}
 
@@ -91,6 +93,23 @@ class Tools:
                 limit=limit, offset=offset, copies=copies, broad=broad, sort=sort, **selected
             )
         return {"total": found.total, "posts": found}
+
+    def thread(
+        self,
+        id: Annotated[str, Field(description="The id of any of its posts.")],
+        limit: Annotated[int, _up_to(50, "How many posts.")] = 20,
+        offset: Annotated[int, Field(ge=0, description="How many to skip.")] = 0,
+    ) -> Result:
+        """The conversation that a post is part of: its first post, and each reply after its parent. Use it to
+        learn what a reply means. The post asked for is at `position` among the `total`; if it is not on this
+        page, `leading_to_it` has it with the posts above it."""
+        found = self._corpus.thread(id)
+        page = {"total": len(found), "position": found.position, "posts": found[offset : offset + limit]}
+        if offset or found.position < limit:
+            return page
+        latest_at_depth = {post.depth: post for post in found[: found.position + 1]}
+        path = [latest_at_depth[depth] for depth in range(found[found.position].depth + 1)]
+        return page | {"leading_to_it": path[-_MOST_EVIDENCE:]}
 
     def concepts(
         self,
@@ -150,9 +169,12 @@ class Tools:
         tweet: Annotated[
             str | None, Field(description="A post to ask about, in place of the selection.")
         ] = None,
+        post_id: Annotated[str | None, Field(description="The id of a stored post to ask about.")] = None,
     ) -> Result:
         """A short factual answer with the posts that give it. Use it for who, where, when and how many
         people or things. No answers means that the posts do not say, unless `notes` tell why. Even an answer
         marked `sure` is wrong one time in four, so read its posts."""
+        if post_id and not tweet:
+            tweet = self._corpus.post(post_id).text
         with self._using_models:
             return {"answers": self._answerer.ask(question, tweet, **selected)[:3]}

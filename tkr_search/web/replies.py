@@ -9,17 +9,24 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.results import UnknownHashtag, to_json
+from tkr_search.indexing.post import Post
+from tkr_search.results import AmbiguousPost, UnknownHashtag, UnknownPost, to_json
 from tkr_search.selection import BadSelection, UnknownField
 from tkr_search.web.queues import Overloaded
 
 _RETRY_AFTER_SECONDS = 2
 _PROBLEMS_NAMED = 5
+_MOST_CHOICES = 200
 
 
 class Reply(JSONResponse):
     def render(self, content: Any) -> bytes:
         return to_json(content)
+
+
+def with_key(post: Post) -> dict[str, Any]:
+    """The post's JSON, with the `key` that names it even if other posts have its id."""
+    return post.as_json() | {"key": post.key}
 
 
 def download_headers(name: str) -> dict[str, str]:
@@ -48,6 +55,10 @@ async def _error_reply(request: Request, error: Exception) -> Reply:
             return failure(404, str(error), near=error.near)
         case UnknownField():
             return failure(422, str(error), near=error.near)
+        case UnknownPost():
+            return failure(404, str(error))
+        case AmbiguousPost():
+            return failure(422, str(error), choices=list(map(with_key, error.posts[:_MOST_CHOICES])))
         case Overloaded():
             return overloaded(str(error))
         case BadSelection():

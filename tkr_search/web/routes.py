@@ -23,7 +23,7 @@ from tkr_search.tables import write_csv
 from tkr_search.themes import MOST_THEMES
 from tkr_search.web import shapes
 from tkr_search.web.queues import ModelWork, QuestionQueue
-from tkr_search.web.replies import Reply, download_headers
+from tkr_search.web.replies import Reply, download_headers, with_key
 from tkr_search.web.shapes import LONGEST_TIME, AnswerRequest, AskRequest
 
 _COLUMNS = ("id", "text", "author", "created_at", "language")
@@ -228,6 +228,17 @@ def _post_routes(corpus: Corpus, model_work: ModelWork) -> APIRouter:
         work = partial(find_posts, selected, sort=sort or "best", **options)
         return await (model_work.run("search", work) if broad else run_in_threadpool(work))
 
+    @routes.get("/thread", response_model=shapes.Thread)
+    def thread(
+        id: Annotated[str, Query(min_length=1, description="The id or key of any of its posts.")],
+        limit: Annotated[int | None, Query(ge=1, description="How many to return; by default, all.")] = None,
+        offset: _Offset = 0,
+    ) -> Reply:
+        """The conversation that a post is part of, as `tkr thread --json` prints it."""
+        found = corpus.thread(id)
+        posts = list(map(with_key, found[offset:][:limit]))
+        return Reply({"posts": posts, "total": len(found), "position": found.position})
+
     @routes.get("/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
     def export(selected: _Selected) -> StreamingResponse:
         """Every post of a selection as CSV, with a column for each field."""
@@ -367,7 +378,10 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     @routes.post("/ask", response_model=shapes.Answers)
     async def ask(body: AskRequest, request: Request) -> Reply:
         """Answers with their source posts, as `tkr ask --json` prints them."""
-        question = _question({"question": body.question, "tweet": body.tweet})
+        tweet = body.tweet
+        if tweet is None and body.post_id is not None:
+            tweet = (await run_in_threadpool(corpus.post, body.post_id)).text
+        question = _question({"question": body.question, "tweet": tweet, "post_id": body.post_id})
         if body.tweet is not None and not question.tweet:
             raise HTTPException(422, "`tweet` is empty; leave it out to ask the whole store.")
         within: Any = body.model_dump(include=set(Conditions.__annotations__))

@@ -44,6 +44,7 @@ class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
 class AskRequest(BaseModel, extra="forbid", json_schema_extra=_EXAMPLES):
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    post_id: str | int | None = Field(default=None, description="The id of a stored post to ask about.")
     hashtag: str | None = Field(default=None, description=HELP["hashtag"])
     query: str | None = Field(default=None, description=HELP["query"])
     since: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["since"])
@@ -61,8 +62,15 @@ class Hashtags:
 
 
 @dataclass
+class Quote:
+    id: str | None
+    author: str | None
+    text: str | None
+
+
+@dataclass
 class Post:
-    """`created_at` is UTC."""
+    """`created_at` is UTC. `reply_to` is the parent's id, and `links` are expanded addresses."""
 
     id: str
     text: str
@@ -75,6 +83,10 @@ class Post:
     aliases: list[str] | None = None
     repost_of: str | None = None
     computed: list[str] | None = None
+    reply_to: str | None = None
+    quote: Quote | None = None
+    links: list[str] | None = None
+    chat: str | None = None
 
 
 @dataclass
@@ -99,6 +111,27 @@ class FoundPosts:
     posts: list[FoundPost]
     total: int
     concepts: list[str]
+
+
+@dataclass(kw_only=True)
+class KeyedPost(FoundPost):
+    """`key` names the post even if others have its id."""
+
+    key: str
+
+
+@dataclass(kw_only=True)
+class ThreadPost(KeyedPost):
+    depth: int
+
+
+@dataclass
+class Thread:
+    """Each post is followed by its replies. The one asked for is at `position` among the `total`."""
+
+    posts: list[ThreadPost]
+    total: int
+    position: int
 
 
 @dataclass
@@ -159,7 +192,8 @@ class Health:
 
 @dataclass
 class Failure:
-    """`near` comes with an unknown hashtag."""
+    """`near` comes with an unknown hashtag, and `choices` with an id that several posts have."""
 
     error: str
     near: list[str] | None = None
+    choices: list[KeyedPost] | None = None

@@ -25,6 +25,7 @@ _BEST_FIRST: Json = {"_score": "desc"}
 _THEN_BY_TEXT: list[Json] = [{"fingerprint": "asc"}, {"key": "asc"}]
 _MOST_CLAUSES = 500  # a server takes 1,024 or more in a query
 _IDS_AT_ONCE = 10_000
+_ANALYZED = {"excludes": ["labels", "field_names"]}
 
 
 class ElasticStore:
@@ -194,24 +195,37 @@ class ElasticStore:
         return [Hit(*to_analyzed_post(hit["_source"]), hit["_score"] or 0.0) for hit in hits]
 
     def by_text(self, selection: Selection) -> Generator[AnalyzedPost, None, None]:
-        order, source = [{"fingerprint": "asc"}, *queries.BY_TIME], {"excludes": ["labels", "field_names"]}
+        order = [{"fingerprint": "asc"}, *queries.BY_TIME]
         hits = self._server.every_hit(
-            self._server.posts, order, query=selection_query(selection), _source=source
+            self._server.posts, order, query=selection_query(selection), _source=_ANALYZED
         )
         return (to_analyzed_post(hit["_source"]) for hit in hits)
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
-        parts = in_parts(ids, _IDS_AT_ONCE, lambda some: list(self._posts({"terms": {"id": some}})))
-        found = [post for part in parts for post in part]
-        found += map(
-            to_post, self._server.documents(self._server.posts, list(map(document_id, keys))).values()
-        )
-        return list({post.key: post for post in found}.values())
+        return [post for post, _ in self.look_up(ids, keys, ())]
+
+    def look_up(
+        self, ids: Collection[str], keys: Collection[str], labels: Collection[str]
+    ) -> list[AnalyzedPost]:
+        server = self._server
+
+        def having(values: list[tuple[str, str]]) -> list[Json]:
+            either = [
+                {"terms": {field: [value for own, value in values if own == field]}}
+                for field in ("id", "labels")
+            ]
+            query = {"bool": {"filter": {"bool": {"should": either}}}}
+            return list(server.every_hit(server.posts, [{"key": "asc"}], query=query, _source=_ANALYZED))
+
+        sought = [*(("id", id) for id in ids), *(("labels", label) for label in labels)]
+        found = {
+            hit["_id"]: hit["_source"] for part in in_parts(sought, _IDS_AT_ONCE, having) for hit in part
+        }
+        found |= server.documents(server.posts, list(map(document_id, keys)))
+        return list(map(to_analyzed_post, found.values()))
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
-        return self._posts(selection_query(selection))
-
-    def _posts(self, query: Json) -> Iterator[Post]:
+        query = selection_query(selection)
         hits = self._server.every_hit(self._server.posts, [{"key": "asc"}], query=query, _source=POST_SOURCE)
         return (to_post(hit["_source"]) for hit in hits)
 

@@ -1,6 +1,6 @@
 """The SQL of every read, and the rows that hold posts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -236,6 +236,16 @@ def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql
         WHERE {conditions} {matching}"""
     query = _hits(clauses, "0.0", "place, created_at, key", copies=True)
     return query, parameters | {"fingerprints": as_json(fingerprints), "limit": limit}
+
+
+def look_up(ids: Collection[str], keys: Collection[str], labels: Collection[str]) -> Sql:
+    clauses = """FROM posts CROSS JOIN texts ON texts.id = text_id WHERE number IN (
+        SELECT number FROM posts WHERE id IN (SELECT value FROM json_each(:ids))
+        UNION ALL SELECT number FROM posts WHERE key IN (SELECT value FROM json_each(:keys))
+        UNION ALL SELECT post FROM labels WHERE label IN (SELECT value FROM json_each(:labels))
+    )"""
+    parameters = {"ids": as_json([*ids]), "keys": as_json([*keys]), "labels": as_json([*labels]), "limit": -1}
+    return _hits(clauses, "0.0", "number", copies=True), parameters
 
 
 def by_text(selection: Selection) -> Sql:

@@ -31,6 +31,7 @@ CREATE TABLE posts (
     details TEXT -- JSON
 );
 CREATE INDEX posts_by_text ON posts (text_id);
+CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_time ON posts (created_at);
 
 CREATE TABLE labels (label TEXT, post INTEGER, PRIMARY KEY (label, post)) WITHOUT ROWID;

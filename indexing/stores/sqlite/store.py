@@ -213,9 +213,12 @@ class SqliteStore:
             yield from (hit[:2] for hit in map(to_hit, reader.rows(*queries.by_text(selection))))
 
     def find(self, ids: Collection[str] = (), keys: Collection[str] = ()) -> list[Post]:
-        by_id = "OR id IN (SELECT value FROM json_each(:ids))" if ids else ""  # this reads every post
-        query = f"SELECT {POST_COLUMNS} FROM posts WHERE key IN (SELECT value FROM json_each(:keys)) {by_id}"
-        return list(map(to_post, self._rows(query, {"ids": as_json([*ids]), "keys": as_json([*keys])})))
+        return [post for post, _ in self.look_up(ids, keys, ())]
+
+    def look_up(
+        self, ids: Collection[str], keys: Collection[str], labels: Collection[str]
+    ) -> list[AnalyzedPost]:
+        return [hit[:2] for hit in self._hits(*queries.look_up(ids, keys, labels))]
 
     def scan(self, selection: Selection = protocol.EVERYTHING) -> Iterator[Post]:
         clauses, parameters = sql_clauses(selection, with_texts=False)

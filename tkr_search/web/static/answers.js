@@ -9,7 +9,7 @@ import { selectionLink } from "./selection.js";
 
 const POSTS_SHOWN = 3;
 const SOURCES = { hashtag: "in the post", extractor: "inferred" };
-const ORIGINS = { post: "from the post", topic: "from other posts on its topic" };
+const ORIGINS = { post: "from the post", thread: "from its thread", topic: "from other posts on its topic" };
 
 function origins(topics) {
   const tagged = topics.filter((topic) => topic.hashtag);

@@ -1,9 +1,9 @@
 import { askForToken, savedToken } from "./token.js";
 
 export class ApiError extends Error {
-  constructor(message, status = 0, near = undefined) {
+  constructor(message, status = 0, near = undefined, choices = undefined) {
     super(message);
-    Object.assign(this, { status, near });
+    Object.assign(this, { status, near, choices });
   }
 }
 
@@ -44,8 +44,8 @@ export function forPeople(message) {
 async function successful(response) {
   if (response.ok) return response;
   if (response.status === 401) throw new ApiError("This server needs its token.", 401);
-  const { error = `The server replied ${response.status}.`, near } = await response.json().catch(() => ({}));
-  throw new ApiError(forPeople(error), response.status, near);
+  const { error = `The server replied ${response.status}.`, near, choices } = await response.json().catch(() => ({}));
+  throw new ApiError(forPeople(error), response.status, near, choices);
 }
 
 async function call(method, route, parameters = {}, signal = undefined) {

@@ -10,19 +10,24 @@ import { undatedNote } from "./timeline.js";
 const ANSWERS = 5;
 const LONGEST_QUESTION = 2000;
 
+export const questionBox = () => el("input", {
+  name: "q", required: true, maxlength: LONGEST_QUESTION, autocomplete: "off",
+  "aria-label": "Question", placeholder: "Who, what, where, how many…",
+});
+
 function askForm(parameters, onSwitch) {
   const selection = conditionsIn(parameters.post ? {} : parameters);
-  const question = el("input", {
-    name: "q", required: true, maxlength: LONGEST_QUESTION, autocomplete: "off",
-    "aria-label": "Question", placeholder: "Who, what, where, how many…",
-  });
+  const question = questionBox();
   const filters = el("fieldset.inline", {},
     textField("Hashtag", "hashtag", selection.hashtag), dateFields(selection),
     conditionChips(selection, ["query", "author", "language", "where"], changed));
   const pasted = el("fieldset", {},
     field("Post", el("textarea", { name: "post", rows: 3, required: true, placeholder: "Paste a post" }, parameters.post)));
   const choice = (value, label) => el("label", {}, el("input", { type: "radio", name: "about", value, onchange }), label);
-  const submit = ({ about, ...asked }) => go(linkTo("ask", about === "post" ? asked : { ...selection, ...asked }));
+  // Once its text is changed, it is no longer the stored post. A text area rewrites line ends.
+  const stored = ({ post: text }) =>
+    text.replaceAll("\r", "") === parameters.post?.replaceAll("\r", "") && { post_id: parameters.post_id };
+  const submit = ({ about, ...asked }) => go(linkTo("ask", { ...(about === "post" ? stored(asked) : selection), ...asked }));
   const node = form("form.card.stack", submit,
     el("div.switch", { role: "radiogroup", "aria-label": "What to ask" }, choice("corpus", "All posts"), choice("post", "One post")),
     pasted, el("div.question", {}, question, el("button.primary", {}, "Ask")), filters);
@@ -44,7 +49,7 @@ function askForm(parameters, onSwitch) {
   return { node, setTo };
 }
 
-function progress(left) {
+export function progress(left) {
   const node = el("div", {}, loading("Reading…"));
   const waiting = "The reader is still loading, and the first time it downloads its models. Your question is next…";
   // The question's own request reports any failure.
@@ -52,11 +57,11 @@ function progress(left) {
   return node;
 }
 
-async function answersTo({ q: question, post: tweet, ...others }, signal) {
+export async function answersTo({ q: question, post: tweet, post_id: postId, ...others }, signal) {
   const selection = tweet ? {} : conditionsIn(others);
   const isNarrowed = Object.values(selection).some(Boolean);
   const [{ answers, note, near }, size] = await Promise.all([
-    post("ask", { question, tweet, ...selection, limit: ANSWERS }, signal),
+    post("ask", { question, tweet, post_id: tweet && postId, ...selection, limit: ANSWERS }, signal),
     isNarrowed && get("size", selection, signal),
   ]);
   const unread = !near && note && forPeople(note);

@@ -8,12 +8,14 @@ import { homeView } from "./home-view.js";
 import { returnToPlace } from "./place.js";
 import { currentRoute } from "./routes.js";
 import { selectionView } from "./selection-view.js";
+import { threadView } from "./thread-view.js";
 
 // Parameters in `updatedBy` only update a view, which keeps the focus. Any other builds it anew.
 const HOME = { build: homeView, updatedBy: [] };
 const SELECTION = { build: selectionView, updatedBy: ["concept", "at", "copies", "theme"] };
 const ASK = { build: askView, updatedBy: ["q"] };
-const VIEWS = new Map([["hashtag", SELECTION], ["search", SELECTION], ["posts", SELECTION], ["ask", ASK]]);
+const THREAD = { build: threadView, updatedBy: ["q"] };
+const VIEWS = new Map([["hashtag", SELECTION], ["search", SELECTION], ["posts", SELECTION], ["ask", ASK], ["thread", THREAD]]);
 const main = document.querySelector("main");
 const revision = () => health().then((state) => state.revision, () => null);
 let shown = null;

@@ -10,7 +10,7 @@ const WORD = "[\\p{L}\\p{M}\\p{Nd}_]";
 const LINK_OR_HASHTAG = new RegExp(
   `(?:https?://|pic\\.twitter\\.com/)\\S+|(?<=^|[^\\p{L}\\p{M}\\p{Nd}_&]|#${WORD}+)#([\\p{Nd}_]*\\p{L}${WORD}*)`, "gu");
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
-const [LONG_POST, BEFORE_A_MARK] = [600, 150];
+const [LONG_POST, BEFORE_A_MARK, TELLING_OPENING] = [600, 150, 60];
 
 function decoded(text) {
   return text.replace(/&(?:amp;)*(?:(amp|lt|gt|quot|apos|nbsp)|#(\d{1,6})|#(x[\da-f]{1,5}));/gi,
@@ -71,13 +71,23 @@ function body(post) {
   return [fill(node, marked(post, ranges, from, to)), el("button.plain", { type: "button", onclick }, "Show the whole post")];
 }
 
-function byline({ id, text, author, created_at: createdAt }) {
+function quoted({ id, author, text }) {
+  return el("blockquote.quote", {},
+    el("p.hint", {}, "Quoting ", author ? el("bdi.author", {}, author) : "a post"),
+    text ? body({ text }) : el("p.hint", {}, id));
+}
+
+function byline({ id, key, platform_id: platformId, text, author, created_at: createdAt, depth, isOpen }) {
+  const [name, isInThread] = [key ?? platformId, depth !== undefined];
+  const thread = linkTo("thread", name ? { id: name } : { id, text: Array.from(text).slice(0, TELLING_OPENING).join("") });
   return el("footer", {},
     author && el("bdi.author", {}, author),
     createdAt ? el("time", { datetime: createdAt }, `${time(createdAt)} UTC`) : el("span", {}, "no date"),
     el("span.id", { title: "The post's id" }, id),
-    el("a.aside", { href: linkTo("ask", { post: text }) }, "Ask about this"));
+    !isOpen && el("span.aside", {},
+      !isInThread && el("a", { href: thread }, "Thread"),
+      el("a", { href: isInThread ? thread : linkTo("ask", { post: text, post_id: name ?? id }) }, "Ask about this")));
 }
 
-export const postItem = (post) => el("li", { tabindex: -1 }, body(post), post.id !== null && byline(post));
+export const postItem = (post) => el("li", { tabindex: -1 }, body(post), post.quote && quoted(post.quote), post.id !== null && byline(post));
 export const postList = (posts) => el("ul.posts", {}, posts.map(postItem));
