@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tkr_search.indexing.formats.conversation import with_conversation
 from tkr_search.indexing.formats.fields import names_apart
 from tkr_search.indexing.pipeline import rebuild
 from tkr_search.indexing.post import Post, field_key
@@ -69,7 +70,8 @@ def _theme_fields(posts: Iterable[Post]) -> set[tuple[str, int, str]]:
 
 
 def _in_format_3(store: Store) -> Iterator[Post]:
-    """The store's posts, with fields that shared a key kept apart, and stored themes marked as computed."""
+    """The store's posts, with fields that shared a key kept apart, stored themes marked as computed, and the
+    parents, quotes and links that their fields hold."""
     themes = _theme_fields(store.scan())
     for post in store.scan():
         apart = names_apart(post.fields)
@@ -79,7 +81,9 @@ def _in_format_3(store: Store) -> Iterator[Post]:
             for each in (field, f"{field}_name")
         ]
         fields = {apart.get(name, name): value for name, value in post.fields.items()}
-        yield replace(post, fields=fields, computed=tuple(sorted({*post.computed, *computed})))
+        yield with_conversation(
+            replace(post, fields=fields, computed=tuple(sorted({*post.computed, *computed})))
+        )
 
 
 def upgraded(store: Store, workers: int) -> Store:

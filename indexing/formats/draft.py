@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tkr_search.indexing.files.values import as_id, pick
+from tkr_search.indexing.files.values import as_id, as_text, pick
 from tkr_search.indexing.post import Quote
 from tkr_search.indexing.text.cleanup import without_accents
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key

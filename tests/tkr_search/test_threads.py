@@ -8,6 +8,7 @@ import pytest
 
 from tkr_search import Corpus, Post
 from tkr_search.indexing.post import Quote
+from tkr_search.indexing.upgrade import upgraded
 from tkr_search.threads import AmbiguousPost, UnknownPost, ancestors
 
 WORDS = "The river passed four metres at the Quillfeather gauge this morning"
@@ -209,3 +210,16 @@ def test_tables_with_the_same_row_numbers_keep_their_threads_apart(local):
         assert outline(local.thread(Post("1", name))) == [(name, 0), (f"{name} reply", 1)]
     local.forget(Post("1", "Mill").key)
     assert outline(local.thread(Post("2", "Mill reply"))) == [("Mill reply", 0)]
+
+
+def test_an_upgrade_finds_the_conversation_in_fields_but_quotes_nobody_forgotten(corpus, monkeypatch):
+    corpus.add([tweet(1, "First"), tweet(2), tweet(3)])
+    corpus.forget(authors="tarrowwatch")
+    reply = {"in_reply_to_status_id_str": "1", "quoted_text": "Sandbags", "quoted_username": "quaycrew"}
+    corpus.set_fields(
+        [(tweet(2), reply), (tweet(3), {"quoted_text": WORDS, "quoted_username": "tarrowwatch"})]
+    )
+    monkeypatch.setattr(corpus.store, "is_outdated", lambda: True)
+    upgraded(corpus.store, 0)
+    assert [post.quote for post in corpus.thread(1)] == [None, Quote(None, "quaycrew", "Sandbags")]
+    assert (corpus.post(3).quote, corpus.post(3).fields) == (None, {"quoted_username": "tarrowwatch"})

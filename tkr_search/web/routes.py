@@ -19,7 +19,7 @@ from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
 from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Themes, Timeline
 from tkr_search.selection import HELP, MOST_QUERY_WORDS, Conditions, Filters, collected_notes, select
-from tkr_search.tables import write_csv
+from tkr_search.tables import conversation_cells, write_csv
 from tkr_search.themes import MOST_THEMES
 from tkr_search.web import shapes
 from tkr_search.web.queues import ModelWork, QuestionQueue
@@ -242,16 +242,19 @@ def _post_routes(corpus: Corpus, model_work: ModelWork) -> APIRouter:
     @routes.get("/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
     def export(selected: _Selected) -> StreamingResponse:
         """Every post of a selection as CSV, with a column for each field."""
-        names = {name: f"fields.{name}" if name in _COLUMNS else name for name in corpus.fields()}
+        used = {
+            name for post in corpus.posts(**_checked(corpus, selected)) for name in conversation_cells(post)
+        }
+        names = {name: f"fields.{name}" if name in (*_COLUMNS, *used) else name for name in corpus.fields()}
 
         def row(post: Post) -> dict[str, Any]:
             fields = {names.get(field_key(name), ""): value for name, value in post.fields.items()}
-            return fields | {name: getattr(post, name) for name in _COLUMNS}
+            return fields | {name: getattr(post, name) for name in _COLUMNS} | conversation_cells(post)
 
-        posts = corpus.posts(**_checked(corpus, selected))
+        posts = corpus.posts(**selected)
         # It is written whole first, so that a failure is an error, and never a file cut short.
         file = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
-        write_csv(map(row, posts), [*_COLUMNS, *names.values()], file)
+        write_csv(map(row, posts), [*_COLUMNS, *names.values(), *sorted(used)], file)
         return StreamingResponse(_chunks(file), media_type="text/csv", headers=download_headers("posts.csv"))
 
     return routes

@@ -51,6 +51,9 @@ def test_the_route_pages_a_thread_and_says_why_an_id_will_not_do(site, answerer)
     assert site.post("/api/ask", json={"question": "Who?", "post_id": "3"}).status_code == 404
     assert site.post("/api/ask", json={"question": "Who?", "post_id": "r10"}).status_code == 200
     assert answerer.tweets == ["Reply number 10"]
+    header, row = site.get("/api/export?author=ada").text.splitlines()
+    assert header.endswith(",quote_author,quote_id,quote_text,reply_to")
+    assert row.endswith(",bo,7,<b>Four</b> metres,r49")
 
 
 def test_a_post_opens_in_its_thread_where_it_is_asked_about(visit, site):
