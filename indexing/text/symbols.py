@@ -2,9 +2,9 @@
 
 import regex
 
-# As Twitter reads them, but as long as the names of coins are.
+# As Twitter reads them, but also after punctuation, and as long as the names of coins are.
 CASHTAG = regex.compile(
-    r"(?<![\p{Latin}\p{N}$])\$[A-Za-z]{1,12}+(?:[._][A-Za-z]{1,2}+(?![\p{Latin}\p{N}]))?(?![\p{Latin}\p{N}$])"
+    r"(?<![\p{Latin}\p{N}$])\$[A-Za-z]{1,12}+(?:[._][A-Za-z]{1,2}+(?![\p{Latin}\p{N}]))?(?![\p{Latin}\p{N}])"
 )
 SKIN_TONE = regex.compile(r"\p{Emoji_Modifier}")
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}+"

@@ -88,5 +88,5 @@ def test_the_cashtags_of_twitters_conformance_suite(shared_data):
     for case in yaml.safe_load((shared_data / "conformance" / "extract.yml").read_text())["tests"][
         "cashtags"
     ]:
-        if "too long" not in case["description"]:
+        if "no space before" not in case["description"]:  # we read the one in "up...$NOW"
             assert [tag[1:] for tag in CASHTAG.findall(case["text"])] == case["expected"], case["description"]
