@@ -9,7 +9,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
 from tkr_search.indexing.files.items import DELETION
 from tkr_search.indexing.forgetting import Screen
-from tkr_search.indexing.post import AnalyzedPost, Post
+from tkr_search.indexing.post import AnalyzedPost, Post, field_key, with_fields
 from tkr_search.indexing.report import BadInput, IndexReport, Interrupted
 from tkr_search.indexing.stores.protocol import Store, Writer
 from tkr_search.indexing.streams import batches_as_they_arrive, cut_into_batches, first_interrupt_noted
@@ -56,7 +56,40 @@ def _with_analyses(posts: list[Post], found: list[Found | None]) -> list[Analyze
     return [(replace(post, language=own[0]), own[1]) for post, own in zip(posts, found, strict=True) if own]
 
 
-def _add(writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: IndexReport) -> None:
+def _is_earlier_reading(stored: Post, post: Post) -> bool:
+    """Whether a post under another's `former_key` is the same record, and not only shares a text or id.
+
+    What is now read as its id, author or time was then a field.
+    """
+    if stored.platform_id:
+        return stored.created_at == post.created_at and stored.author == post.author
+    is_alike = (stored.created_at, stored.author) == (post.created_at, post.author)
+    return is_alike or bool(stored.fields.keys() - post.fields.keys() - {*stored.computed})
+
+
+def _add_in_place_of_former(
+    store: Store, writer: Writer, batch: list[AnalyzedPost], report: IndexReport
+) -> None:
+    """Adds the posts. Each replaces an earlier release's reading of it, and keeps its computed fields."""
+    renamed = {post.former_key: post for post, _ in batch if post.former_key and post.former_key != post.key}
+    stored = store.find(keys=renamed.keys() - {post.key for post, _ in batch}) if renamed else []
+    former = [old for old in stored if _is_earlier_reading(old, renamed[old.key])]
+    by_key = {renamed[old.key].key: old for old in former}
+    for at, (post, analysis) in enumerate(batch if former else ()):
+        if old := by_key.get(post.key):
+            computed = {name: value for name, value in old.fields.items() if field_key(name) in old.computed}
+            batch[at] = with_fields(post, computed, old.computed), analysis
+    repeats = writer.add(batch)
+    report.note_kept([post for post, _ in batch], repeats)
+    if former:
+        writer.remove(former)
+        replaced = len(by_key.keys() - {stored.key for stored, _ in repeats})
+        report.indexed, report.replaced = report.indexed - replaced, report.replaced + replaced
+
+
+def _add(
+    store: Store, writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: IndexReport
+) -> None:
     kept = []
     for post, (_, analysis) in zip(
         screen.screened(writer, [post for post, _ in analyzed]), analyzed, strict=True
@@ -67,7 +100,7 @@ def _add(writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: I
             report.skip("too_many_hashtags")
         else:
             kept.append((post, analysis))
-    report.note_kept([post for post, _ in kept], writer.add(kept))
+    _add_in_place_of_former(store, writer, kept, report)
 
 
 def index_posts(
@@ -103,7 +136,7 @@ def index_posts(
             for _ in range(found.count(None)):
                 report.skip("not_english")
             if batch.posts:
-                _add(turns.writer(), screen, _with_analyses(batch.posts, found), report)
+                _add(store, turns.writer(), screen, _with_analyses(batch.posts, found), report)
             screen.note_deletions(skip.detail for skip in batch.skips if skip.reason == DELETION)
             if screen.is_full or not batch.is_full or turns.is_overdue(is_live):
                 turns.end()

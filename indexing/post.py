@@ -40,7 +40,7 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Post:
-    """One post. Two are equal if all of these but `table` are.
+    """One post. Two are equal if all of these but the last two are.
 
     `created_at` is UTC, spelled 2013-06-21T04:05:00Z, so that times sort as text. `lang` is as the file gave
     it, and `language` the code found at indexing. `platform_id` is set only when a platform vouches for the
@@ -58,7 +58,8 @@ class Post:
     "t3_" may stand before the id.
 
     `table` is a mark of the file that a post with a short id came from, since such ids recur in other files.
-    Only a store keeps it: it is not compared, and not in the post's JSON.
+    Only a store keeps it: it is not compared, and not in the post's JSON. `former_key` is the `key` that
+    earlier releases gave the same record, if they read it otherwise. It goes no further than indexing.
     """
 
     id: str
@@ -77,6 +78,7 @@ class Post:
     links: tuple[str, ...] = ()
     chat: str | None = None
     table: str | None = field(default=None, repr=False)
+    former_key: str | None = field(default=None, repr=False)
 
     def __eq__(self, other: object) -> bool:
         """A post that a search found equals the same post from anywhere else."""

@@ -15,13 +15,69 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\
 _ISO_WEEK = re.compile(r"\d{4}-?W\d\d")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
 _OFFSET = re.compile(r"(?:GMT|UTC)? ?(?P<sign>[+-]?)(?P<hours>\d\d?(?:\.\d+)?)(?::?(?P<minutes>[0-5]\d))?")
-_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9}
-_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES_BY_HOURS = {
+    -10: "HST",
+    -9: "AKST",
+    -8: "PST AKDT",
+    -7: "MST PDT",
+    -6: "MDT",
+    -5: "EST CDT COT PET",
+    -4: "EDT VET CLT",
+    -3.5: "NST",
+    -3: "ADT BRT ART CLST UYT",
+    -2.5: "NDT",
+    -2: "BRST",
+    0: "UTC UT GMT Z WET",
+    1: "CET MEZ WEST WAT BST",
+    2: "CEST MESZ EET SAST CAT",
+    3: "EEST MSK EAT TRT IDT",
+    3.5: "IRST",
+    4.5: "AFT",
+    5: "PKT UZT",
+    5.75: "NPT",
+    7: "ICT WIB",
+    8: "AWST HKT SGT MYT PHT WITA",
+    9: "JST KST WIT",
+    9.5: "ACST",
+    10: "AEST",
+    10.5: "ACDT",
+    11: "AEDT",
+    12: "NZST FJT",
+    13: "NZDT",
+}
+_ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
+_MEANINGS = {
+    "CST": "North America's Central time (-06:00) or China's (+08:00)",
+    "IST": "India's time (+05:30), Israel's (+02:00) or Ireland's (+01:00)",
+    "AST": "Atlantic time (-04:00) or Arabia's (+03:00)",
+    "GST": "the Gulf's time (+04:00) or South Georgia's (-02:00)",
+    "SST": "Samoa's time (-11:00) or Singapore's (+08:00)",
+    "AMT": "the Amazon's time (-04:00) or Armenia's (+04:00)",
+    "ECT": "Ecuador's time (-05:00) or Central Europe's (+01:00)",
+    "BST": "British Summer Time (+01:00) or Bangladesh's time (+06:00)",
+}
 _LONGEST_SPELLING = 100
 
 
 class AmbiguousTime(ValueError):
     """Either of the first two numbers could be the month."""
+
+
+class AmbiguousZone(ValueError):
+    """An abbreviation that several time zones have."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the time zone {name} could be {_MEANINGS[name]}; write the offset in its place")
+
+
+def as_time(value: object, day_first: bool = True) -> str | None:
+    """As `parse_time`, but None for what is no time. It tells whether a value is one, so any zone will do."""
+    try:
+        return parse_time(value, day_first)
+    except AmbiguousZone:
+        return as_time(re.sub("|".join(_MEANINGS), "UTC", str(value)), day_first)
+    except ValueError:
+        return None
 
 
 def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None = None) -> str | None:
@@ -36,9 +92,11 @@ def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None
         moment = _moment(value, day_first)
         if zone and moment.tzinfo is None:
             moment = moment.replace(tzinfo=zone)
+        if moment.tzname() == "BST" and not moment.replace(tzinfo=ZoneInfo("Europe/London")).dst():
+            raise AmbiguousZone("BST")  # Britain has it only in summer
         if moment.tzinfo is not None and moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC)
-    except AmbiguousTime:
+    except (AmbiguousTime, AmbiguousZone):
         raise
     except (ValueError, ArithmeticError):
         shown = str(value)[:_LONGEST_SPELLING]
@@ -82,16 +140,25 @@ def parse_zone(spelling: str) -> tzinfo:
         raise ValueError(
             f"the time zone {spelling} could be minutes, or hours and minutes; write it as +01:00"
         )
+    if spelling.upper() in _MEANINGS.keys() - _ZONE_HOURS:
+        raise AmbiguousZone(spelling.upper())
     try:
         if offset := _OFFSET.fullmatch(spelling):
             minutes = 60 * float(offset["hours"]) + int(offset["minutes"] or 0)
             return timezone(timedelta(minutes=-minutes if offset["sign"] == "-" else minutes))
         hours = _ZONE_HOURS.get(spelling.upper())
-        return ZoneInfo(spelling) if hours is None else timezone(timedelta(hours=hours))
+        return ZoneInfo(spelling) if hours is None else timezone(timedelta(hours=hours), spelling.upper())
     except (KeyError, ValueError, OSError):
         raise ValueError(
             f"cannot read {spelling[:50]!r} as a time zone, such as +01:00 or Europe/Paris"
         ) from None
+
+
+def names_own_zone(value: object) -> bool:
+    """Whether the value is the same moment in whatever zone it is read."""
+    with suppress(ValueError):
+        return parse_time(value, True) == parse_time(value, True, timezone(timedelta(hours=1)))
+    return False
 
 
 def shows_day_first(spelling: str) -> bool | None:
@@ -171,5 +238,5 @@ def _zone_offset(name: str | None, seconds: int | None) -> int | None:
     if seconds is not None or name is None:
         return seconds
     if name not in _ZONE_HOURS:
-        raise ValueError(name)
-    return _ZONE_HOURS[name] * 3600
+        raise AmbiguousZone(name) if name in _MEANINGS else ValueError(name)
+    return int(_ZONE_HOURS[name] * 3600)

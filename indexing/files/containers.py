@@ -93,7 +93,7 @@ def _with_skip_if_cut(text: Text, items: Iterator[Record | Skip]) -> Iterator[Re
     """The items, and a skip if the text was cut short and they do not say so."""
     item = None
     for item in items:
-        yield item
+        yield item._replace(ends_arrived=True) if text.may_wait and isinstance(item, Record) else item
     if text.cut_short and not (isinstance(item, Skip) and item.reason == "cut_short"):
         yield Skip("cut_short", text.file, text.lines_read + 1, text.cut_short)
 
@@ -116,7 +116,12 @@ def _text_records(text: Text, suffix: str, wanted: Wanted) -> Iterator[Record | 
     if wanted.takes_plain_text and is_plain_text and (opening := chat_log.find_opening(text)):
         return chat_log.read(text, opening)
     layout = tables.find_layout(lines, wanted)
-    if layout and (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
+    if layout and not (suffix in TABLE_SUFFIXES or _is_surely_a_header(layout, suffix, wanted)):
+        layout = None
+    if wanted.holds_posts and (is_plain_text or suffix in TABLE_SUFFIXES):
+        may_be_lines = is_plain_text and not _is_unknown_table(lines)
+        layout = tables.layout_by_values(lines, layout, wanted, may_be_lines)
+    if layout:
         return tables.read_delimited(text, layout, wanted)
     if wanted.takes_plain_text and is_plain_text and not _is_unknown_table(lines):
         return _plain_lines(text)

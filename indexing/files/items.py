@@ -36,13 +36,15 @@ DELETION = "deletion"  # the reason of a deletion notice, whose detail is the ke
 class Record(NamedTuple):
     """A JSON object or a table row, and the line or row on which it starts.
 
-    A row's cells are all text. It has a `separator`, which in a workbook is empty.
+    A row's cells are all text. It has a `separator`, which in a workbook is empty. If it
+    `ends_arrived` input, a pipe may take any time to send the next.
     """
 
     fields: dict[str, Any]
     file: str
     line: int
     separator: str | None = None
+    ends_arrived: bool = False
 
 
 class Skip(NamedTuple):

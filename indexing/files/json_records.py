@@ -20,6 +20,7 @@ from tkr_search.indexing.files.text import LINE_TOO_LONG, Text
 parse_at = json.JSONDecoder(strict=False).raw_decode
 LIST_NAMES = tuple("orderedItems data posts tweets statuses feed items results records messages".split())
 _CHATS, _LIST_OF_CHATS = ("chats", "left_chats"), "list"  # Telegram's export of an account
+_PEOPLE = ("contacts", "members", "participants", "users")
 _TOO_DEEP = f"nested over {MAX_NESTING} levels deep"
 _TOO_LONG = f"over {MAX_LINE_CHARS:,} characters"
 _UNREADABLE = object()  # a broken member's value, which passes for no text and no public audience
@@ -334,6 +335,13 @@ class _Wrapper:
         else:
             before = window.chars_passed
             item = window.parse(key)
+            is_too_long = isinstance(item, Skip) and item.reason == "too_long" and key not in _PEOPLE
+            if is_too_long and start in "[{" and len(path) < MAX_NESTING:  # under any name, it may hold posts
+                window.is_lost = False
+                yield from (
+                    self._batches(wrap_member) if start == "[" else self._members(wrap_member, path_here)
+                )
+                return None
             self._member_chars += window.chars_passed - before
             members[key] = item.fields[key] if isinstance(item, Record) else _UNREADABLE
             return item if isinstance(item, Skip) else None

@@ -3,9 +3,11 @@
 import csv
 import io
 import logging
+import re
 import warnings
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, time
 from itertools import chain, count, islice
 from typing import IO, Any, NamedTuple
@@ -25,18 +27,22 @@ _log = logging.getLogger("tkr")
 DELIMITERS = ",\t;|"
 _LONGEST_HEADER = 100_000
 _BATCH_ROWS = 1024
+_NAME = re.compile(r"(?!.*(?:://|\d\d:\d\d|\d{5}|[!…]$))(?=.*[^\W\d_])\S{1,100}(?: \S{1,30}){0,5}|#|")
+_NUMBER_OR_DATE = re.compile(r"\d[\d\sTZ:./+-]*")
 
 
 class Wanted(NamedTuple):
     """The columns that a reader looks for.
 
     A header has one of the `needed` names; `also_read` are optional. `advice` ends the error if no row has.
+    A reader of posts can tell by `holds_posts` whether it can use the first rows of any other table.
     """
 
     needed: Sequence[str]
     also_read: Collection[str] = ()
     advice: str = ""
     takes_plain_text: bool = False
+    holds_posts: Callable[[list[dict[str, str]]], bool] | None = None
 
     def among(self, names: Iterable[str]) -> set[str]:
         """The needed and optional names among `names`, or none if no needed one is there."""
@@ -57,14 +63,50 @@ def _find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int | None:
     return counts.index(max(counts)) if any(counts) else None
 
 
+def _is_row_of_names(row: Sequence[str]) -> bool:
+    return all(_NAME.fullmatch(" ".join(cell[:300].split())) for cell in row)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _header_by_values(
+    rows: Sequence[Sequence[str]], named_at: int | None, wanted: Wanted
+) -> tuple[int, list[str]] | None:
+    """The index of the first row of posts and the columns' names, in a table whose header has no wanted one.
+
+    The table starts at its first row that is about as full as any. If that is no header, there is none.
+    `named_at` is a row that has a wanted name, perhaps by chance, as a title or a kind of post.
+    """
+    fullest = max(map(_filled, rows), default=0)
+    start = next((at for at, row in enumerate(rows) if _filled(row) > 0.6 * fullest), None)
+    if start is None or start == named_at or not wanted.holds_posts:
+        return None
+    first, below = rows[start], rows[start + 1 :]
+    if named_at is not None:
+        named = rows[named_at]
+        is_as_good = _is_row_of_names(named) and (named_at > start or _filled(named) >= _filled(first))
+        if is_as_good or len(wanted.among(named)) > 1:
+            return None
+    recurs = any(cell and cell == other for row in below for cell, other in zip(first, row, strict=False))
+    is_header = _is_row_of_names(first) and (not recurs or first in below)
+    if not is_header and fullest == 1:
+        return None
+    names = list(first) if is_header else [f"column {at}" for at in range(1, len(first) + 1)]
+    sample = [dict(zip(names, row, strict=False)) for row in rows[start + is_header :] if _filled(row)]
+    return (start + is_header, names) if sample and wanted.holds_posts(sample) else None
+
+
 class _Header:
     """A table's column names, which turn its rows into records."""
 
     def __init__(self, cells: Sequence[str], wanted: Wanted, file: str, separator: str = "") -> None:
         self._file, self._separator = file, separator
         self.names = [cell.strip().lstrip("\ufeff") for cell in cells]
-        while not self.names[-1]:
-            self.names.pop()
+        self._named_width = max(at for at, name in enumerate(self.names, 1) if name)
+        if wanted.among(self.names):  # then a last cell with no name is rather the rest of an unquoted text
+            del self.names[self._named_width :]
         plain = [plain_name(name) for name in self.names]
         read = wanted.among(self.names)
         self._twins = [
@@ -75,7 +117,8 @@ class _Header:
         for name in self.names:
             numbered = (new for at in count(2) if (new := f"{name}_{at}") not in (*self.names, *self._keys))
             is_repeated = name and name in self._keys and plain_name(name) not in read
-            self._keys.append(next(numbered) if is_repeated else name)
+            unnamed = " " * len(self._keys)  # a key of its own, which no field takes for its name
+            self._keys.append(next(numbered) if is_repeated else name or unnamed)
             if is_repeated:
                 _log.warning(
                     "%s: two columns are named %r, so one is the field %r.", file, name, self._keys[-1]
@@ -91,7 +134,7 @@ class _Header:
             return None
         if width > 1 and cells[0].lstrip("\ufeff").strip() == self.names[0] and self._is_repeated(cells):
             return None
-        if len(cells) < width or "".join(cells[width:]).strip():
+        if len(cells) < self._named_width or "".join(cells[width:]).strip():
             return Skip("ragged_row", self._file, line, f"{len(cells)} cells under {width} column names")
         for first, second in self._twins:
             if cells[first] and cells[second] and cells[first] != cells[second]:
@@ -100,6 +143,7 @@ class _Header:
                     "rename or remove one"
                 )
             cells[first] = cells[second] = cells[first] or cells[second]
+        cells += [""] * (width - len(cells))
         return Record(dict(zip(self._keys, cells, strict=False)), self._file, line, self._separator)
 
     def _is_repeated(self, cells: list[str]) -> bool:
@@ -107,6 +151,8 @@ class _Header:
 
 
 class Layout(NamedTuple):
+    """How a table is written. With no header, `title_lines` is one less than the lines above its rows."""
+
     title_lines: int
     delimiter: str
     names: list[str]
@@ -126,6 +172,55 @@ def find_layout(lines: list[str], wanted: Wanted) -> Layout | None:
     ]
     best = _find_header([layout.names for layout in layouts], wanted)
     return None if best is None else layouts[best]
+
+
+def layout_by_values(
+    lines: list[str], named: Layout | None, wanted: Wanted, may_be_lines: bool
+) -> Layout | None:
+    """The layout of a table whose header has no wanted name, or else the `named` one.
+
+    If the text `may_be_lines` of posts, commas in each do not make it a table: it takes a header and numbers.
+    """
+    if named and len(wanted.among(named.names)) > 1:
+        return named
+    delimiter = max(DELIMITERS, key=lambda each: _regularity(_split(lines, each)[0]))
+    rows, starts = _split(lines, delimiter)
+    regular, width = _regularity(rows)
+    if regular < 0.5:
+        rows = [[delimiter.join(row)] for row in rows]
+    named_at = starts.index(named.title_lines) if named and named.title_lines in starts else None
+    if named and (named_at is None or (len(named.names) == 1 and not named.title_lines)):
+        return named
+    if not (found := _header_by_values(rows, named_at, wanted)):
+        return None if named_at and _lies_under_a_header(rows, named_at) else named
+    first, names = found
+    has_header = first > 0 and rows[first - 1] == names
+    if may_be_lines and not (has_header and width > 2 and any(map(_NUMBER_OR_DATE.fullmatch, rows[first]))):
+        return named
+    return Layout(starts[first - 1] if has_header else starts[first] - 1, delimiter, names)
+
+
+def _lies_under_a_header(rows: list[list[str]], at: int) -> bool:
+    headers = (row for row in rows[:at] if _filled(row) >= _filled(rows[at]))
+    return not _is_row_of_names(rows[at]) and any(map(_is_row_of_names, headers))
+
+
+def _split(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The rows in the lines, and the line on which each starts."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, starts = [], [0]
+    with suppress(csv.Error):
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num)
+    return rows, starts[:-1]
+
+
+def _regularity(rows: list[list[str]]) -> tuple[float, int]:
+    """The share of the rows that have the commonest number of cells, if that is several, and the number."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda each: (widths[each], each), default=0)
+    return (round(widths[width] / widths.total(), 1) if width > 1 else 0), width
 
 
 class _RowLines:
@@ -160,7 +255,7 @@ def read_delimited(text: Text, layout: Layout, wanted: Wanted) -> Iterator[Recor
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     header = _Header(layout.names, wanted, text.file, layout.delimiter)
     delimiter, width = layout.delimiter, len(header.names)
-    padded = f"{delimiter} " in first_lines(text)[layout.title_lines]
+    padded = layout.title_lines >= 0 and f"{delimiter} " in first_lines(text)[layout.title_lines]
     feed = _RowLines(islice(text.lines(), layout.title_lines + 1, None))
     rows = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=padded)
     number = layout.title_lines + 2
@@ -215,17 +310,22 @@ def read_workbook(stream: IO[bytes], file: str, wanted: Wanted) -> Iterator[Reco
     """The rows of every sheet that has a header."""
     sheets = _open_workbook(stream, file).worksheets
     passed_over = {}
+    tops = (islice(_rows(sheet, file), MAX_TITLE_ROWS + 1) for sheet in sheets)
+    # Beside a sheet with known names, others list accounts or sum things up.
+    has_named_sheet = len(sheets) > 1 and any(len(wanted.among(row)) > 1 for top in tops for row in top)
     for sheet in sheets:
         name = file if len(sheets) == 1 else f"{file} [{sheet.title}]"
         rows = _rows(sheet, name)
         top = list(islice(rows, MAX_TITLE_ROWS + 1))
-        header_at = _find_header(top, wanted)
-        if header_at is None:
+        named_at = _find_header(top, wanted)
+        found = None if has_named_sheet else _header_by_values(top, named_at, wanted)
+        if not (found := found or (None if named_at is None else (named_at + 1, top[named_at]))):
             passed_over[name] = next((row for row in top if any(row)), [])
             continue
-        header = _Header(top[header_at], wanted, name)
+        first, names = found
+        header = _Header(names, wanted, name)
         width = len(header.names)
-        for number, cells in enumerate(chain(top[header_at + 1 :], rows), header_at + 2):
+        for number, cells in enumerate(chain(top[first:], rows), first + 1):
             # Cells cannot shift in a sheet, so a short row or a note beside the table does no harm.
             if item := header.record(cells[:width] + [""] * (width - len(cells)), number):
                 yield item

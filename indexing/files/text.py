@@ -39,6 +39,12 @@ class Text:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         self._stream = io.TextIOWrapper(io.BufferedReader(self._bytes), codec, "tkr-cut", newline="")
         self._head, self._lines_in_head = "", 0
+        self._unread_head, self._head_length = io.StringIO(), 0
+
+    @property
+    def may_wait(self) -> bool:
+        """Whether the next line has yet to come through a pipe."""
+        return self._pipe is not None and self._unread_head.tell() >= self._head_length
 
     @property
     def cut_short(self) -> str:
@@ -70,7 +76,8 @@ class Text:
         """Lines with their ends, and None in place of one that is too long."""
         next_line = partial(self._read_line, MAX_LINE_CHARS + 1)
         start = self._head if self._head.endswith("\n") else self._head + next_line()
-        lines = chain(io.StringIO(start, newline=""), iter(next_line, ""))
+        self._unread_head, self._head_length = io.StringIO(start, newline=""), len(start.rstrip())
+        lines = chain(self._unread_head, iter(next_line, ""))
         for line in lines:
             if len(line) > MAX_LINE_CHARS:
                 while not line.endswith(_LINE_ENDS):

@@ -1,4 +1,4 @@
-"""Records to posts: a module for each platform, and `columns.py` for any other table or object."""
+"""Records to posts: a module for each platform, and `columns.py` and `survey.py` for all else."""
 
 from tkr_search.indexing.formats.conversation import with_conversation
 from tkr_search.indexing.formats.objects import posts_from

@@ -6,15 +6,34 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects
-from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields, with_tags
+from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields, quote_of, with_tags
+from tkr_search.indexing.post import Quote
 from tkr_search.indexing.times import parse_time
 
-MARKS = ("record", "value", "commit", "$type", "sentAt", "payload", "thread", "replies")
+MARKS = ("record", "value", "commit", "$type", "sentAt", "payload", "thread", "replies", "py_type")
 _POST = "app.bsky.feed.post"
 _CLOCK_ERROR = timedelta(minutes=10)
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
+    parts = objects([fields, *map(fields.get, ("record", "value", "thread"))])
+    is_sdks = any("py_type" in part for part in parts) or ("indexed_at" in fields and "uri" in fields)
+    return _drafts(_in_camel_case(fields) if is_sdks else fields)
+
+
+def _in_camel_case(value: Any) -> Any:
+    """What the Python SDK wrote, with the keys of the API."""
+    if isinstance(value, dict):
+        return {_api_key(key): _in_camel_case(inner) for key, inner in value.items()}
+    return list(map(_in_camel_case, value)) if isinstance(value, list) else value
+
+
+def _api_key(key: str) -> str:
+    first, *others = str(key).split("_")
+    return "$type" if key == "py_type" else first + "".join(map(str.title, others))
+
+
+def _drafts(fields: dict[str, Any]) -> list[Draft] | None:
     for name in ("commit", "payload", "record"):  # Jetstream, its second version, and Tap
         if (
             isinstance(inner := fields.get(name), dict)
@@ -65,9 +84,10 @@ def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_a
     languages = languages if isinstance(languages, list) else []
     # A post in several languages counts as English if that is one of them.
     lang = min(languages, key=lambda code: not str(code).startswith("en"), default=None)
-    features = (
+    features = [
         feature for facet in objects(record.get("facets")) for feature in objects(facet.get("features"))
-    )
+    ]
+    card = dig(record, "embed", "external") or dig(record, "embed", "media", "external")
     tags = [feature.get("tag") for feature in features]
     tags += record["tags"] if isinstance(record.get("tags"), list) else []
     did = uri and uri.split("/")[2]
@@ -76,7 +96,7 @@ def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_a
         uri,
         with_tags(as_text(record.get("text")) or "", tags),
         did if handle in (None, "handle.invalid") else handle,
-        _time(record.get("createdAt"), seen_at),
+        _time(record.get("createdAt") or record.get("created_at"), seen_at),
         lang,
         as_id(uri),
         fields=other_fields(
@@ -88,7 +108,20 @@ def _draft(record: dict[str, Any], uri: str | None, view: dict[str, Any], seen_a
             url=uri and f"https://bsky.app/profile/{did}/post/{uri.rpartition('/')[2]}",
         ),
         aliases=[did],
+        reply_to=dig(record, "reply", "parent", "uri"),
+        quote=_quote(record, view),
+        links=[*(feature.get("uri") for feature in features), dig(card, "uri")],
     )
+
+
+def _quote(record: dict[str, Any], view: dict[str, Any]) -> Quote | None:
+    """The record names the quoted post, and a view shows it. Beside pictures, each has it a level deeper."""
+    embedded = (dig(each, "embed", "record") for each in (record, view))
+    named, shown = (dig(each, "record") or each for each in embedded)
+    uri = as_id(dig(named, "uri") or dig(shown, "uri")) or ""
+    if f"/{_POST}/" not in uri:  # it may be a feed or a list
+        return None
+    return quote_of(uri, dig(shown, "author", "handle"), dig(shown, "value", "text"))
 
 
 def _time(claimed: object, seen_at: object) -> object:

@@ -1,8 +1,7 @@
 """Any other table or object: guesses which column holds the text, id, author and time, and reads the post.
 
-`guess_columns` ranks a record's keys for each part of a post, by the words of their names. `ChosenColumns`
-overrides that with the user's options. `plain_draft` then reads one record, whose values settle what the
-names leave open.
+`guess_columns` ranks a record's keys for each part of a post, by the words of their names. `survey.py`
+corrects that by their values, and `ChosenColumns` by the user's options. `plain_draft` then reads one record.
 """
 
 import re
@@ -25,11 +24,17 @@ from tkr_search.indexing.files.values import (
     plain_name,
 )
 from tkr_search.indexing.formats import twitter
-from tkr_search.indexing.formats.draft import Draft, account_name, bare_id, other_fields
-from tkr_search.indexing.formats.escapes import unescaped
+from tkr_search.indexing.formats.conversation import (
+    ConversationColumns,
+    conversation_columns,
+    conversation_in,
+)
+from tkr_search.indexing.formats.draft import REMOVED, Draft, account_name, bare_id, other_fields
+from tkr_search.indexing.formats.escapes import html_text, unescaped
+from tkr_search.indexing.formats.links import html_links, text_links
 from tkr_search.indexing.post import field_key
-from tkr_search.indexing.text.cleanup import is_native_retweet
-from tkr_search.indexing.times import parse_time
+from tkr_search.indexing.text.cleanup import decode_entities, is_native_retweet
+from tkr_search.indexing.times import as_time
 
 
 def _names(names: str) -> tuple[str, ...]:
@@ -76,7 +81,7 @@ _ABOUT_A_TIME = (
     | _words("local iso ms s sec and create publish publication pub stamp")
 )
 # A word that opens so tells of an account's time, a collection's, or another post's.
-_NOT_THE_POSTS_TIME = (
+NOT_THE_POSTS_TIME = (
     *_PERSON,
     *"""profile channel page group member subscri follow join sign regist login birth dob collect retriev
     scrap crawl fetch download export index import ingest insert load archiv captur access process extract
@@ -89,10 +94,12 @@ _OTHERS_POST = _ORIGINAL | _words("quote quoted")
 _ABOUT_AN_ORIGINAL = _OTHERS_POST | _FILLING | _words("full extended referenced tweets")
 _REPLIED_TEXT = _names("in_reply_to_text in_reply_to_status_text in_reply_to_tweet_text")
 # Under these lies something else, or somebody else's post.
-_NOT_THE_POST = _words(
-    """error errors like favorite user author profile quoted quote retweeted reply parent embed target card
-    direct dm create"""
+ANOTHER_POST = _words(
+    "like favorite quoted quote retweet retweeted reply parent referenced embed target card"
 )
+NOT_THE_POST = ANOTHER_POST | _words("error errors user author profile direct dm create")
+_YOUTUBES = _names("text_display author_channel_id author_channel_id.value author_channel_url")
+_DISCORDS = _names("timestamp_edited edited_timestamp mention_everyone guild_id")
 _TWARC_CSV = "referenced_tweets.retweeted.id"
 
 _NO_RETWEET = (*NO_VALUE, "0", "0.0", "-1", "False", "false", "FALSE")
@@ -126,7 +133,11 @@ class Columns(NamedTuple):
     original_author: tuple[str, ...]
     no_fields: frozenset[str]  # never kept as fields, such as those with another post's words
     are_rivals: bool  # whether several keys could equally be the text
+    conversation: ConversationColumns | None
+    is_youtubes: bool  # whose texts are HTML
+    is_discords: bool
     is_time_chosen: bool = False
+    may_be_tweets: bool = True
 
 
 @lru_cache(maxsize=256)
@@ -143,6 +154,10 @@ def guess_columns(keys: tuple[str, ...], text_column: str | None = None) -> Colu
 
     def other_post_keys(kinds: frozenset[str], part: str) -> tuple[str, ...]:
         return worded(lambda words: words & kinds and words - _ABOUT_AN_ORIGINAL == {part})
+
+    def of_the_original(keys: tuple[str, ...]) -> tuple[str, ...]:
+        """Without the keys of a post that the retweeted one quotes or answers."""
+        return tuple(key for key in keys if name_words(key).isdisjoint({"quote", "quoted", "reply"}))
 
     if text_column:
         text = (text_column,) if text_column in keys else named(plain_name(text_column))
@@ -166,27 +181,50 @@ def guess_columns(keys: tuple[str, ...], text_column: str | None = None) -> Colu
         zone=named(*_ZONE),
         lang=named("lang") if is_export else named(*_LANG),
         original=(
-            *other_post_keys(_ORIGINAL, "text"),
+            *of_the_original(other_post_keys(_ORIGINAL, "text")),
             *named("retweet", "retweetedtweet", "retweetedstatus"),
         ),
-        original_id=other_post_keys(_ORIGINAL, "id"),
-        original_author=worded(lambda words: words & _ORIGINAL and words & _HANDLE),
+        original_id=of_the_original(other_post_keys(_ORIGINAL, "id")),
+        original_author=of_the_original(worded(lambda words: words & _ORIGINAL and words & _HANDLE)),
         no_fields=frozenset(
             [*other_post_keys(_OTHERS_POST, "text"), *named(*_REPLIED_TEXT, *["language"] * is_export)]
         ),
         are_rivals=len(text) > 1 and (not named(*_SURE_TEXT) or len(named("text")) > 1),
+        conversation=conversation_columns(keys),
+        is_youtubes=any(plain_name(key).rpartition("snippet.")[2] in _YOUTUBES for key in keys),
+        is_discords=bool(named(*_DISCORDS)),
     )
 
 
-def wanted_columns(text_column: str | None) -> Wanted:
-    """The column names by which a table's header is recognised."""
+def wanted_columns(text_column: str | None, holds_posts: Callable[[list[dict[str, str]]], bool]) -> Wanted:
+    """The column names by which a table's header is recognised, and the test for a table with none."""
     others = _ID + _AUTHOR + _TIME + _LANG
     if text_column:
-        return Wanted([text_column], others, "; check --text-column")
+        return Wanted(
+            [text_column], others, "; check --text-column", False, lambda rows: text_column in rows[0]
+        )
     advice = "; name the column with the text with --text-column"
     return Wanted(
-        ["text", "tweet", "full_text", *_POSSIBLE_TEXT, *TEXT_NAMES, "selftext"], others, advice, True
+        ["text", "tweet", "full_text", *_POSSIBLE_TEXT, *TEXT_NAMES, "selftext"],
+        others,
+        advice,
+        True,
+        holds_posts,
     )
+
+
+def is_surely_text(key: str) -> bool:
+    return plain_name(key) in _SURE_TEXT
+
+
+def key_of(part: str, fields: dict[str, Any], columns: Columns) -> str | None:
+    """The key that serves for a record's "text", "id" or "author"."""
+    return _id_key(fields, columns) if part == "id" else _first_key(fields, getattr(columns, part))
+
+
+def time_in(fields: dict[str, Any], columns: Columns) -> Any:
+    """A record's time, as it spells it."""
+    return _row_time(fields, columns).value
 
 
 def unread_texts(fields: dict[str, Any]) -> list[str]:
@@ -215,7 +253,7 @@ def _is_person_key(key: str) -> bool:
 
 
 def _may_be_time(words: frozenset[str]) -> bool:
-    return bool(words & _WHEN) and not any(word.startswith(_NOT_THE_POSTS_TIME) for word in words)
+    return bool(words & _WHEN) and not any(word.startswith(NOT_THE_POSTS_TIME) for word in words)
 
 
 def _author_rank(key: str) -> tuple[int, int]:
@@ -261,7 +299,7 @@ class ChosenColumns:
         if "time" in keys:
             keys |= {"any_time": (), "is_time_chosen": True}
         if "id" in keys:
-            keys["tweet_id"] = ()
+            keys |= {"tweet_id": (), "may_be_tweets": True}
         if "author" in keys:
             keys["author_id"] = ()
         return record | dict(found.values()), columns._replace(**keys)
@@ -297,7 +335,7 @@ def only_nested_post(record: dict[str, Any]) -> dict[str, Any] | None:
     """The one object in the record that has a text, with an id, an author or a time beside it."""
     found = []
     for name, inner in record.items():
-        if isinstance(inner, dict) and name_words(name).isdisjoint(_NOT_THE_POST):
+        if isinstance(inner, dict) and name_words(name).isdisjoint(NOT_THE_POST):
             columns = guess_columns(tuple(inner))
             found += [inner] * bool(columns.text and (columns.id or columns.author or columns.time))
     return found[0] if len(found) == 1 else None
@@ -368,24 +406,25 @@ class _Time(NamedTuple):
 
 def _row_time(fields: dict[str, Any], columns: Columns) -> _Time:
     """The time in the likeliest column that holds one. If that is only a day, another may give the hour."""
-    if len(columns.time) == 1 and not columns.zone and _is_listed_time(only := columns.time[0]):
+    is_alone = len(columns.time) == 1 and not columns.zone and columns.time_of_day == columns.time
+    if is_alone and _is_listed_time(only := columns.time[0]):
         return _Time(fields[only], None, columns.time) if _has_value(fields[only]) else _Time()
     keys = [key for key in columns.time if _has_value(fields[key])] or _time_keys_by_value(fields, columns)
-    times = [_time_in(key, fields, columns) for key in keys]
+    times = [_time_under(key, fields, columns) for key in keys]
     if len(keys) == 1 and (columns.is_time_chosen or _is_listed_time(keys[0])):
         return times[0]
     readable = [time for time in times if _is_plausible(time)]
     if not readable:
         return next((time for time in times if _is_listed_time(time.keys[0])), _Time())
     if _is_day_alone(readable[0].value):
-        days = {(_as_time(readable[0].value, day_first) or "")[:10] for day_first in (True, False)}
+        days = {(as_time(readable[0].value, day_first) or "")[:10] for day_first in (True, False)}
         readable.sort(
-            key=lambda time: _is_day_alone(time.value) or (_as_time(time.value) or "")[:10] not in days
+            key=lambda time: _is_day_alone(time.value) or (as_time(time.value) or "")[:10] not in days
         )
     return readable[0]
 
 
-def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> _Time:
+def _time_under(key: str, fields: dict[str, Any], columns: Columns) -> _Time:
     """The time under one key, with the time of day and the zone from the columns beside it."""
     value, keys = fields[key], [key]
     if _is_day_alone(value):
@@ -403,7 +442,7 @@ def _time_in(key: str, fields: dict[str, Any], columns: Columns) -> _Time:
 def _time_keys_by_value(fields: dict[str, Any], columns: Columns) -> list[str]:
     """The key that holds a date with a time of day, if there is exactly one."""
     keys = [key for key in columns.any_time if _DATE_WITH_A_TIME.fullmatch(str(fields[key])[:41])]
-    keys = [key for key in keys if key not in columns.text and _as_time(fields[key])]
+    keys = [key for key in keys if key not in columns.text and as_time(fields[key])]
     return keys if len(keys) == 1 else []
 
 
@@ -411,18 +450,11 @@ def _is_plausible(time: _Time) -> bool:
     """Whether the value reads as a time. Under "time", a small number is rather a duration."""
     is_small_number = str(time.value).replace(".", "", 1).isdecimal() and float(time.value) < 10**7
     is_duration = is_small_number and name_words(time.keys[0]) & {"time", "date"} == {"time"}
-    return not is_duration and bool(_as_time(time.value))
+    return not is_duration and bool(as_time(time.value))
 
 
 def _has_value(value: object) -> bool:
     return not is_empty(value) and value == value and not (isinstance(value, str) and value in NO_VALUE)
-
-
-def _as_time(value: object, day_first: bool = True) -> str | None:
-    try:
-        return parse_time(value, day_first)
-    except ValueError:
-        return None
 
 
 def _is_day_alone(value: object) -> bool:
@@ -452,9 +484,15 @@ def plain_draft(fields: dict[str, Any], columns: Columns, ids: TweetIds) -> Draf
     is_ours, platform_id = _given_platform_id(fields)
     if not is_ours:
         is_uri = post_id and post_id.startswith("at://")
-        platform_id = post_id if is_uri else ids.platform_id(post_id, (text, time.value))
+        digits = post_id if columns.may_be_tweets else None
+        platform_id = post_id if is_uri else ids.platform_id(digits, (text, time.value))
     served, others = _used_keys(
-        tuple(fields), columns.text, (text_key, id_key, author_key, lang_key), time.keys, is_ours
+        tuple(fields),
+        columns.text,
+        columns.no_fields,
+        (text_key, id_key, author_key, lang_key),
+        time.keys,
+        is_ours,
     )
     is_tweet = (platform_id or "").startswith("twitter:")
     author = fields[author_key] if author_key else None
@@ -470,7 +508,46 @@ def plain_draft(fields: dict[str, Any], columns: Columns, ids: TweetIds) -> Draf
         zone=time.zone,
         columns=served,
     )
-    return _with_tweet_details(found, fields, columns) if columns.original or columns.original_id else found
+    if columns.original or columns.original_id:
+        found = _with_tweet_details(found, fields, columns)
+    if columns.conversation:
+        found = _with_conversation(found, fields, columns.conversation)
+    if is_ours or not isinstance(text, str):
+        return found
+    links = (
+        "://" in text
+        and not found.links
+        and (html_links(text) if "href=" in text else text_links(found.text))
+    )
+    if links:
+        found = found._replace(links=links)
+    return _as_its_platform_means_it(found, text, text_key, columns)
+
+
+def _with_conversation(draft: Draft, fields: dict[str, Any], columns: ConversationColumns) -> Draft:
+    reply_to, quote, links, chat = conversation_in(fields, columns, draft.id)
+    served = (("parent", columns.sure_parent or columns.parent[0]),) if reply_to and columns.parent else ()
+    return draft._replace(
+        reply_to=None if draft.repost_of else reply_to,
+        quote=quote,
+        links=links,
+        chat=None if draft.platform_id else chat,
+        columns=draft.columns + served,
+    )
+
+
+def _as_its_platform_means_it(draft: Draft, given: str, text_key: str | None, columns: Columns) -> Draft:
+    """Drops Reddit's "[removed]", reads YouTube's HTML, and keeps Discord's ids apart from X's."""
+    if given in REMOVED:
+        return draft._replace(text=None)
+    changes: dict[str, Any] = {"author": None} if draft.author in REMOVED else {}
+    if columns.is_youtubes:
+        is_html = "display" in name_words(text_key) and "<" in given
+        changes["text"] = html_text(given) if is_html else decode_entities(draft.text)
+        changes["platform_id"] = f"youtube:{draft.id}" if str(draft.id).startswith("Ug") else None
+    elif columns.is_discords and draft.platform_id:
+        changes["platform_id"] = f"discord:{draft.id}"
+    return draft._replace(**changes, former=draft) if changes else draft
 
 
 def _first_key(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
@@ -484,6 +561,7 @@ def _first_key(fields: dict[str, Any], keys: tuple[str, ...]) -> str | None:
 def _used_keys(
     keys: tuple[str, ...],
     texts: tuple[str, ...],
+    no_fields: frozenset[str],
     chosen: tuple[str | None, ...],
     time: tuple[str, ...],
     is_ours: bool,
@@ -491,7 +569,7 @@ def _used_keys(
     """Each part of the post with the key that served for it, and the keys that are left to be fields."""
     parts = zip(("text", "id", "author", "language"), chosen, strict=True)
     served = (*((part, key) for part, key in parts if key), *(("time", key) for key in time))
-    taken = guess_columns(keys).no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
+    taken = no_fields.union(texts, chosen, time, ["platform_id"] * is_ours)
     return served, [key for key in keys if key not in taken]
 
 
@@ -515,10 +593,9 @@ def _with_tweet_details(draft: Draft, fields: dict[str, Any], columns: Columns) 
     text = as_text(draft.text) or ""
     if _TWARC_CSV in fields:  # it spells line ends as backslash-n
         text = (as_text(fields.get("note_tweet.text")) or text).replace("\\n", "\n")
-    original_id, author, original = _original(fields, columns)
-    is_retweet = is_native_retweet(text) or bool(
-        original_id and pick(fields, "sourcetweet_type") in (None, "retweeted")
-    )
+    is_original = pick(fields, "sourcetweet_type") in (None, "retweeted")  # and not a quote or a parent
+    original_id, author, original = _original(fields, columns) if is_original else (None, None, None)
+    is_retweet = is_native_retweet(text) or bool(original_id)
     if is_retweet:  # twarc-csv and rtweet put the original's text in its place
         original = original or (None if is_native_retweet(text) else text)
         text = as_text(twitter.retweet_text(text, author, original)) or ""

@@ -118,6 +118,8 @@ def _names_a_parent(words: frozenset[str]) -> bool:
 
 def _other_id(value: object) -> str | None:
     """Another post's id, or None for a placeholder or a number that was rounded."""
+    if type(value) is str and value.isdigit() and value != "0":
+        return value
     id = bare_id(value) or ""
     id = id[:-2] if id.endswith(".0") and id[:-2].lstrip("-").isdigit() else id
     is_rounded = "+" in id and id[0].isdigit()
@@ -134,7 +136,8 @@ def _parent(fields: Mapping[str, Any], columns: ConversationColumns, own_id: str
         elif "reference" in name_words(key) and not says_id:
             continue
         if (id := _other_id(value)) and (says_id or _LIKE_AN_ID.fullmatch(id)) and id != own_id:
-            id = id if own_id and "://" in own_id else tweet_at(id)[0] or id
+            if "://" in id and "://" not in (own_id or ""):
+                id = tweet_at(id)[0] or id
             return f"{id}.0" if own_id and own_id.endswith(".0") and id.isdigit() else id
     return None
 

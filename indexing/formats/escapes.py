@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 
 _BYTES_LITERAL = re.compile(r"""b(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")
@@ -50,14 +51,21 @@ class _TextTarget:
 
     def __init__(self) -> None:
         self._parts: list[str] = []
-        self.data = self._parts.append
+        self._depth_in_quote = 0  # in Mastodon's "RE: address", which is for apps that cannot show a quote
 
-    def start(self, tag: str, attributes: object) -> None:
-        if tag == "p":
+    def data(self, text: str) -> None:
+        if not self._depth_in_quote:
+            self._parts.append(text)
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if self._depth_in_quote or (attributes and "quote-inline" in attributes.get("class", "")):
+            self._depth_in_quote += 1
+        elif tag == "p":
             self.end(tag)
 
     def end(self, tag: str) -> None:
-        self._parts.append(_BREAKS.get(tag, ""))
+        self.data(_BREAKS.get(tag, ""))
+        self._depth_in_quote = max(self._depth_in_quote - 1, 0)
 
     def close(self) -> str:
         return "".join(self._parts)

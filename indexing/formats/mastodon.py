@@ -3,10 +3,12 @@
 import re
 from typing import Any
 
-from tkr_search.indexing.files.values import as_id, as_text, dig, objects
-from tkr_search.indexing.formats.draft import Draft, other_fields, with_tags
+from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
+from tkr_search.indexing.formats.draft import Draft, other_fields, quote_of, with_tags
 from tkr_search.indexing.formats.escapes import html_text
+from tkr_search.indexing.formats.links import html_links
 from tkr_search.indexing.formats.privacy import is_private
+from tkr_search.indexing.post import Quote
 
 MARKS = ("account", "spoiler_text", "actor", "attributedTo")
 _LEFT_OUT = frozenset(
@@ -14,6 +16,7 @@ _LEFT_OUT = frozenset(
     pinned""".split()
 )
 _EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
+_INLINE_QUOTE = re.compile(r"""quote-inline.{0,200}?href=["']([^"']+)""", re.DOTALL)
 _ACTOR = re.compile(r"https?://([^/]+)/(?:users/|@)([^/]+)/?")
 
 
@@ -48,8 +51,33 @@ def _status_drafts(fields: dict[str, Any]) -> list[Draft] | None:
                 is_repost=False,
             ),
             aliases=[_with_host(author, uri), dig(account, "url"), dig(account, "uri"), _actor(uri)],
+            reply_to=status.get("in_reply_to_id"),
+            quote=_quote(status),
+            links=_links(status),
         )
     ]
+
+
+def _quote(status: dict[str, Any]) -> Quote | None:
+    """Mastodon wraps the quoted status with the state of its author's consent. Other servers give it bare."""
+    quote = status.get("quote")
+    quoted = dig(quote, "quoted_status") or quote or dig(status, "pleroma", "quote")
+    if isinstance(quoted, dict) and "content" in quoted:
+        text = _text(quoted["content"], quoted.get("spoiler_text"))
+        is_withheld = is_private(quoted, is_status=True) or dig(quote, "state") not in (None, "accepted")
+        return quote_of(quoted.get("id"), dig(quoted, "account", "acct"), text, is_withheld)
+    id = dig(quote, "quoted_status_id") or status.get("quote_id")
+    return quote_of(id or _inline_quote(status), None, None)
+
+
+def _inline_quote(status: dict[str, Any]) -> str | None:
+    found = _INLINE_QUOTE.search(as_text(status.get("content")) or "")
+    return found[1] if found else None
+
+
+def _links(status: dict[str, Any]) -> list[str]:
+    quoted = _inline_quote(status)
+    return [link for link in html_links(as_text(status.get("content")) or "") if link != quoted]
 
 
 def _with_host(author: str | None, uri: str | None) -> str | None:
@@ -94,6 +122,9 @@ def _activity_drafts(fields: dict[str, Any]) -> list[Draft] | None:
                 url=note.get("url"),
             ),
             aliases=[actor],
+            reply_to=dig(note, "inReplyTo", "id") or note.get("inReplyTo"),
+            quote=quote_of(pick(note, "quote", "quoteUrl", "quoteUri") or _inline_quote(note), None, None),
+            links=_links(note),
         )
     ]
 

@@ -1,6 +1,7 @@
 """Posts from Python's own objects: texts, records, `Post`s and the rows of a DataFrame."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 from tkr_search.indexing.errors import TkrError
@@ -9,6 +10,7 @@ from tkr_search.indexing.files.items import DEFAULT_OPTIONS, DELETION
 from tkr_search.indexing.files.limits import MAX_FIELDS
 from tkr_search.indexing.files.values import is_empty
 from tkr_search.indexing.formats.columns import guess_columns
+from tkr_search.indexing.formats.lookahead import Lookahead
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker
 from tkr_search.indexing.post import Post
 
@@ -37,17 +39,14 @@ def _rows(frame: Any) -> Iterator[dict[str, Any]]:
         yield from some.where(some.notna(), None).to_dict("records")
 
 
-def _posts_in(item: object, number: int, maker: PostMaker) -> list[Post | Skip]:
+def _as_record(item: object, number: int) -> Record | Skip:
     if isinstance(item, Post | str) or is_empty(item):
-        fields = (
-            item if isinstance(item, Post) else Post("", item if isinstance(item, str) else "")
-        ).as_json()
-    elif isinstance(item, Mapping):
-        fields = dict(item)
-    else:
-        detail = f"a post is a string, a mapping or a Post, not {type(item).__name__}"
-        return [Skip("not_a_post", _PLACE, number, detail)]
-    return maker.posts(Record(fields, _PLACE, number))
+        post = item if isinstance(item, Post) else Post("", item if isinstance(item, str) else "")
+        return Record(post.as_json(), _PLACE, number)
+    if isinstance(item, Mapping):
+        return Record(dict(item), _PLACE, number)
+    detail = f"a post is a string, a mapping or a Post, not {type(item).__name__}"
+    return Skip("not_a_post", _PLACE, number, detail)
 
 
 def posts_from(
@@ -60,16 +59,16 @@ def posts_from(
     fault, first_skip, has_post = None, None, False
     frame = _as_frame(items)
     is_frame = frame is not None
-    maker = PostMaker(options, on_column)
-    for number, item in enumerate(_rows(frame) if is_frame else items, start=1):
-        # Unlike a table's rows, other items may come from anywhere, so none says how to read the next.
-        maker = maker if is_frame else PostMaker(options, on_column, maker.table)
+    records = Lookahead(map(_as_record, _rows(frame) if is_frame else items, count(1)))
+    maker = PostMaker(options, on_column, records)
+    for record in records:
+        maker = maker if is_frame else maker.for_another_source()
         try:
-            made = _posts_in(item, number, maker)
+            made = maker.posts(record) if isinstance(record, Record) else [record]
         except TkrError as error:
-            fault, made = fault or error, [Skip("ambiguous", _PLACE, number, str(error))]
-        if is_frame and number == 1 and isinstance(item, dict):
-            maker.require_chosen_columns(Record(item, _PLACE, 1))
+            fault, made = fault or error, [Skip("ambiguous", _PLACE, record.line, str(error))]
+        if is_frame and record.line == 1 and isinstance(record, Record):
+            maker.require_chosen_columns(record)
         for each in made:
             if isinstance(each, Skip):
                 first_skip = first_skip or each

@@ -53,6 +53,22 @@ _CHAT_LAYOUTS = [
     _set("timestamp contents attachments"),  # Discord's own data package
     _set("from to subject"),  # mail, and the messages of Reddit and LinkedIn
 ]
+# The same, unless it or its wrapper names a public chat: Discord's messages, from its API and its exporters.
+_DISCORD_LAYOUTS = [
+    _set("timestampedited content"),
+    _set("callendedtimestamp content"),
+    _set("channelid mentioneveryone"),
+    _set("channelid editedtimestamp"),
+    _set("channelid createdtimestamp"),
+    _set("channelid tts"),
+]
+_SAID = _set("message msg body messagetext")
+_CHATTERS = _set("sender sendername senderid contact")
+_WHATSAPP_TABLES = [_set(f"date time {who} message") for who in ("author", "user", "username", "name")]
+_PUBLIC_MARKS = _TWEET_MARKS | _set(
+    "url link permalink subreddit likes likecount shares views forwards hashtags platform postid commentid"
+)
+_TALK = _set("chat chats conversation conversations inbox mail emails private secret sms")
 _RECIPIENT = (
     r"(?:message|dm|target)?(?:recipient|receiver)s?\.?(?:user|screen|display|full|profile)?"
     r"(?:(?:id|name|handle|url|email|address|phone|number)s?|idstr)?"
@@ -155,8 +171,8 @@ def _value_tests(names: frozenset[str], is_status: bool) -> dict[str, _Test]:
 
 
 @lru_cache(maxsize=256)
-def _signs(keys: tuple[str, ...], is_status: bool) -> tuple[list[tuple[str, _Test]], bool]:
-    """The keys whose values to test, and whether the keys alone show a chat.
+def _signs(keys: tuple[str, ...], is_status: bool) -> tuple[list[tuple[str, _Test]], bool, bool]:
+    """The keys whose values to test, and whether the keys alone show a chat that is closed, or may be.
 
     A flattened key such as "status.visibility" counts, unless it tells of another post or its author.
     """
@@ -166,8 +182,29 @@ def _signs(keys: tuple[str, ...], is_status: bool) -> tuple[list[tuple[str, _Tes
     for pattern, test in _value_tests(names, is_status).items():
         matches = re.compile(rf"(?:.*\.)?(?:{pattern})").fullmatch
         tests += [(key, test) for key in own if matches(plain_name(key))]
-    is_discords = names >= {"channelid", "mentioneveryone"} and "guildid" not in names
-    return tests, is_discords or any(layout <= names for layout in _CHAT_LAYOUTS)
+    is_closed = any(layout <= names for layout in _CHAT_LAYOUTS)
+    return tests, is_closed, any(layout <= names for layout in _DISCORD_LAYOUTS) or _is_chat_table(names)
+
+
+def _is_chat_table(names: frozenset[str]) -> bool:
+    """Whether the columns are a sender and a message, with nothing that only a public post has."""
+    says_message = names & _SAID or (names & {"text", "content"} and "id" not in names)
+    has_sender = names & _CHATTERS or ("from" in names and names & _SAID)
+    is_table = (says_message and has_sender) or names - {""} in _WHATSAPP_TABLES
+    return bool(is_table) and names.isdisjoint(_PUBLIC_MARKS)
+
+
+def names_open_chat(record: dict[str, Any]) -> bool:
+    """Whether a message, or the object around a list of them, says that its chat is public."""
+    kinds = (record.get("type"), dig(record, "channel", "type"), pick(record, "channel_type", "chat_type"))
+    has_address = dig(record, "chat", "type") and not _may_be_closed_chat(record["chat"])
+    guild = pick(record, "guild_id", "guild.id") or dig(record, "guild", "id")
+    return any(map(is_open_chat, kinds)) or bool(has_address) or (_is_set(guild) and str(guild) != "0")
+
+
+def names_private_talk(key: str) -> bool:
+    """Whether a key such as "inbox" says that what lies under it is private."""
+    return not name_words(key).isdisjoint(_TALK)
 
 
 def _is_conversation(record: dict[str, Any]) -> bool:
@@ -182,7 +219,9 @@ def _is_conversation(record: dict[str, Any]) -> bool:
     return has_senders or not _MEMBERS.isdisjoint(map(plain_name, record))
 
 
-def is_private(record: dict[str, Any], is_status: bool = False) -> bool:
+def is_private(record: dict[str, Any], is_status: bool = False, in_open_chat: bool = False) -> bool:
     """Whether the record, with all that it wraps, is private talk. `is_status` says that it is Mastodon's."""
-    tests, is_chat = _signs(tuple(record), is_status or isinstance(record.get("account"), dict))
-    return is_chat or any(test(record[key]) for key, test in tests) or _is_conversation(record)
+    tests, is_closed, is_chat = _signs(tuple(record), is_status or isinstance(record.get("account"), dict))
+    if is_closed or (is_chat and not in_open_chat and not names_open_chat(record)):
+        return True
+    return any(test(record[key]) for key, test in tests) or _is_conversation(record)

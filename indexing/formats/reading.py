@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from tkr_search.indexing.errors import TkrError
@@ -17,7 +18,10 @@ from tkr_search.indexing.files.items import (
 from tkr_search.indexing.files.sources import InputFile, check_exists, files_at
 from tkr_search.indexing.formats import twitter
 from tkr_search.indexing.formats.columns import wanted_columns
+from tkr_search.indexing.formats.lookahead import Lookahead
 from tkr_search.indexing.formats.posts import OnColumn, PostMaker
+from tkr_search.indexing.formats.recognition import Surveys
+from tkr_search.indexing.formats.survey import holds_posts
 from tkr_search.indexing.post import Post
 
 _POST_SUFFIXES = containers.JSON_SUFFIXES | containers.TABLE_SUFFIXES | containers.TEXT_SUFFIXES
@@ -44,7 +48,6 @@ def read_posts(
 class _PostReader:
     def __init__(self, options: ReadOptions, on_column: OnColumn | None) -> None:
         self._options, self._on_column = options, on_column
-        self._wanted = wanted_columns(options.text_column)
         self._failures: list[str] = []
         self._files_with_posts = 0
         self._last_passed_over = ""
@@ -105,9 +108,12 @@ class _PostReader:
             )
 
     def _items(self, input_file: InputFile) -> Iterator[Post | Skip | InputFile]:
-        maker, last = PostMaker(self._options, self._on_column), None
+        is_stray = not input_file.named_by_user
+        wanted = wanted_columns(self._options.text_column, partial(holds_posts, needs_a_time=is_stray))
+        items = Lookahead(containers.read(input_file, self._options.encoding, wanted))
+        maker, last = PostMaker(self._options, self._on_column, items, Surveys(self._options, is_stray)), None
         archive = twitter.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
-        for item in containers.read(input_file, self._options.encoding, self._wanted):
+        for item in items:
             if isinstance(item, Record):
                 last = archive.completed(item) if archive else item
                 yield from maker.posts(last)

@@ -39,6 +39,12 @@ def _paragraphs(block: Any) -> Iterator[str]:
             yield paragraph
 
 
+def _address(part: dict[str, Any]) -> object:
+    if part.get("type") == "link" and (written := as_id(part.get("text"))):
+        return written if "://" in written else f"https://{written}"
+    return part.get("href")
+
+
 def _draft(message: dict[str, Any], chat: dict[str, Any]) -> Draft | None:
     if message.get("type") != "message":
         return None
@@ -59,4 +65,6 @@ def _draft(message: dict[str, Any], chat: dict[str, Any]) -> Draft | None:
             "likes": sum(reactions) or None,
         },
         aliases=[message.get("from_id")],
+        reply_to=None if "reply_to_peer_id" in message else message.get("reply_to_message_id"),  # elsewhere
+        links=[_address(part) for part in objects(message.get("text_entities") or message.get("text"))],
     )

@@ -1,14 +1,17 @@
-"""Videos as TikTok's own pages load them, and as Zeeschuimer saves them. The description is the post."""
+"""Videos and comments as TikTok's pages load them, and Zeeschuimer saves them. A description is a post."""
 
 from typing import Any
 
-from tkr_search.indexing.files.values import as_id, dig
-from tkr_search.indexing.formats.draft import Draft, other_fields
+from tkr_search.indexing.files.values import as_id, dig, objects, pick
+from tkr_search.indexing.formats.draft import Draft, account_name, other_fields
 
-MARKS = ("desc",)
+MARKS = ("desc", "aweme_id")
+_COMMENT_PARTS = frozenset(["id", "cid", "text", "create_time", "comment_language"])
 
 
 def drafts(fields: dict[str, Any]) -> list[Draft] | None:
+    if "cid" in fields and "aweme_id" in fields and "text" in fields:
+        return [_comment(fields), *map(_comment, objects(fields.get("reply_comment")))]
     if "desc" not in fields or "createTime" not in fields:
         return None
     user, video, stats = fields.get("author"), as_id(fields.get("id")), fields.get("stats")
@@ -31,3 +34,27 @@ def drafts(fields: dict[str, Any]) -> list[Draft] | None:
             ),
         )
     ]
+
+
+def _comment(fields: dict[str, Any]) -> Draft:
+    """A comment. `reply_id` is the first of its thread, and `reply_to_reply_id` the reply that it answers."""
+    id, user = as_id(fields.get("cid")), fields.get("user")
+    parents = (as_id(fields.get(key)) for key in ("reply_to_reply_id", "reply_id"))
+    draft = Draft(
+        id,
+        fields.get("text"),
+        account_name(user) or pick(fields, "user.unique_id", "unique_id", "username"),
+        fields.get("create_time"),
+        fields.get("comment_language"),
+        id and f"tiktok:{id}",
+        fields=other_fields(
+            fields,
+            _COMMENT_PARTS,
+            likes=fields.get("digg_count"),
+            replies=fields.get("reply_comment_total"),
+        ),
+        aliases=[dig(user, "uid")],
+        reply_to=next((parent for parent in parents if parent and parent != "0"), None),
+    )
+    plain_id = as_id(fields.get("id"))
+    return draft._replace(former=draft._replace(id=plain_id, platform_id=plain_id and f"twitter:{plain_id}"))

@@ -15,7 +15,9 @@ from tkr_search.indexing.files.items import Record
 from tkr_search.indexing.files.sources import InputFile
 from tkr_search.indexing.files.text import Text
 from tkr_search.indexing.files.values import as_id, as_text, dig, objects, pick
-from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields
+from tkr_search.indexing.formats.draft import Draft, deletion_notice, other_fields, quote_of
+from tkr_search.indexing.formats.links import listed_links, tweet_at
+from tkr_search.indexing.post import Quote
 from tkr_search.indexing.text.cleanup import RETWEET_MARKER, is_native_retweet
 from tkr_search.indexing.times import parse_time
 
@@ -148,7 +150,33 @@ def _v1_draft(tweet: dict[str, Any]) -> Draft:
         ),
         aliases=[dig(tweet, "user", "id_str") or dig(tweet, "user", "id")],
         repost_of=platform_id(dig(original, "id_str")),
+        reply_to=_exact_id(tweet, "in_reply_to_status_id"),
+        quote=_v1_quote(tweet) or _v1_quote(original),
+        links=_links(original or tweet),
     )
+
+
+def _exact_id(tweet: Any, name: str) -> str | None:
+    """The id under that name, from its string if there is one. None if it was rounded."""
+    exact = platform_id(dig(tweet, f"{name}_str") or dig(tweet, f"{name}Str") or dig(tweet, name))
+    return exact and exact.removeprefix("twitter:")
+
+
+def _v1_quote(tweet: Any) -> Quote | None:
+    quoted = dig(tweet, "quoted_status")
+    if not (id := (quoted and _exact_id(quoted, "id")) or _exact_id(tweet, "quoted_status_id")):
+        return None
+    user, address = dig(quoted, "user"), dig(tweet, "quoted_status_permalink", "expanded")
+    author = dig(user, "screen_name") or tweet_at(address)[1]
+    return quote_of(id, author, _v1_text(quoted), dig(user, "protected") is True)
+
+
+def _links(tweet: Any) -> list[str]:
+    """The expanded addresses, in either API. A long tweet lists them beside its long text."""
+    note = _v2_value(tweet, "note_tweet")
+    places = (dig(tweet, "extended_tweet", "entities"), dig(note, "entities"), dig(note, "entity_set"))
+    lists = (dig(each, "urls") for each in (*places, dig(tweet, "entities")) if each)
+    return [link for listed in lists for link in listed_links(listed)]
 
 
 def _is_v1_tweet(fields: dict[str, Any]) -> bool:
@@ -159,12 +187,23 @@ def _is_v1_tweet(fields: dict[str, Any]) -> bool:
 
 
 def _v1_text(tweet: Any) -> Any:
-    return (
+    text = (
         dig(tweet, "note_tweet", "text")
         or dig(tweet, "extended_tweet", "full_text")
         or dig(tweet, "full_text")
         or dig(tweet, "text")
     )
+    return _with_article(text, dig(tweet, "article"))
+
+
+def _with_article(text: Any, article: Any) -> Any:
+    """A tweet's text after the title and body of its article, to which its own text only links."""
+    if not article:
+        return text
+    blocks = (as_id(block.get("text")) for block in objects(dig(article, "content_state", "blocks")))
+    body = dig(article, "plain_text") or dig(article, "text") or "\n".join(filter(None, blocks))
+    parts = (dig(article, "title"), body or dig(article, "preview_text"), text)
+    return "\n\n".join(filter(None, map(as_text, parts)))
 
 
 # API v2: response pages, stream messages, and the flattened tweets of twarc2
@@ -195,11 +234,11 @@ def _by_id(included: Any) -> _ById:
 
 def _v2_draft(tweet: dict[str, Any], users: _ById, tweets: _ById) -> Draft:
     text, tweet_id, user, repost_of = _v2_text(tweet), tweet.get("id"), _v2_user(tweet, users), None
-    for reference in objects(_v2_value(tweet, "referenced_tweets")):
-        if reference.get("type") in ("retweeted", "reposted"):
-            original = tweets.get(as_id(reference.get("id")), reference)
-            text = retweet_text(text, dig(_v2_user(original, users), "username"), _v2_text(original))
-            repost_of = first_version(reference.get("id"), _v2_value(original, "edit_history_tweet_ids"))
+    others = _v2_references(tweet, tweets)
+    if original := others.get("retweeted") or others.get("reposted"):
+        text = retweet_text(text, dig(_v2_user(original, users), "username"), _v2_text(original))
+        repost_of = first_version(original.get("id"), _v2_value(original, "edit_history_tweet_ids"))
+    quoted = others.get("quoted") or _v2_references(original, tweets).get("quoted")
     name, metrics = dig(user, "username") or tweet.get("username"), tweet.get("public_metrics")
     return Draft(
         tweet_id,
@@ -222,14 +261,27 @@ def _v2_draft(tweet: dict[str, Any], users: _ById, tweets: _ById) -> Draft:
         ),
         aliases=[tweet.get("author_id") or dig(user, "id")],
         repost_of=repost_of,
+        reply_to=None if original else dig(others, "replied_to", "id"),
+        quote=_v2_quote(quoted, users) if quoted else None,
+        links=(original and _links(original)) or _links(tweet),
     )
 
 
+def _v2_references(tweet: Any, tweets: _ById) -> dict[str, dict[str, Any]]:
+    """The tweets that this one refers to, by the kind of reference, as fully as the page has them."""
+    references = objects(_v2_value(tweet, "referenced_tweets"))
+    return {str(each.get("type")): tweets.get(as_id(each.get("id")), each) for each in references}
+
+
+def _v2_quote(quoted: dict[str, Any], users: _ById) -> Quote | None:
+    user = _v2_user(quoted, users)
+    author = dig(user, "username") or quoted.get("author_id")
+    return quote_of(quoted.get("id"), author, _v2_text(quoted), dig(user, "protected") is True)
+
+
 def _v2_text(tweet: dict[str, Any]) -> Any:
-    """A tweet's full text, after the title and body of its article, to which its own text only links."""
-    text, article = dig(_v2_value(tweet, "note_tweet"), "text") or tweet.get("text"), tweet.get("article")
-    body = dig(article, "plain_text") or dig(article, "text") or dig(article, "preview_text")
-    return "\n\n".join(filter(None, map(as_text, (dig(article, "title"), body, text)))) if article else text
+    text = dig(_v2_value(tweet, "note_tweet"), "text") or tweet.get("text")
+    return _with_article(text, tweet.get("article"))
 
 
 def _v2_user(tweet: dict[str, Any], users: _ById) -> Any:
@@ -255,6 +307,8 @@ def _as_v1(tweet: Any) -> dict[str, Any]:
     return legacy | {
         "id_str": tweet.get("rest_id") or legacy.get("id_str"),
         "note_tweet": dig(tweet, "note_tweet", "note_tweet_results", "result"),
+        "article": dig(tweet, "article", "article_results", "result"),
+        "quoted_status": _as_v1(dig(tweet, "quoted_status_result", "result")),
         "edit_history": edits,
         "retweeted_status": _as_v1(dig(legacy, "retweeted_status_result", "result")),
         "user": {
@@ -302,8 +356,16 @@ def _snscrape_drafts(fields: dict[str, Any]) -> list[Draft] | None:
             fields=common,
             aliases=[dig(fields, "user", "id")],
             repost_of=platform_id(dig(original, "id")),
+            reply_to=_exact_id(fields, "inReplyToTweetId"),
+            quote=_snscrape_quote(fields.get("quotedTweet") or dig(original, "quotedTweet")),
+            links=[*listed_links(dig(original or fields, "links") or dig(original or fields, "outlinks"))],
         )
     ]
+
+
+def _snscrape_quote(quoted: Any) -> Quote | None:
+    id, user = tweet_at(dig(quoted, "url"))[0] or _exact_id(quoted, "id"), dig(quoted, "user")
+    return quote_of(id, dig(user, "username"), _snscrape_text(quoted), dig(user, "protected") is True)
 
 
 def _snscrape_text(tweet: Any) -> Any:

@@ -18,6 +18,7 @@ from tkr_search.indexing.times import parse_end, parse_time
         "Fri Jun 21 04:05:00 +0000 2013",
         "Thu Jun 20 21:05:00 PDT 2013",
         "Fri, 21 Jun 2013 04:05:00 GMT",
+        *(f"2013-06-21 {each}" for each in ("05:05 BST", "14:05 AEST", "13:35 ACST", "17:05 NZDT")),
         "Fri Jun 21 2013 06:05:00 GMT+0200 (Central European Summer Time)",
         "June 21, 2013 at 4:05 AM",
         "Jun 21, 2013 · 4:05 AM UTC",

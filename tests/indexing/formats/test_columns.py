@@ -208,3 +208,11 @@ def test_a_protected_author_within_a_plain_record_is_private(read):
 def test_a_wrapped_post_keeps_what_lies_around_it(read):
     [post] = read([{"user": "ada", "date": NOON, "label": "food", "post": {"id": 1, "text": "soup"}}]).posts
     assert (post.parts[:4], post.fields) == (("1", "soup", "ada", NOON), {"label": "food"})
+
+
+@pytest.mark.parametrize("zone", ["IST", "CST", "BST"])  # in January, BST is not Britain's
+def test_a_zone_with_several_meanings_is_named_and_not_guessed(read, caplog, zone):
+    for cells in ({"date": f"2025-01-04 12:00 {zone}"}, {"date": "2025-01-04 12:00", "timezone": zone}):
+        assert read(table(text="soup", **cells), "t.csv").posts[0].created_at is None
+    assert caplog.text.count(f"the time zone {zone} could be") == 2
+    assert read(table(text="soup", date=NOON, timezone=zone), "t.csv").posts[0].created_at == NOON
