@@ -79,7 +79,9 @@ def test_a_broad_search_ranks_by_topic_and_says_what_it_added(tkr, examples):
         (True, True)
     }
     assert (
-        tkr("search", query, "--broad", "--csv").out.splitlines()[0].endswith(",platform_id,score,language")
+        tkr("search", query, "--broad", "--csv")
+        .out.splitlines()[0]
+        .endswith(",platform_id,score,language,links")
     )
     with pytest.raises(TkrError, match="needs a query"):
         examples.search(hashtag="osselbyflood", broad=True)
