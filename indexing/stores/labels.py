@@ -135,7 +135,8 @@ def id_label(name: str, id: str) -> str:
 
 
 def _conversation_labels(post: Post) -> list[str]:
-    labels = [id_label(KNOWN_AS, name) for name in sorted(ids.own_names(post)) if name != post.id]
+    has_one_name = post.id.isalnum() and not post.chat and post.platform_id in (None, f"twitter:{post.id}")
+    labels = [] if has_one_name else [id_label(KNOWN_AS, name) for name in ids.own_names(post) - {post.id}]
     if parent := ids.parent_name(post):
         labels.append(id_label(REPLY_TO, parent))
     if post.quote:
