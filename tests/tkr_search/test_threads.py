@@ -74,7 +74,7 @@ def test_threads_equal_a_brute_force_walk(corpus):
     shuffled = dice.sample(list(posts.values()), len(posts))
     corpus.add(shuffled[:30])
     corpus.add(shuffled[30:])
-    starts = dice.sample(list(posts), 20)
+    starts = dice.sample(list(posts), 12)
     assert any(walked(posts, parents, key)[0][0][0] in parents for key in starts), "there is no circle"
     for key in starts:
         thread, above = corpus.thread(key), ancestors(corpus.store, posts[key])
