@@ -221,7 +221,7 @@ def _marks_left(post: Post) -> Iterator[str]:
 def _post_marks(post: Post) -> list[str]:
     """The marks that name this very post. Two that a platform tells apart are not one for being alike."""
     keys = {*_own_keys(post), post.platform_id or digest(post.id, post.text)}  # format 2's, for a rounded id
-    keys.update([post.former_key] if post.former_key else [])
+    keys.update([post.former.key] if post.former else [])
     contents = [_content_mark(post, False)] + ([] if post.platform_id else [_content_mark(post, True)])
     return [*map(_key_mark, keys), _id_mark(post.id), *contents]
 

@@ -56,29 +56,44 @@ def _with_analyses(posts: list[Post], found: list[Found | None]) -> list[Analyze
     return [(replace(post, language=own[0]), own[1]) for post, own in zip(posts, found, strict=True) if own]
 
 
-def _is_earlier_reading(stored: Post, post: Post) -> bool:
-    """Whether a post under another's `former_key` is the same record, and not only shares a text or id.
+def _taken_fields(post: Post) -> frozenset[str]:
+    return post.former.taken_fields if post.former else frozenset()
 
-    What is now read as its id, author or time was then a field.
+
+def _is_earlier_reading(stored: Post, post: Post) -> bool:
+    """Whether a post under another's former key is the same record, and not only shares a text or id.
+
+    What is now read as its id, author or time was then a field, or else it had all the fields that it has.
     """
-    if stored.platform_id:
-        return stored.created_at == post.created_at and stored.author == post.author
     is_alike = (stored.created_at, stored.author) == (post.created_at, post.author)
-    return is_alike or bool(stored.fields.keys() - post.fields.keys() - {*stored.computed})
+    if is_alike or stored.platform_id:
+        return is_alike
+    names = set(map(field_key, stored.fields))
+    if taken := _taken_fields(post):
+        return not names.isdisjoint(taken)
+    return names.issuperset(map(field_key, post.fields))
+
+
+def _completed_by(old: Post, post: Post) -> Post:
+    """The post with what only its earlier reading has: a time, and fields of other files or `--store-as`."""
+    if not post.created_at and (dated := replace(post, created_at=old.created_at)).key == post.key:
+        post = dated
+    own = {*_taken_fields(post), *map(field_key, post.fields)}.difference(old.computed)
+    kept = {name: value for name, value in old.fields.items() if field_key(name) not in own}
+    return with_fields(post, kept, old.computed)
 
 
 def _add_in_place_of_former(
     store: Store, writer: Writer, batch: list[AnalyzedPost], report: IndexReport
 ) -> None:
-    """Adds the posts. Each replaces an earlier release's reading of it, and keeps its computed fields."""
-    renamed = {post.former_key: post for post, _ in batch if post.former_key and post.former_key != post.key}
+    """Adds the posts. Each replaces an earlier release's reading of it, and keeps its other fields."""
+    renamed = {post.former.key: post for post, _ in batch if post.former and post.former.key != post.key}
     stored = store.find(keys=renamed.keys() - {post.key for post, _ in batch}) if renamed else []
     former = [old for old in stored if _is_earlier_reading(old, renamed[old.key])]
     by_key = {renamed[old.key].key: old for old in former}
     for at, (post, analysis) in enumerate(batch if former else ()):
         if old := by_key.get(post.key):
-            computed = {name: value for name, value in old.fields.items() if field_key(name) in old.computed}
-            batch[at] = with_fields(post, computed, old.computed), analysis
+            batch[at] = _completed_by(old, post), analysis
     repeats = writer.add(batch)
     report.note_kept([post for post, _ in batch], repeats)
     if former:

@@ -38,6 +38,13 @@ class Quote(NamedTuple):
     text: str | None = None
 
 
+class Former(NamedTuple):
+    """A record as earlier releases read it: its key, and those of its fields that now serve as parts."""
+
+    key: str
+    taken_fields: frozenset[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Post:
     """One post. Two are equal if all of these but the last two are.
@@ -58,8 +65,8 @@ class Post:
     "t3_" may stand before the id.
 
     `table` is a mark of the file that a post with a short id came from, since such ids recur in other files.
-    Only a store keeps it: it is not compared, and not in the post's JSON. `former_key` is the `key` that
-    earlier releases gave the same record, if they read it otherwise. It goes no further than indexing.
+    Only a store keeps it: it is not compared, and not in the post's JSON. `former` is set if earlier
+    releases may have read the same record otherwise. It goes no further than indexing.
     """
 
     id: str
@@ -78,7 +85,7 @@ class Post:
     links: tuple[str, ...] = ()
     chat: str | None = None
     table: str | None = field(default=None, repr=False)
-    former_key: str | None = field(default=None, repr=False)
+    former: Former | None = field(default=None, repr=False)
 
     def __eq__(self, other: object) -> bool:
         """A post that a search found equals the same post from anywhere else."""

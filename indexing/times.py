@@ -56,6 +56,10 @@ _MEANINGS = {
     "ECT": "Ecuador's time (-05:00) or Central Europe's (+01:00)",
     "BST": "British Summer Time (+01:00) or Bangladesh's time (+06:00)",
 }
+_FORMAT_2_ZONES = "UTC GMT Z CET CEST JST EST EDT CDT MST MDT PST PDT".split()
+_CHANGED_ZONE = re.compile(
+    rf"(?<![A-Z])(?:{'|'.join(sorted({*_ZONE_HOURS, *_MEANINGS}.difference(_FORMAT_2_ZONES)))})(?![A-Z])"
+)
 _LONGEST_SPELLING = 100
 
 
@@ -104,6 +108,26 @@ def parse_time(value: object, day_first: bool | None = None, zone: tzinfo | None
             f"cannot read {shown!r} as a date; write it as 2024-01-31 or 2024-01-31T09:30"
         ) from None
     return moment.isoformat()[:19] + "Z"
+
+
+def has_changed_zone(value: object, zone: str | None) -> bool:
+    """Whether a time or its `zone` has an abbreviation that stores of format 2 read otherwise."""
+    is_in_value = isinstance(value, str) and _CHANGED_ZONE.search(value)
+    return bool(is_in_value or (zone and _CHANGED_ZONE.fullmatch(zone.upper())))
+
+
+def former_time(value: object, day_first: bool | None, zone: str | None) -> str | None:
+    """The time as format 2 had it, whose keys were made of it: CST was America's, and the rest unknown."""
+    if isinstance(value, str):
+        value = _CHANGED_ZONE.sub(lambda name: "MDT" if name[0] == "CST" else "XXX", value)  # MDT is -06:00
+    known = None
+    if zone:
+        with suppress(KeyError, ValueError, OSError):
+            spelling = "-06:00" if zone.upper() == "CST" else zone
+            known = ZoneInfo(zone) if _CHANGED_ZONE.fullmatch(spelling.upper()) else parse_zone(spelling)
+    with suppress(ValueError):
+        return parse_time(value, day_first, known)
+    return None
 
 
 def parse_end(value: object) -> str | None:

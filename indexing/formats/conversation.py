@@ -37,6 +37,7 @@ _ABOUT_A_PARENT = (
 _QUOTE = _words("quote quoted")
 _ABOUT_A_QUOTE = _A_POST | _QUOTE | _words("referenced full extended raw retweeted retweet")
 _A_NAME = _words("user author account screen name screenname username handle acct")
+_AN_AUDIENCE = _words("visibility privacy protected private")
 _LINKS = _words("urls links outlinks expanded unwound outbound external")
 _ABOUT_LINKS = _A_POST | _LINKS | _words("url link entities in extended")
 _CHATS = (
@@ -63,6 +64,7 @@ class ConversationColumns(NamedTuple):
     quote: tuple[str, ...]  # an object, an id or an address
     quote_author: tuple[str, ...]
     quote_text: tuple[str, ...]
+    quote_audience: tuple[str, ...]  # which may say that the quoted post or its account is private
     references: tuple[str, ...]  # which say of another tweet whether it is the parent or the quote
     links: tuple[str, ...]
     chat: tuple[str, ...]
@@ -97,6 +99,7 @@ def conversation_columns(keys: tuple[str, ...]) -> ConversationColumns | None:
             for key, rest in quoting.items()
             if rest in ({"text"}, {"content"}, {"body"}) or (not rest and len(words[key]) > 1)
         ),
+        quote_audience=tuple(key for key, rest in quoting.items() if rest & _AN_AUDIENCE),
         references=tuple(key for key in keys if plain_name(key) in ("referencedtweets", "sourcetweettype")),
         links=tuple(
             key
@@ -108,7 +111,7 @@ def conversation_columns(keys: tuple[str, ...]) -> ConversationColumns | None:
     return columns if any(columns) else None
 
 
-NO_COLUMNS = ConversationColumns((), (), (), (), (), (), ())
+NO_COLUMNS = ConversationColumns((), (), (), (), (), (), (), ())
 
 
 def _names_a_parent(words: frozenset[str]) -> bool:
@@ -163,6 +166,10 @@ def _quoted_text(value: object) -> str | None:
     return unescaped(str(value)) if is_text and not str(value).startswith("{") else None
 
 
+def _says_private(key: str, value: object) -> bool:
+    return is_private({"visibility" if name_words(key) & {"visibility", "privacy"} else "private": value})
+
+
 def _quote(fields: Mapping[str, Any], columns: ConversationColumns) -> Quote | None:
     id = author = text = None
     for key in columns.quote:
@@ -178,6 +185,8 @@ def _quote(fields: Mapping[str, Any], columns: ConversationColumns) -> Quote | N
             id, author = tweet_at(value) if tweet_at(value)[0] else (_other_id(value), None)
         if id or text:
             break
+    if any(_says_private(key, fields.get(key)) for key in columns.quote_audience):
+        return Quote(id) if id else None
     texts = (_quoted_text(fields.get(key)) for key in columns.quote_text if not tweet_at(fields.get(key))[0])
     if not (text := max(filter(None, [text, *texts]), key=len, default=None)) and not id:
         return None

@@ -18,10 +18,12 @@ from tkr_search.indexing.formats.lookahead import Lookahead
 from tkr_search.indexing.formats.recognition import Formats, Surveys
 from tkr_search.indexing.formats.snowflakes import platform_by_time
 from tkr_search.indexing.formats.survey import SAMPLE_ROWS
-from tkr_search.indexing.post import ROUNDED_ID, Post, digest, field_key, stand_in_id
+from tkr_search.indexing.post import ROUNDED_ID, Former, Post, digest, field_key, stand_in_id
 from tkr_search.indexing.times import (
     AmbiguousTime,
     AmbiguousZone,
+    former_time,
+    has_changed_zone,
     names_own_zone,
     parse_time,
     parse_zone,
@@ -153,17 +155,19 @@ class PostMaker:
             "twitter",
         ):
             platform_id, former = f"{platform}:{post_id}", former or draft
+        if not former and _is_keyed_by_time(draft) and has_changed_zone(draft.created_at, draft.zone):
+            former = draft
         post = Post(
             *(post_id, text, author, created_at, as_id(draft.lang), platform_id),
             fields=fields,
             aliases=_sorted_names(draft.aliases, but_for=author),
             repost_of=draft.repost_of,
             computed=_sorted_names(draft.computed),
-            reply_to=self._bare_post(parent, record).id if isinstance(parent, Draft) else as_id(parent),
+            reply_to=self._id_of(parent, record) if isinstance(parent, Draft) else as_id(parent),
             quote=draft.quote,
             links=kept_links(draft.links, draft.quote and draft.quote.id) if draft.links else (),
             chat=draft.chat,
-            former_key=self._bare_post(former, record).key if former else None,
+            former=self._former(former, draft) if former else None,
             table=None if draft.platform_id else self._table_of(post_id, text),
         )
         if self._on_column and draft.columns not in self._columns_told:
@@ -177,12 +181,13 @@ class PostMaker:
         self._table = self._table or digest(post_id, text)[:8]
         return self._table if len(post_id) <= _LONGEST_RECURRING_ID else None
 
-    def _bare_post(self, draft: Draft, record: Record) -> Post:
-        """A post with only what its key is made of."""
-        text, author, id = as_text(draft.text) or "", as_id(draft.author), as_id(draft.id)
-        needs_time = draft.created_at is not None and (not id or ROUNDED_ID.fullmatch(id))
-        time = self._time(draft, record) if needs_time else None
-        return Post(id or stand_in_id(text, author, time), text, author, time, None, draft.platform_id)
+    def _id_of(self, draft: Draft, record: Record) -> str:
+        return as_id(draft.id) or _bare_post(draft, self._time(draft, record)).id
+
+    def _former(self, old: Draft, new: Draft) -> Former:
+        time = former_time(old.created_at, self._day_first, old.zone) if _is_keyed_by_time(old) else None
+        taken = (field_key(str(name)) for name in old.fields if name not in new.fields)
+        return Former(_bare_post(old, time).key, frozenset(taken))
 
     def _zone(self, draft: Draft, record: Record) -> tzinfo | None:
         try:
@@ -222,6 +227,17 @@ class PostMaker:
         values = (row.get(key) for key in keys for row in self._records(self._rows_for_a_day))
         orders = (shows_day_first(value) for value in values if isinstance(value, str))
         return next((order for order in orders if order is not None), None)
+
+
+def _is_keyed_by_time(draft: Draft) -> bool:
+    return not draft.platform_id and (not (id := as_id(draft.id)) or bool(ROUNDED_ID.fullmatch(id)))
+
+
+def _bare_post(draft: Draft, time: str | None) -> Post:
+    """A post with only what its key is made of."""
+    text, author = as_text(draft.text) or "", as_id(draft.author)
+    id = as_id(draft.id) or stand_in_id(text, author, time)
+    return Post(id, text, author, time, None, draft.platform_id)
 
 
 def _sorted_names(names: Sequence[object], but_for: str | None = None) -> tuple[str, ...]:

@@ -68,7 +68,10 @@ _WHATSAPP_TABLES = [_set(f"date time {who} message") for who in ("author", "user
 _PUBLIC_MARKS = _TWEET_MARKS | _set(
     "url link permalink subreddit likes likecount shares views forwards hashtags platform postid commentid"
 )
-_TALK = _set("chat chats conversation conversations inbox mail emails private secret sms")
+_TALK = _set(
+    """chat chats conversation conversations inbox outbox mailbox mail mails email emails private secret sms
+    mms dms pms ims mpims whatsapp messenger imessage imessages slack"""
+)
 _RECIPIENT = (
     r"(?:message|dm|target)?(?:recipient|receiver)s?\.?(?:user|screen|display|full|profile)?"
     r"(?:(?:id|name|handle|url|email|address|phone|number)s?|idstr)?"

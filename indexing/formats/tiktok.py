@@ -57,4 +57,5 @@ def _comment(fields: dict[str, Any]) -> Draft:
         reply_to=next((parent for parent in parents if parent and parent != "0"), None),
     )
     plain_id = as_id(fields.get("id"))
-    return draft._replace(former=draft._replace(id=plain_id, platform_id=plain_id and f"twitter:{plain_id}"))
+    former = draft._replace(id=plain_id, platform_id=plain_id and f"twitter:{plain_id}", fields=fields)
+    return draft._replace(former=former)

@@ -206,3 +206,20 @@ def test_a_long_telegram_post_gives_its_blocks(read):
     export = chat(1, "public_channel", "")
     export["messages"][0]["rich_message"] = {"blocks": blocks}
     assert read([export]).texts == ["Soup\nCome to #Osselby\nBowls\nThe hall"]
+
+
+@pytest.mark.parametrize("key", ["dms", "whatsapp", "outbox"])
+def test_posts_found_by_shape_under_a_private_name_stay_out(read, key):
+    message = '{"id": "1", "text": "The key is under the mat", "author": "ann"}'
+    assert not read(f'{{"{key}": [{message}]}}', "a.json").posts
+
+
+@pytest.mark.parametrize(
+    ("column", "closed", "public"),
+    [("quoted_status.visibility", "private", "public"), ("quoted_user_protected", "True", "False")],
+)
+def test_a_table_gives_only_the_id_of_a_private_quote(read, column, closed, public):
+    rows = f"1,Look,7,under the mat,{closed}\n2,Look,8,on the quay,{public}\n"
+    posts = read(f"id,text,quoted_status.id,quoted_status.text,{column}\n{rows}", "a.csv").posts
+    assert [post.quote for post in posts] == [("7", None, None), ("8", None, "on the quay")]
+    assert "under the mat" not in repr(posts)

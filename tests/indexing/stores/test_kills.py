@@ -86,12 +86,13 @@ def test_any_changes_with_kills_end_at_the_brute_force_counts(location, tmp_path
     assert kills > 4 and gone and not [word for word in gone if word.encode() in content]
 
 
-def test_the_upgrade_of_format_2_survives_kills(location, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("release", "size"), [("4a51c0e", 6), ("d0e287f", len(POSTS))])
+def test_an_upgrade_survives_kills(location, tmp_path, monkeypatch, release, size):
     monkeypatch.setattr(lock, "LEASE_SECONDS", 0.3)
-    with Corpus(released_store(str(tmp_path / "clean.db"), "4a51c0e")) as clean:
+    with Corpus(released_store(str(tmp_path / "clean.db"), release)) as clean:
         expected = [replace(post, language=None) for post in clean]
-    released_store(location, "4a51c0e")
+    released_store(location, release)
     kills = sum(1 for _ in takewhile(partial(was_killed, location, Corpus.stats), count(12, 9)))
     with Corpus(location) as corpus:
         assert_store_holds(corpus.store, expected)
-    assert kills > 2 and len(expected) == 6
+    assert kills > 2 and len(expected) == size
