@@ -22,9 +22,9 @@ from tkr_search.knowledge.extractor import HashtagExtractor, extractor_input
 from tkr_search.knowledge.results import Knowledge, Topic, TopicOrigin
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.copies import as_hit, concept_keys, is_same_post
-from tkr_search.retrieval.languages import english_hits, in_english, in_other_languages
+from tkr_search.retrieval.languages import in_english, in_other_languages
 from tkr_search.retrieval.protocol import Search
-from tkr_search.retrieval.words import term_rarities
+from tkr_search.retrieval.words import ByWords, term_rarities
 
 _SEARCH_TERMS = 10
 _CANDIDATES = 40
@@ -67,8 +67,9 @@ def related_posts(store: Store, post: Hit, subject: str | None) -> list[list[Ana
     in_names = {term for key in names for term in terms[key]}
     telling = (term for term in rarity if rarity[term] > _COMMON)
     sought = sorted(telling, key=lambda term: (term not in in_names, -rarity[term], term))[:_SEARCH_TERMS]
-    search = Search(post.post.text, {term: rarity[term] for term in sought}, Selection())
-    others = [hit.analysis for hit in english_hits(store, search, _CANDIDATES) if not is_same_post(post, hit)]
+    search = Search(post.post.text, {term: rarity[term] for term in sought}, in_english(store, Selection()))
+    hits = ByWords(store).retrieve(search, _CANDIDATES).hits
+    others = [hit.analysis for hit in hits if not is_same_post(post, hit)]
     sharing = [(concept_keys(other) & weights.keys(), other) for other in others]
     same_story = [
         other

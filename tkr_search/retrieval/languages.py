@@ -1,9 +1,8 @@
 """The reader knows only English. Posts in other languages are stored and counted, but not read."""
 
 from tkr_search.indexing.stores.labels import LANGUAGE, TEXT, Match, key_span, label_span, value_counts
-from tkr_search.indexing.stores.protocol import Hit, Selection, Store
+from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.language import ENGLISH, language_name
-from tkr_search.retrieval.protocol import Search
 from tkr_search.retrieval.words import ByWords, make_search
 from tkr_search.wording import counted
 
@@ -15,18 +14,6 @@ _MOST_NAMED = 3
 def in_english(store: Store, selection: Selection) -> Selection:
     """The selection without its posts in other languages. Posts with no words stay."""
     return selection.with_labels(_FOREIGN._replace(wanted=False)) if store.has_label(_FOREIGN) else selection
-
-
-def english_hits(store: Store, search: Search, limit: int) -> list[Hit]:
-    """The best English matches of a search's words.
-
-    A store ranks far quicker without a condition on the language, so that is tried first.
-    """
-    hits = ByWords(store).retrieve(search, depth := limit + limit // 2).hits
-    english = [hit for hit in hits if hit.post.language in (None, ENGLISH)]
-    if len(english) >= limit or len(hits) < depth:
-        return english[:limit]
-    return ByWords(store).retrieve(search._replace(within=in_english(store, search.within)), limit).hits
 
 
 def in_other_languages(selection: Selection) -> Selection:

@@ -23,6 +23,7 @@ FROM periods WHERE period NOT NULL ORDER BY period"""
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
 _LIGHT_SHARE = 0.1
 _MOST_LIGHT_TERMS = 30
+_TESTED_PER_KEPT = 2
 _LAST_KEPT = "(SELECT min(score) FROM (SELECT score FROM {} ORDER BY score DESC LIMIT :limit))"
 
 
@@ -160,19 +161,25 @@ def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
         {clauses} {"" if copies else "GROUP BY text_id"} ORDER BY {order} LIMIT :limit"""
 
 
-def _best_hits(scoring: str, selection: Selection, copies: bool, rescoring: str = "") -> Sql:
+def _best_hits(scoring: str, selection: Selection, copies: bool, rescoring: str = "", gain: int = 0) -> Sql:
     """A query for the selection's best hits.
 
     `scoring` gives each matching text's row as `hit`, and its `score`. `rescoring` reads those of the
-    selection as `found`, and gives the same two.
+    selection as `found`, and gives the same two, with at most `gain` added to a score.
     """
     conditions, parameters = _sql_conditions(selection, few_posts=True)
-    selected = f"WHERE EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
+    scored, selected = f"({scoring})", ""
+    if conditions != "1":
+        # Testing a text is dearer than scoring it. If enough of the best pass, the others need no test.
+        passes = f"EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
+        best = f"SELECT hit, score FROM scored ORDER BY score DESC LIMIT {_TESTED_PER_KEPT} * :limit"
+        last = f"SELECT score FROM ({best}) WHERE {passes} ORDER BY score DESC LIMIT 1 OFFSET :limit - 1"
+        scored, selected = "scored", f"WHERE score >= coalesce(({last}) - {gain:d}, 0) AND {passes}"
     final = "rescored" if rescoring else "found"
     # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
     clauses = f"""FROM (
-        WITH found AS MATERIALIZED (
-            SELECT hit, score FROM ({scoring}) {selected if conditions != "1" else ""}
+        WITH scored AS MATERIALIZED ({scoring}), found AS MATERIALIZED (
+            SELECT hit, score FROM {scored} {selected}
         ), rescored AS MATERIALIZED ({rescoring or "SELECT 0"})
         SELECT hit, score FROM {final} WHERE score >= {_LAST_KEPT.format(final)}
         ORDER BY score DESC, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
@@ -194,7 +201,8 @@ def search(selection: Selection, limit: int, offset: int, copies: bool, order: O
 def light_terms(weights: Mapping[str, int]) -> dict[str, int]:
     """The lightest terms, up to a tenth of the whole weight. They are as a rule the commonest."""
     light, room = {}, _LIGHT_SHARE * sum(weights.values())
-    for term in sorted(weights, key=weights.__getitem__)[:_MOST_LIGHT_TERMS]:
+    single = (term for term in weights if EITHER not in term)
+    for term in sorted(single, key=weights.__getitem__)[:_MOST_LIGHT_TERMS]:
         if (room := room - weights[term]) >= 0:
             light[term] = weights[term]
     return light
@@ -222,7 +230,7 @@ def rank(selection: Selection, weights: Mapping[str, int], limit: int, light: Ma
         FROM json_each(:matches)
     ) CROSS JOIN search(query) GROUP BY hit"""
     rescoring, light_parameters = _with_light_terms(light) if light else ("", {})
-    query, parameters = _best_hits(scoring, selection, False, rescoring)
+    query, parameters = _best_hits(scoring, selection, False, rescoring, sum(light.values()))
     return query, parameters | light_parameters | {"matches": as_json(matches), "limit": limit}
 
 
