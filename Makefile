@@ -5,10 +5,11 @@ DEMO := --store .venv/demo.db
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/tkr index examples/posts.jsonl $(DEMO)
+	$(BIN)/tkr index examples/posts.jsonl examples/thread.csv $(DEMO)
 	$(BIN)/tkr concepts OsselbyFlood PetrelLaunch $(DEMO)
 	$(BIN)/tkr ask "Who is the mayor of Osselby?" -n 1 $(DEMO)
 	$(BIN)/tkr ask "Which river is this?" --tweet "It is over the bridge again #OsselbyFlood" -n 1 $(DEMO)
+	$(BIN)/tkr ask "Who is she?" --post 202 -n 1 $(DEMO)
 	$(BIN)/tkr answer examples/questions.jsonl -o .venv/demo-answers.jsonl --overwrite $(DEMO)
 	$(BIN)/tkr evaluate .venv/demo-answers.jsonl examples/questions.jsonl
 

@@ -14,23 +14,9 @@ from benchmarks.reports import report_bleu, report_gain
 from scripts.question_files import load_questions
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.questions import Question
-from tkr_search.answering.witnesses import Witness
 from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.terms import word_terms
-
-
-class RecordingAnswerer(Answerer):
-    """Remembers the posts that it chose to read."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        super().__init__(corpus)
-        self.chosen: dict[str, list[str]] = {}
-
-    def _witnesses(self, asked: Question) -> list[Witness]:
-        found = super()._witnesses(asked)
-        self.chosen[asked.question] = [each.post.text for each in found]
-        return found
 
 
 def print_recall(name: str, found: Sequence[Sequence[str]], questions: Sequence[Question]) -> None:
@@ -59,9 +45,10 @@ def main(path: str, location: str, every_nth: str = "1") -> None:
         (asked.question, posts[0] if posts else "") for asked, posts in zip(questions, plain, strict=True)
     ]
     stock = report_bleu("its best post, stock reader", stock_answers(firsts), questions)
-    answerer = RecordingAnswerer(corpus)
-    answers = [each.answer for each in answerer.answer_all(asked._replace(tweet=None) for asked in questions)]
-    print_recall("tkr-search", [answerer.chosen[asked.question] for asked in questions], questions)
+    answerer, to_the_store = Answerer(corpus), [asked._replace(tweet=None) for asked in questions]
+    gathered = answerer.examiner.gather(to_the_store, {})
+    print_recall("tkr-search", [[each.post.text for each in own.sources] for own in gathered], questions)
+    answers = [each.answer for each in answerer.answer_all(to_the_store)]
     report_gain("gain", report_bleu("tkr-search", answers, questions), stock)
 
 

@@ -1,10 +1,9 @@
 """Reads files of questions, and judges an answer against the accepted ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tkr_search.answering.questions import Question, read_questions
-from tkr_search.answering.voting import same_answer
 from tkr_search.indexing.files import ReadOptions, Record, read_records
 from tkr_search.indexing.text.statements import plain_words
 from tkr_search.training.recipes import READER_PRESETS, split_by_text
@@ -24,6 +23,11 @@ def load_records(path: str) -> list[dict[str, Any]]:
     return [each.fields for each in read_records(path, header_names=["question"]) if isinstance(each, Record)]
 
 
+def accepted_answers(record: Mapping[str, Any]) -> list[str]:
+    """Every accepted form of a labelled question's answer, or of any of its items."""
+    return [*record["answers"], *(form for item in record.get("items", ()) for form in item)]
+
+
 def is_right(answer: str, accepted: Sequence[str]) -> bool:
     """Whether the answer holds an accepted one among few other words, or is one in another spelling."""
     words = plain_words(answer)
@@ -31,7 +35,4 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool:
     def holds(form: list[str]) -> bool:
         return f" {' '.join(form)} " in f" {' '.join(words)} " and len(words) - len(form) <= _MOST_SPARE_WORDS
 
-    return any(
-        holds(plain_words(each)) or (len(answer) >= len(each) - 2 and same_answer(answer, each))
-        for each in accepted
-    )
+    return any(holds(form) or "".join(form) == "".join(words) for form in map(plain_words, accepted))

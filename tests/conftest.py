@@ -26,6 +26,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("TKR_STORE", None)
+os.environ["TKR_SECOND_READER"] = "none"  # for commands; it takes seconds a question
 os.environ.setdefault("TKR_CACHE", str(ROOT / ".pytest_cache" / "tkr"))
 
 

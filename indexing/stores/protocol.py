@@ -207,7 +207,7 @@ class Store(Protocol):
         """The selection's texts that hold any term of `weights`, each as its earliest post.
 
         A text scores the sum of the weights of the terms that it holds. They are whole numbers, so that
-        every store gives the same scores in the same order.
+        every store gives the same scores in the same order. Terms joined by `EITHER` count as one.
         """
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:

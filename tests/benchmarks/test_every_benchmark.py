@@ -88,17 +88,19 @@ def test_every_benchmark_is_run_by_a_test_and_cited_by_a_page():
     assert programs - rivals == set(re.findall(r"python -m benchmarks\.(\w+)", manual))
 
 
-def test_about_a_post(run, example_store, tmp_path):
+def test_answers(run, example_store, tmp_path):
     background = {"question": "Which river is this?", "tweet": "It is over the bridge again #OsselbyFlood"}
-    records = [
-        background | {"answers": ["Tarrow"], "topic": "flood", "kind": "background"},
-        QUESTIONS[8] | {"answers": ["high winds"], "topic": "launch", "kind": "in_post"},
-    ]
-    lines = run("about_a_post", write(tmp_path / "questions.jsonl", records), example_store)
-    assert line(lines, "real knowledge").startswith("background 100.0 in_post 100.0")
-    assert line(lines, "supporting posts alone").startswith("background 100.0 in_post 100.0")
-    for without in ("none", "another topic's", "concepts alone"):
-        assert line(lines, without).startswith("background 0.0 in_post 100.0")
+    records = [background | {"answers": ["Tarrow"], "kind": "background"}, MAYOR | {"kind": "fact"}]
+    records.append(MAYOR | {"answers": [], "kind": "none"})
+    lines = run("answers", example_store, write(tmp_path / "questions.jsonl", records))
+    assert line(lines, "default:").startswith(
+        "background 100.0 fact 100.0 none 0.0 all 66.7 right when sure 66.7"
+    )
+    assert line(lines, "default from a score of 0.5:") == "answers 100.0, right 66.7"
+    assert all(
+        "fact 100.0" in line(lines, f"{each}:")
+        for each in ("first-reader", "second-reader", "no-concepts", "fast")
+    )
 
 
 def test_agreement_of_sqlite_and_elasticsearch(run, new_location, tmp_path, without_processes):
@@ -126,12 +128,6 @@ def test_briefs(run, tmp_path, without_processes):
         assert line(lines, method).startswith("ROUGE-1 50.0 (50.0 to 50.0)")
     assert 0 < figure(lines, "tkr brief ROUGE-1") <= 50
     assert line(lines, "tkr brief of 30 posts")
-
-
-def test_events(run, example_store, tmp_path):
-    questions = write(tmp_path / "questions.jsonl", [MAYOR, MAYOR | {"answers": ["Teo Maravich"]}])
-    lines = run("events", example_store, questions)
-    assert [each.split()[0] for each in lines[:2]] == ["right", "WRONG"] and lines[2] == "1 of 2"
 
 
 def test_extractor(run, tmp_path):

@@ -1,17 +1,21 @@
 import json
+import pickle
 from dataclasses import asdict
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from scripts import build_reader, fit_trust
+from scripts import build_reader, fit_judge, fit_router
+from scripts.build_related_words import related_words
 from tests.benchmarks.conftest import call
 from tests.conftest import EXAMPLES
-from tkr_search import Answerer
-from tkr_search.answering import trust
+from tkr_search import Answerer, Corpus
+from tkr_search.answering import judge, route
 from tkr_search.indexing.errors import TkrError
+from tkr_search.models.runtime import Runtime
 from tkr_search.models.saved import SHIPPED
+from tkr_search.models.search_models import SearchModels
 from tkr_search.training.reader_examples import read_topic_questions
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
@@ -60,26 +64,38 @@ def test_a_reader_is_built_in_three_stages_and_resumes(tiny_encoder, example_sto
         call("scripts.build_reader", [*command, 4])
 
 
-def test_trust_is_fitted_for_the_signs_that_answers_have(example_store, tmp_path, monkeypatch):
-    shipped = json.loads(trust.FILE.read_text())["models"]
+def test_the_judge_is_fitted_to_what_the_readers_find(example_store, tmp_path, monkeypatch):
     tweet = "It is over the bridge again #OsselbyFlood"
-    files = {
-        "about.jsonl": [("Which river is this?", "Tarrow", tweet), ("Which town is this?", "Osselby", tweet)],
-        "corpus.jsonl": [("Who is the mayor of Osselby?", "Brandwick"), ("Who won the cup?", "Otters")],
-        "yes.jsonl": [("Did Cobbler's Bridge collapse?", "yes"), ("Did the River Tarrow flood?", "yes")],
-    }
-    for name, rows in files.items():
-        records = (
-            {"topic": asked, "kind": "fact", "question": asked, "answers": [said], "tweet": "".join(post)}
-            for asked, said, *post in rows
-        )
-        (tmp_path / name).write_text("\n".join(map(json.dumps, records)))
-    trust.probability("post", {})  # so that the shipped models are the ones remembered
-    monkeypatch.setattr(trust, "FILE", tmp_path / "trust.json")
-    monkeypatch.setattr(fit_trust, "YES_OR_NO", tmp_path / "yes.jsonl")
-    call("scripts.fit_trust", [example_store, QUESTIONS, tmp_path / "about.jsonl", tmp_path / "corpus.jsonl"])
-    fitted = json.loads(trust.FILE.read_text())["models"]
-    assert {name: set(own) for name, own in fitted.items()} == {
-        name: set(own) for name, own in shipped.items()
-    }
-    assert fitted["topic"]["support"] >= 0 >= fitted["topic"]["idle"]
+    records = [
+        {"kind": "fact", "question": "Who is the mayor of Osselby?", "answers": ["Brandwick"]},
+        {"kind": "none", "question": "Who is the mayor of Kelvermoor?", "answers": []},
+        {"kind": "background", "question": "Which river is this?", "answers": ["Tarrow"], "tweet": tweet},
+    ]
+    shipped = judge.shipped_judge().models
+    monkeypatch.setattr(fit_judge, "question_sets", lambda *_: [("own", Corpus(example_store), records)])
+    monkeypatch.setattr(judge, "FILE", tmp_path / "judge.json")
+    call("scripts.fit_judge", [tmp_path, example_store, tmp_path / "kept"])
+    fitted = judge.Judge(json.loads(judge.FILE.read_text()))
+    assert {"own post", "one reader: stated, search", "two readers: stands, around a post"} <= set(
+        fitted.models
+    )
+    assert set(fitted.models) <= set(shipped)
+    (_, mayor), (_, absent), _ = pickle.loads((tmp_path / "kept/own.pickle").read_bytes())
+    best, doubtful = (fitted.verdicts(each)[0] for each in (mayor, absent))
+    assert "Brandwick" in best.candidate.answer and best.score > doubtful.score
+
+
+def test_the_router_is_fitted_to_its_examples(tmp_path, monkeypatch):
+    header, *rows = fit_router.EXAMPLES.read_text().splitlines()
+    (tmp_path / "kinds.tsv").write_text("\n".join([header, *rows[::6]]))
+    monkeypatch.setattr(fit_router, "EXAMPLES", tmp_path / "kinds.tsv")
+    monkeypatch.setattr(route, "FILE", tmp_path / "router.json.gz")
+    monkeypatch.setattr(route, "_weights", route._weights.__wrapped__)
+    fit_router.main()
+    found = route.routes(["Did the ferry sink?", "Who is the captain?"], SearchModels(Runtime(int8=True)))
+    assert [each.kind for each in found] == ["yes_no", "fact"]
+
+
+def test_related_words_are_those_near_in_meaning():
+    table = related_words(["doctor", "physician", "banana"], SearchModels(Runtime(int8=True)).embedder)
+    assert table == {"doctor": "physician", "physician": "doctor"}

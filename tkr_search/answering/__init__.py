@@ -1,3 +1,4 @@
-"""From questions to answers: knowledge, reader and the files on either side."""
+"""From questions to answers, in four steps: route, gather, read and judge."""
 
-POSTS_READ = 10  # for a question without a tweet
+POSTS_READ = 10  # other than a question's own
+SECOND_READER = "google/flan-t5-large"

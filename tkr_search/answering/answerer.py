@@ -4,37 +4,37 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from pathlib import Path
 from typing import Any, Unpack
 
-from tkr_search.answering import POSTS_READ
-from tkr_search.answering.about_post import PostAnswerer
-from tkr_search.answering.intent import intent_of
-from tkr_search.answering.of_corpus import CorpusAnswerer
+from tkr_search.answering import POSTS_READ, SECOND_READER
+from tkr_search.answering.abstention import cause, language_note
+from tkr_search.answering.answers import answers
+from tkr_search.answering.examiner import Examiner
+from tkr_search.answering.findings import Findings
+from tkr_search.answering.gather import Gatherer
+from tkr_search.answering.judge import shipped_judge
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
-from tkr_search.answering.unread import language_note
-from tkr_search.answering.witnesses import Witness, WitnessReader
+from tkr_search.answering.read import Reader, SpanReader, StanceReader
+from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer
+from tkr_search.answering.second_reader import SecondReader
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.cleanup import clean
 from tkr_search.knowledge.results import Knowledge
-from tkr_search.knowledge.support import SupportFinder
-from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.inputs import map_ahead
 from tkr_search.models.processes import ProcessGroup
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
-from tkr_search.selection import BadSelection, Conditions, Selection, note, select
+from tkr_search.selection import BadSelection, Conditions, note, select
 from tkr_search.tables import Listing
+from tkr_search.threads import AmbiguousPost, UnknownPost, find_post
 
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 # The questions that processes share out at once, and those read in one go.
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
-_MOST_REMEMBERED_POSTS = 5000
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
 
 _log = logging.getLogger("tkr")
@@ -43,11 +43,11 @@ _log = logging.getLogger("tkr")
 class Answerer:
     """Without a `corpus`, it answers from each question's tweet alone.
 
-    `reader` is "default", a folder from `tkr train reader`, or a model on the hub. `extractor` is a
-    folder from `tkr train extractor`. A question is put to `posts_read` other posts, or up to twice as many
-    if it asks for a figure.
-    `fast` skips two layers of the default reader, and infers no topic for a post that lacks a known hashtag.
-    `int8` applies on a CPU only.
+    `reader` is "default", a folder from `tkr train reader`, or a model on the hub. `second_reader` reads
+    several posts at once; it is a model on the hub, a folder, or "none". `extractor` is a folder from
+    `tkr train extractor`. A question is put to `posts_read` other posts, and a few of the latest if its
+    answer may change. `fast` goes without the second reader, skips two layers of the default reader, and
+    infers no topic for a post that lacks a known hashtag. `int8` applies on a CPU only.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class Answerer:
         corpus: Corpus | None = None,
         *,
         reader: str | Path = "default",
+        second_reader: str | Path = SECOND_READER,
         extractor: str | Path | None = None,
         device: str = "auto",
         posts_read: int = POSTS_READ,
@@ -67,46 +68,56 @@ class Answerer:
         self.reader = load_reader(reader, runtime, fast=fast)
         self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
         store, models = corpus.store if corpus else None, SearchModels(runtime)
-        self._witness_reader = WitnessReader(self.reader, models, store)
-        self._finder = store and KnowledgeFinder(store, models, extractor, infer=bool(extractor) or not fast)
-        self._of_post = PostAnswerer(
-            self._witness_reader, SupportFinder(store, models) if store else None, posts_read
+        second = None if fast or second_reader == "none" else SecondReader(str(second_reader), runtime)
+        readers: list[Reader] = [SpanReader(self.reader, store), *([] if second else [StanceReader(models)])]
+        k = self.reader.k or _CONCEPTS_SHOWN
+        gatherer = Gatherer(store, models, extractor, fast, k, posts_read) if store else None
+        self.examiner = Examiner(
+            models, gatherer, readers, second, shipped_judge(), self.reader.chooses_concepts
         )
-        self._of_corpus = store and CorpusAnswerer(store, models, posts_read)
 
     def load_models(self) -> None:
         """Loads now, and downloads if need be, the models that would otherwise wait for a question."""
-        self._witness_reader.models.load()
-        if self._finder:
-            self._finder.load()
+        self.examiner.load()
 
     def answer(
         self,
         question: str,
         tweet: str | None = None,
         *,
+        post_id: str | None = None,
         min_score: float = 0.0,
         **within: Unpack[Conditions],
     ) -> Answer:
-        """The best answer, however doubtful; see its `sure`. Without a tweet it comes from the corpus, or
-        from a selection of it, given as to `Corpus`."""
-        asked = _valid(question, tweet, within)
-        return self._best(asked, self.consider([asked])[0], min_score)
+        """The best answer, however doubtful; see its `sure`. Without a tweet or a stored post's id,
+        it comes from the corpus, or from a selection of it, given as to `Corpus`."""
+        return self.outcome(question, tweet, post_id, within).line(min_score)
 
     def ask(
         self,
         question: str,
         tweet: str | None = None,
         *,
+        post_id: str | None = None,
         min_score: float | None = None,
         **within: Unpack[Conditions],
     ) -> Listing[SourcedAnswer]:
-        """Answers with their source posts, best first; none if the corpus does not say."""
-        asked = _valid(question, tweet, within)
-        [answers] = self.consider([asked])
-        if unread := language_note(self.corpus, asked, answers):
-            note(unread)
-        return Listing(confident(asked, answers, min_score))
+        """Answers with their source posts, best first. If the corpus gives none, the log says why."""
+        outcome = self.outcome(question, tweet, post_id, within)
+        shown = outcome.shown(min_score)
+        if why := outcome.note or (not shown and outcome.cause and CAUSES[outcome.cause]):
+            note(why)
+        return Listing(shown)
+
+    def outcome(self, question: str, tweet: str | None, post_id: str | None, within: Conditions) -> Outcome:
+        """All that is known of one question. It raises if the question is a bad one."""
+        asked = question_from({"question": question, "tweet": tweet, "post_id": post_id}, 1)
+        if asked.error:
+            raise TkrError(f"Cannot answer: {asked.error}.")
+        select(**within)
+        if (asked.tweet or asked.post_id) and any(within.values()):
+            _log.warning("A selection narrows a question to the store; beside a tweet it is ignored.")
+        return self.consider([asked._replace(within=within)])[0]
 
     def answer_all(
         self,
@@ -124,80 +135,55 @@ class Answerer:
         for chunk in batched(parsed, self._chunk_size * processes):
             if update_pool:
                 self._add_to_pool(chunk)
-            if update_pool or len(known) > _MOST_REMEMBERED_POSTS:
                 known.clear()
-            own = list(map(self._checked, chunk[rank::processes]))
-            considered = self._consider_in_parts(known, own)
-            shares = self.processes.gather(
-                [self._best(*pair, min_score) for pair in zip(own, considered, strict=True)]
-            )
+            parts = list(batched(map(self._checked, chunk[rank::processes]), self._part_size))
+            # Posts are found for later questions while the readers work on earlier ones.
+            gathered = map_ahead(partial(self.examiner.gather, known=known), parts)
+            lines = [
+                self._outcome(*pair).line(min_score)
+                for part, found in zip(parts, map(self.examiner.read, gathered), strict=True)
+                for pair in zip(part, found, strict=True)
+            ]
+            shares = self.processes.gather(lines)
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
 
-    def consider(self, questions: Sequence[Question]) -> list[list[SourcedAnswer]]:
-        """Every answer to each question, however doubtful, the likeliest first."""
-        return self._answer_from(questions, self._find_posts({}, questions))
+    def consider(self, questions: Sequence[Question]) -> list[Outcome]:
+        """The outcome of each question. It raises if one cannot be put to the corpus."""
+        resolved = list(map(self.resolved, questions))
+        return list(map(self._outcome, resolved, self.examiner.read(self.examiner.gather(resolved, {}))))
 
-    def _best(self, asked: Question, answers: list[SourcedAnswer], min_score: float) -> Answer:
-        return best_answer(asked, answers, min_score, language_note(self.corpus, asked, answers))
+    def _outcome(self, asked: Question, found: Findings) -> Outcome:
+        given = answers(found, self.examiner.judge, self.reader.chooses_concepts)
+        why = cause(self.corpus, asked, found.asked, given)
+        return Outcome(asked, given, why, language_note(self.corpus, asked, given))
 
-    def _checked(self, asked: Question) -> Question:
-        """With an `error` if it cannot be put to the corpus. A selection is resolved, and warned of, once."""
-        if asked.error or asked.tweet:
+    def resolved(self, asked: Question) -> Question:
+        """With its stored post or its selection, which is warned of here, once."""
+        if asked.error or (asked.tweet and not (asked.post_id and self.corpus)):
             return asked
-        try:
-            return (
-                asked._replace(selection=self._selection(asked))
-                if self.corpus
-                else asked._replace(error=_NO_CORPUS)
-            )
-        except BadSelection as error:
-            return asked._replace(error=str(error).removesuffix("."))
-
-    def _selection(self, asked: Question) -> Selection:
         if not self.corpus:
             raise TkrError(f"The question has {_NO_CORPUS}.")
-        return asked.selection or self.corpus.select(**asked.within or {})
+        if not asked.post_id:
+            return asked._replace(selection=asked.selection or self.corpus.select(**asked.within or {}))
+        try:
+            post = find_post(self.corpus.store, asked.post_id, asked.tweet)
+        except (UnknownPost, AmbiguousPost):
+            if asked.tweet:
+                return asked
+            raise
+        if asked.tweet and clean(asked.tweet).split() != clean(post.text).split():
+            return asked  # the id is one of the file's own
+        tweet = asked.tweet or post.text
+        return asked._replace(tweet=tweet, post=replace(post, text=tweet))
 
-    def _find_posts(self, known: dict[str, Knowledge], questions: Sequence[Question]) -> list[list[Witness]]:
-        """The first step: for each question its tweet, or the posts that a search finds, with their topic
-        knowledge. `known` remembers that knowledge by a post's text."""
-        groups = list(map(self._witnesses, questions))
-        if not self._finder:
-            return groups
-        new = [each.post.text for group in groups for each in group if each.post.text not in known]
-        hits = [each.hit for group in groups for each in group if each.hit]
-        known.update(zip(new, self._finder.find(new, self.reader.k or _CONCEPTS_SHOWN, hits), strict=True))
-        return [[replace(each, knowledge=known[each.post.text]) for each in group] for group in groups]
-
-    def _witnesses(self, asked: Question) -> list[Witness]:
-        if asked.error:
-            return []
-        intent = intent_of(asked.question)
-        if asked.tweet:
-            return [Witness(asked.question, intent, Post("", asked.tweet))]
-        selection = self._selection(asked)
-        hits = self._of_corpus.posts_for(intent, selection) if self._of_corpus else []
-        return [Witness(asked.question, intent, hit.post, hit=hit) for hit in hits]
-
-    def _answer_from(
-        self, questions: Sequence[Question], groups: list[list[Witness]]
-    ) -> list[list[SourcedAnswer]]:
-        """The second step: the reader reads those posts, and their answers are weighed."""
-        read = self._witness_reader.read(groups)
-        has_tweet = [bool(asked.tweet and not asked.error) for asked in questions]
-        of_tweets = iter(self._of_post.answers([group[0] for group in compress(read, has_tweet)]))
-        return [
-            next(of_tweets) if is_tweet else self._of_corpus.answers(group) if self._of_corpus else []
-            for group, is_tweet in zip(read, has_tweet, strict=True)
-        ]
-
-    def _consider_in_parts(
-        self, known: dict[str, Knowledge], questions: Sequence[Question]
-    ) -> list[list[SourcedAnswer]]:
-        """As `consider`, but posts are found for later questions while the reader works on earlier ones."""
-        parts = list(batched(questions, self._part_size))
-        found = map_ahead(partial(self._find_posts, known), parts)
-        return [each for answers in map(self._answer_from, parts, found) for each in answers]
+    def _checked(self, asked: Question) -> Question:
+        """Resolved, or with an `error` if it cannot be."""
+        if not (asked.error or asked.tweet or self.corpus):
+            return asked._replace(error=_NO_CORPUS)
+        try:
+            return self.resolved(asked)
+        except (BadSelection, UnknownPost, AmbiguousPost) as error:
+            return asked._replace(error=str(error).removesuffix("."))
 
     def _add_to_pool(self, questions: Sequence[Question]) -> None:
         if not self.corpus:
@@ -205,13 +191,3 @@ class Answerer:
         if self.processes.rank == 0:
             self.corpus.add([question.tweet for question in questions if question.tweet])
         self.processes.gather(None)  # the others wait for it
-
-
-def _valid(question: str, tweet: str | None, within: Conditions) -> Question:
-    asked = question_from({"question": question, "tweet": tweet}, 1)
-    if asked.error:
-        raise TkrError(f"Cannot answer: {asked.error}.")
-    select(**within)
-    if asked.tweet and any(within.values()):
-        _log.warning("A selection narrows a question to the store; beside a tweet it is ignored.")
-    return asked._replace(within=within)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Skip, as_id, as_text, pick, read_records
 from tkr_search.indexing.files.limits import MAX_POST_CHARS
+from tkr_search.indexing.post import Post
 from tkr_search.selection import BadSelection, Conditions, Selection, select
 
 LONGEST_QUESTION = 2000
@@ -16,7 +17,7 @@ _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 class Question(NamedTuple):
     """Without a `tweet` it is put to the posts `within` some conditions, which a store turns into a
-    `selection`. With an `error` it has no answer."""
+    `selection`. A store also turns a `post_id` into the `post`. With an `error` it has no answer."""
 
     qid: str
     question: str = ""
@@ -25,6 +26,8 @@ class Question(NamedTuple):
     answers: tuple[str, ...] = ()
     within: Conditions | None = None
     selection: Selection | None = None
+    post_id: str | None = None
+    post: Post | None = None
 
 
 def answer_texts(value: Any) -> list[str]:
@@ -57,8 +60,9 @@ def question_from(
     if tweet and len(tweet) > MAX_POST_CHARS:
         return Question(qid, error=f"the post is over the limit of {MAX_POST_CHARS:,} characters")
     answers = tuple(answer_texts(pick(fields, "answer", "answers")))
-    if tweet and tweet.strip():
-        return Question(qid, question, tweet, answers=answers)
+    tweet, post_id = tweet if tweet and tweet.strip() else None, as_id(pick(fields, "post_id"))
+    if tweet or post_id:
+        return Question(qid, question, tweet, answers=answers, post_id=post_id)
     given: Any = {name: pick(fields, name) or (within or {}).get(name) for name in Conditions.__annotations__}
     try:
         select(**given)

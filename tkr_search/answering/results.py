@@ -4,9 +4,18 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from tkr_search.answering.questions import Question
+from tkr_search.indexing.post import Quote
 from tkr_search.knowledge.results import Topic
 
-AnswerSource = Literal["post", "topic", "corpus"]
+AnswerSource = Literal["post", "thread", "topic", "corpus"]
+Cause = Literal["no_posts", "not_on_subject", "not_said", "posts_disagree", "unclear_date"]
+CAUSES: dict[Cause, str] = {
+    "no_posts": "No post is in that selection or period.",
+    "not_on_subject": "No post is on that subject.",
+    "not_said": "The posts do not say.",
+    "posts_disagree": "The posts disagree.",
+    "unclear_date": "The question's date is unclear; write it as 4 March 2025.",
+}
 LEAST_SCORE = 0.05
 
 
@@ -28,6 +37,7 @@ class Evidence:
     concepts: list[str]
     attention: list[float]
     answer: str
+    quote: Quote | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,8 @@ class Answer:
     """A line of `tkr answer`. `answer` is None under `min_score`, where nothing was found, or on an `error`.
 
     `start` and `end` lie in the question's tweet or, if it had none, in the first of `posts`. They are None
-    for an answer from the topic, whose evidence is in `posts`. A `note` says that posts could not be read.
+    for an answer from the thread or the topic, whose evidence is in `posts`. `cause` says why it is not
+    sure, and a `note` that posts could not be read.
     """
 
     qid: str
@@ -79,37 +90,48 @@ class Answer:
     items: list[str] = field(default_factory=list)
     history: list[Claim] = field(default_factory=list)
     conflicts: list[Claim] = field(default_factory=list)
+    cause: Cause | None = None
 
     def as_json(self) -> dict[str, object]:
-        optional = ("posts", "error", "note", "items", "history", "conflicts")
+        optional = ("posts", "error", "note", "items", "history", "conflicts", "cause")
         return {name: value for name, value in vars(self).items() if value or name not in optional}
 
 
-def confident(
-    question: Question, answers: list[SourcedAnswer], min_score: float | None
-) -> list[SourcedAnswer]:
-    """The answers that `tkr ask` gives. By default, a post always gets the best guess, and the corpus gives
-    none unless one is sure or posts conflict."""
-    if min_score is not None:
-        return [answer for answer in answers if answer.score >= min_score]
-    if not (question.tweet or any(answer.sure or answer.conflicts for answer in answers)):
-        return []
-    return answers[:1] + [answer for answer in answers[1:] if answer.score >= LEAST_SCORE]
+@dataclass(frozen=True)
+class Outcome:
+    """Every answer to a question, however doubtful, the likeliest first; `cause` and `note` as in a line."""
 
+    question: Question
+    answers: list[SourcedAnswer]
+    cause: Cause | None = None
+    note: str | None = None
 
-def best_answer(
-    question: Question, answers: list[SourcedAnswer], min_score: float, note: str | None = None
-) -> Answer:
-    """The line that `tkr answer` writes."""
-    if not answers:
-        return Answer(question.qid, error=question.error, note=note)
-    best, post = answers[0], answers[0].posts[0]
-    line = Answer(
-        question.qid, None, best.score, None, None, post.topics, post.concepts, post.attention, note=note
-    )
-    if best.score < min_score:
-        return line
-    if best.source != "topic":
-        line = replace(line, start=post.start, end=post.end)
-    line = replace(line, **vars(best))
-    return replace(line, posts=None) if best.source == "post" else line
+    def shown(self, min_score: float | None) -> list[SourcedAnswer]:
+        """The answers that `tkr ask` gives. By default, a post always gets the best guess, and the corpus
+        gives none unless one is sure or posts disagree."""
+        if min_score is not None:
+            return [answer for answer in self.answers if answer.score >= min_score]
+        if not (self.question.tweet or self.cause in (None, "posts_disagree")):
+            return []
+        return self.answers[:1] + [answer for answer in self.answers[1:] if answer.score >= LEAST_SCORE]
+
+    def as_json(self, min_score: float | None, limit: int) -> dict[str, object]:
+        """What `tkr ask --json` prints."""
+        why = {name: text for name, text in (("cause", self.cause), ("note", self.note)) if text}
+        return {"question": self.question.question, "answers": self.shown(min_score)[:limit], **why}
+
+    def line(self, min_score: float) -> Answer:
+        """The line that `tkr answer` writes."""
+        line = Answer(self.question.qid, error=self.question.error, note=self.note, cause=self.cause)
+        if not self.answers:
+            return line
+        best, post = self.answers[0], self.answers[0].posts[0]
+        line = replace(
+            line, score=best.score, topics=post.topics, concepts=post.concepts, attention=post.attention
+        )
+        if best.score < min_score:
+            return line
+        if best.source in ("post", "corpus"):
+            line = replace(line, start=post.start, end=post.end)
+        line = replace(line, **vars(best))
+        return replace(line, posts=None) if best.source == "post" else line

@@ -19,10 +19,15 @@ from tkr_search.indexing.files.values import as_text
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
-    from tkr_search.answering.results import Answer, Claim, Evidence, SourcedAnswer
+    from tkr_search.answering.results import Answer, Claim, Evidence, Outcome, SourcedAnswer
 
 _POSTS_SHOWN = 3
-_SOURCES = {"post": "from the post", "topic": "from other posts on its topic", "corpus": None}
+_SOURCES = {
+    "post": "from the post",
+    "thread": "from its thread",
+    "topic": "from other posts on its topic",
+    "corpus": None,
+}
 
 
 def ask(
@@ -31,6 +36,9 @@ def ask(
     ] = None,
     *,
     tweet: Annotated[str | None, typer.Option(help="Ask about this post, not the whole store.")] = None,
+    post: Annotated[
+        str | None, typer.Option(metavar="ID", help="Ask about this stored post, in its thread.")
+    ] = None,
     selection: options.Selection,
     limit: options.Limit = 3,
     posts: options.PostsRead = POSTS_READ,
@@ -42,30 +50,33 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from the store's posts, or about one post."""
-    from tkr_search.answering.questions import Question
-    from tkr_search.answering.unread import language_note
+    from tkr_search.answering.results import CAUSES
 
-    if any(text is not None and not text.strip() for text in (question, tweet)):
-        raise typer.BadParameter("the question and --tweet must not be empty.")
+    if any(text is not None and not text.strip() for text in (question, tweet, post)):
+        raise typer.BadParameter("the question, --tweet and --post must not be empty.")
     within = selection.conditions()
-    if tweet and within:
+    if (tweet or post) and within:
+        about = "--post" if post else "--tweet"
         raise typer.BadParameter(
-            "--hashtag, --since and the like narrow a search; leave them or --tweet out."
+            f"--hashtag, --since and the like narrow a search; leave them or {about} out."
         )
     corpus = options.corpus_if_any(store) if tweet else options.open_to_read(store)
+    if corpus and post and not tweet:
+        corpus.post(post)  # a wrong id fails before the models load
     answerer = models.answerer(corpus, posts)
 
     def reply(asked: str) -> None:
-        answers = answerer.ask(asked, tweet, min_score=min_score, **within)[:limit]
-        unread = language_note(corpus, Question("", asked, as_text(tweet), within=within), answers)
+        outcome = answerer.outcome(asked, tweet, post, within)
+        answers = outcome.shown(min_score)[:limit]
+        if outcome.note:
+            note(outcome.note)
         if as_json:
-            print_json(
-                {"question": as_text(asked), "answers": answers} | ({"note": unread} if unread else {})
-            )
+            print_json(outcome.as_json(min_score, limit))
         else:
-            _print_answers(answers, is_unread=bool(unread))
-        if not (answers or unread):
-            note(f"The posts do not say{'; --min-score 0 shows guesses' if min_score is None else ''}.")
+            _print_answers(answers, outcome)
+        if not (answers or outcome.note):
+            guesses = " --min-score 0 shows guesses." if min_score is None and outcome.answers else ""
+            note(CAUSES[outcome.cause] + guesses if outcome.cause else "No answer reaches --min-score.")
 
     if question:
         reply(question)
@@ -75,10 +86,12 @@ def ask(
         _answer_lines(reply, as_json)
 
 
-def _print_answers(answers: Sequence["SourcedAnswer"], *, is_unread: bool = False) -> None:
+def _print_answers(answers: Sequence["SourcedAnswer"], outcome: "Outcome") -> None:
     if answers and not answers[0].sure:
-        doubt = "The posts conflict." if answers[0].conflicts else "The posts probably do not say."
-        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
+        doubt = (
+            "The posts disagree." if outcome.cause == "posts_disagree" else "The posts probably do not say."
+        )
+        out.print(plain("The best guess:" if outcome.note else f"{doubt} The best guess:", "yellow"))
     for answer in answers:
         details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
         details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []
@@ -99,7 +112,7 @@ def _print_evidence(post: "Evidence") -> None:
     if post.start is not None:  # brackets, so that the mark survives where colour does not
         marked = plain(f"[{post.text[post.start : post.end]}]", "bold green")
         text = text[: post.start] + marked + text[post.end :]
-    print_post(text, post.id, post.author, post.created_at, indent=2)
+    print_post(text, post.id, post.author, post.created_at, indent=2, quote=post.quote)
 
 
 def _print_claims(title: str, claims: Sequence["Claim"]) -> None:
@@ -191,6 +204,7 @@ def answer(
     else:
         settings: list[object] = [
             models.reader,
+            models.second_reader,
             models.extractor and str(models.extractor),
             corpus and corpus.name,
             min_score,
@@ -253,7 +267,7 @@ def _write_submission(file: BinaryIO, lines: Iterable[bytes]) -> None:
 
 def download(*, models: options.Models) -> None:
     """Fetch and convert every model that searching, themes and answering use, so that they work offline."""
-    from tkr_search.answering.preparing import model_loaders
+    from tkr_search.answering.downloads import model_loaders
 
     loaders = model_loaders(**vars(models))
     for number, (name, load) in enumerate(loaders.items(), start=1):

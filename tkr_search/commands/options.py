@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tkr_search.answering import POSTS_READ
+from tkr_search.answering import POSTS_READ, SECOND_READER
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
 from tkr_search.selection import BadSelection, Conditions, select
@@ -91,6 +91,16 @@ _ReaderOption = Annotated[
         rich_help_panel=_MODELS,
     ),
 ]
+_SecondReader = Annotated[
+    str,
+    typer.Option(
+        "--second-reader",
+        metavar="DIR|NAME",
+        envvar="TKR_SECOND_READER",
+        help="The Flan-T5 that reads several posts at once, or none.",
+        rich_help_panel=_MODELS,
+    ),
+]
 ExtractorOption = Annotated[
     Path | None,
     typer.Option(
@@ -100,7 +110,7 @@ ExtractorOption = Annotated[
 _Fast = Annotated[
     bool,
     typer.Option(
-        "--fast", help="Skip two of the reader's layers, and infer no topics.", rich_help_panel=_MODELS
+        "--fast", help="Go without the second reader, and infer no topics.", rich_help_panel=_MODELS
     ),
 ]
 _Int8 = Annotated[
@@ -145,6 +155,7 @@ class Models:
     """The arguments of `Answerer` that choose its models."""
 
     reader: _ReaderOption = "default"
+    second_reader: _SecondReader = SECOND_READER
     extractor: ExtractorOption = None
     device: DeviceOption = Device.auto
     fast: _Fast = False

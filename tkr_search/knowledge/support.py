@@ -13,6 +13,7 @@ from tkr_search.retrieval.copies import WithoutCopies, as_hit
 from tkr_search.retrieval.expansion import blended, concept_weights
 from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.protocol import Ranking, Retriever, Search
+from tkr_search.retrieval.related_words import with_related_words
 from tkr_search.retrieval.rerankers import ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
@@ -20,7 +21,8 @@ _CANDIDATES = 32
 _POSTS_OF_A_CONCEPT = 2
 _LEAST_OF_TOPIC = 0.12
 # What the question's words weigh together, where the post's weigh 1 and its concepts' 1.
-_SHARE_OF_QUESTION = 0.7
+_SHARE_OF_QUESTION = 1.2
+_CONCEPTS_THAT_NAME_A_TOPIC = 2
 
 
 @dataclass(frozen=True)
@@ -59,17 +61,18 @@ class SupportFinder:
         """
         own = make_search(self.store, without_signature(clean(post)), Selection()).weights
         topic = blended((own, 1), (concept_weights(self.store, concepts), 1))
-        weights = blended(
-            (topic, 2), (make_search(self.store, question, Selection()).weights, _SHARE_OF_QUESTION)
-        )
+        asked = with_related_words(self.store, make_search(self.store, question, Selection()))
+        weights = blended((topic, 2), (asked.weights, _SHARE_OF_QUESTION))
+        # The question says "he" and "this town", so the reranker is told the topic too.
+        text = f"{question} {', '.join(concept for concept, _ in concepts[:_CONCEPTS_THAT_NAME_A_TOPIC])}"
         others = _OnTopic(WithoutCopies(ByWords(self.store), but_for=as_hit(post)), topic)
-        search = Search(question, weights, english := in_english(self.store, Selection()))
-        hits = ByRelevance(others, self.models, _CANDIDATES).retrieve(search, limit).hits
+        search = Search(text, weights, english := in_english(self.store, Selection()))
+        hits = ByRelevance(others, self.models, _CANDIDATES, per_score=1.0).retrieve(search, limit).hits
         for terms in map(word_terms, likely):
             if terms and not any(set(terms) <= set(hit.analysis.terms.split()) for hit in hits):
-                search = Search(question, weights, english._replace(terms=tuple(terms)))
+                search = Search(text, weights, english._replace(terms=tuple(terms)))
                 hits += (
-                    ByRelevance(others, self.models, _CANDIDATES // 4)
+                    ByRelevance(others, self.models, _CANDIDATES // 4, per_score=1.0)
                     .retrieve(search, _POSTS_OF_A_CONCEPT)
                     .hits
                 )

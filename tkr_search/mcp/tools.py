@@ -172,9 +172,7 @@ class Tools:
         post_id: Annotated[str | None, Field(description="The id of a stored post to ask about.")] = None,
     ) -> Result:
         """A short factual answer with the posts that give it. Use it for who, where, when and how many
-        people or things. No answers means that the posts do not say, unless `notes` tell why. Even an answer
-        marked `sure` is wrong one time in four, so read its posts."""
-        if post_id and not tweet:
-            tweet = self._corpus.post(post_id).text
+        people or things. If there is no answer, `notes` tell why. Even an answer marked `sure` can be
+        wrong, so read its posts."""
         with self._using_models:
-            return {"answers": self._answerer.ask(question, tweet, **selected)[:3]}
+            return {"answers": self._answerer.ask(question, tweet, post_id=post_id, **selected)[:3]}

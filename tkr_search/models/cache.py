@@ -9,12 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Generic, TypeVar
 
 from tkr_search.indexing.cache import user_cache
 from tkr_search.indexing.post import digest
 from tkr_search.models.identity import weights_identity
-from tkr_search.models.int8 import Head, Int8Model
 
+Converted = TypeVar("Converted")
 _log = logging.getLogger("tkr")
 _FOLDER = "int8-1"  # count up when `convert`, or a network that it is given, writes something else
 _STAMP = "stamp"
@@ -33,29 +34,31 @@ def _checksum(path: Path) -> str:
     return str(checksum)
 
 
-class CacheEntry:
+class CacheEntry(Generic[Converted]):
     """One model's place in the cache. `sources` are the hub names and folders that its weights come from.
 
     A stamp, written last, digests those weights and the converted files. So a folder that is out of date,
     half written or damaged is never loaded.
     """
 
-    def __init__(self, name: str, sources: list[str | Path], head: Head) -> None:
+    def __init__(
+        self, name: str, sources: list[str | Path], open_folder: Callable[[Path], Converted]
+    ) -> None:
         places = [os.path.realpath(each) if os.path.isdir(each) else str(each) for each in sources]  # noqa: PTH112
-        self._folder, self._sources, self._head = cache_folder() / digest(name, *places), sources, head
+        self._folder, self._sources, self._open = cache_folder() / digest(name, *places), sources, open_folder
 
     def _stamp(self) -> bytes:
         files = sorted(path for path in self._folder.iterdir() if path.name != _STAMP)
         return digest(*map(weights_identity, self._sources), *map(_checksum, files)).encode()
 
-    def load(self) -> Int8Model | None:
+    def load(self) -> Converted | None:
         """Gives the converted model, or None if it has to be converted."""
         with suppress(OSError, RuntimeError):  # the second from an older CTranslate2
             if (self._folder / _STAMP).read_bytes() == self._stamp():
-                return Int8Model(self._folder, self._head)
+                return self._open(self._folder)
         return None
 
-    def save(self, write: Callable[[Path], None]) -> Int8Model:
+    def save(self, write: Callable[[Path], None]) -> Converted:
         """Gives the model that `write` puts in a folder, and keeps it if the cache can be written."""
         from filelock import FileLock
 
@@ -67,7 +70,7 @@ class CacheEntry:
                 shutil.rmtree(self._folder, ignore_errors=True)
                 write(self._folder)
                 (self._folder / _STAMP).write_bytes(self._stamp())
-                return Int8Model(self._folder, self._head)
+                return self._open(self._folder)
         except OSError as error:
             _log.warning(
                 "Cannot keep the converted model in %s (%s), so each start is slow; "
@@ -78,4 +81,4 @@ class CacheEntry:
         folder = Path(mkdtemp(prefix="tkr-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)  # until then, a fork may load it again
         write(folder)
-        return Int8Model(folder, self._head)
+        return self._open(folder)

@@ -1,4 +1,4 @@
-"""Converting a torch network for `Int8Model`, with CTranslate2's converter."""
+"""Converting a torch network for `Int8Model` or `Int8Writer`, with CTranslate2's converter."""
 
 from contextlib import ExitStack
 from copy import deepcopy
@@ -8,9 +8,11 @@ from typing import Any
 
 import safetensors.numpy
 import torch
-from ctranslate2.converters.transformers import BertLoader, RobertaLoader
+import transformers
+from ctranslate2.converters.transformers import BertLoader, RobertaLoader, T5Loader
 from torch import Tensor, nn
 
+from tkr_search.models.hub import from_hub, load_tokenizer
 from tkr_search.models.inputs import Tokenizer
 from tkr_search.models.int8 import HEAD_WEIGHTS, WORD_VECTORS
 from tkr_search.models.on_torch import as_tensors
@@ -65,7 +67,10 @@ def _write_encoder(encoder: Any, folder: Path) -> None:
     # Texts arrive as ids, so any name for each row of the embeddings will do.
     vocabulary = {str(row): row for row in range(config.vocab_size)}
     loader = BertLoader() if config.model_type == "bert" else RobertaLoader()
-    spec = loader(encoder, SimpleNamespace(get_vocab=lambda: vocabulary, unk_token="0"))
+    _save(loader(encoder, SimpleNamespace(get_vocab=lambda: vocabulary, unk_token="0")), folder)
+
+
+def _save(spec: Any, folder: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
     folder.mkdir(exist_ok=True)
@@ -84,3 +89,12 @@ def convert(network: Any, tokenizer: Tokenizer, with_word_vectors: bool, folder:
     arrays = {name: each.detach().contiguous().numpy() for name, each in head.items()}
     (folder / HEAD_WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
     tokenizer.save(folder)
+
+
+@torch.no_grad()
+def convert_writer(name: str, longest: int, folder: Path) -> None:
+    """Writes a T5 in 8 bits, and its tokenizer, for prompts of at most `longest` tokens."""
+    tokenizer = load_tokenizer(name)
+    model = from_hub(transformers.AutoModelForSeq2SeqLM, name, dtype=torch.float32)
+    _save(T5Loader()(model, tokenizer), folder)
+    Tokenizer.from_transformers(tokenizer, longest).save(folder)

@@ -1,14 +1,14 @@
 """Loading models and tokenizers from the Hugging Face hub or a folder."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import transformers
 from huggingface_hub.errors import HFValidationError
-from huggingface_hub.utils import enable_progress_bars
+from huggingface_hub.utils import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 from safetensors import SafetensorError
 
 from tkr_search.indexing.errors import TkrError
@@ -19,11 +19,23 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 _log = logging.getLogger("tkr")
+_SIZES = {"google/flan-t5-large": " (3.1 GB; --fast goes without it)"}  # of downloads that take minutes
 
 
 def show_downloads() -> None:
     """Turns on the progress bars of downloads."""
     enable_progress_bars()
+
+
+@contextmanager
+def _progress_bars() -> Iterator[None]:
+    were_off = are_progress_bars_disabled()
+    enable_progress_bars()
+    try:
+        yield
+    finally:
+        if were_off:
+            disable_progress_bars()
 
 
 def from_hub(
@@ -39,9 +51,11 @@ def from_hub(
             cached = auto_class.from_pretrained(name, local_files_only=True, **options)
             if not (is_incomplete and is_incomplete(cached)):
                 return cached
-        if "AutoModel" in auto_class.__name__ and not Path(name).is_dir():
-            _log.warning("Downloading %s; this happens once.", name)
-        return auto_class.from_pretrained(name, **options)
+        if "AutoModel" not in auto_class.__name__ or Path(name).is_dir():
+            return auto_class.from_pretrained(name, **options)
+        _log.warning("Downloading %s%s; this happens once.", name, _SIZES.get(name, ""))
+        with _progress_bars() if name in _SIZES else nullcontext():
+            return auto_class.from_pretrained(name, **options)
     except (OSError, ValueError, HFValidationError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0][:160]
         raise TkrError(

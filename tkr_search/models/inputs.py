@@ -40,6 +40,13 @@ def map_ahead(prepare: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         yield pending.result()
 
 
+class Reply(NamedTuple):
+    """What a model wrote to a prompt, and how likely it finds that."""
+
+    text: str
+    probability: float
+
+
 class TokenFacts(NamedTuple):
     """A tokenizer's special tokens, and what its encoder accepts."""
 
@@ -92,6 +99,11 @@ class Tokenizer:
         with self._truncating:
             self._backend.enable_truncation(min(longest, self.facts.longest), stride=stride, strategy=cut)
             return self._backend.encode_batch(texts)
+
+    def join(self, tokens: Sequence[str]) -> str:
+        """Gives the text that the tokens spell, without special ones."""
+        ids = (self._backend.token_to_id(token) for token in tokens)
+        return self._backend.decode([each for each in ids if each is not None]).strip()
 
     def collate(self, ids: Sequence[list[int]], type_ids: Sequence[list[int]]) -> Batch:
         """Pads tokenized texts into a batch."""

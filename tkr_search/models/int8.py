@@ -5,8 +5,9 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Generic
 
 import ctranslate2
 import numpy
@@ -15,10 +16,10 @@ from numpy import ndarray
 from threadpoolctl import ThreadpoolController
 
 from tkr_search.indexing.cores import usable_cores
-from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, Tokenizer
+from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, T, Tokenizer
 
 HEAD_WEIGHTS, WORD_VECTORS = "head.safetensors", "word_vectors"
-_WIDTH_STEP = 16
+_WIDTH_STEP = 8
 _TOKENS_PER_BATCH = 512
 _thread_pools = cache(ThreadpoolController)
 
@@ -27,9 +28,25 @@ _thread_pools = cache(ThreadpoolController)
 Head = Callable[["Int8Model", ndarray, Batch], Sequence[ndarray]]
 
 
-def _thread_count() -> int:
+def thread_count() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(asked)) if asked.isdecimal() else usable_cores()
+
+
+class PerProcess(Generic[T]):
+    """A CTranslate2 model that each process loads for itself, since a fork inherits no threads."""
+
+    def __init__(self, load: Callable[[], T]) -> None:
+        self._load = load
+        self._loaded: dict[int, T] = {}
+        self.get()
+
+    def get(self) -> T:
+        if (process := os.getpid()) not in self._loaded:
+            # Loading limits the calling thread to one core, in torch's OpenMP too.
+            with ThreadPoolExecutor(1) as thread:
+                self._loaded[process] = thread.submit(self._load).result()
+        return self._loaded[process]
 
 
 class Int8Model:
@@ -40,21 +57,12 @@ class Int8Model:
     """
 
     def __init__(self, folder: Path, head: Head) -> None:
-        self._folder, self._head, self._threads = folder, head, _thread_count()
+        self._head, self._threads = head, thread_count()
         self.tokenizer = Tokenizer.load(folder)
         self.weights = safetensors.numpy.load_file(folder / HEAD_WEIGHTS)
-        self._encoders: dict[int, ctranslate2.Encoder] = {}
-        self._open_encoder()
-
-    def _open_encoder(self) -> ctranslate2.Encoder:
-        """Gives this process's encoder. A forked process needs its own, since it inherits no threads."""
-        if (process := os.getpid()) not in self._encoders:
-            # Loading limits the calling thread to one core, in torch's OpenMP too.
-            with ThreadPoolExecutor(1) as thread:
-                self._encoders[process] = thread.submit(
-                    ctranslate2.Encoder, str(self._folder), inter_threads=self._threads, intra_threads=1
-                ).result()
-        return self._encoders[process]
+        self._encoder = PerProcess(
+            partial(ctranslate2.Encoder, str(folder), inter_threads=self._threads, intra_threads=1)
+        )
 
     def _padded_width(self, length: int) -> int:
         return max(length, min(math.ceil(length / _WIDTH_STEP) * _WIDTH_STEP, self.tokenizer.facts.longest))
@@ -66,7 +74,7 @@ class Int8Model:
         for row, (text, length) in enumerate(zip(texts, lengths, strict=True)):
             ids[row, :length], types[row, :length] = text["input_ids"], text.get("token_type_ids", 0)
         view = ctranslate2.StorageView.from_array
-        output = self._open_encoder().forward_batch(view(ids), view(lengths), types.tolist())
+        output = self._encoder.get().forward_batch(view(ids), view(lengths), types.tolist())
         states = numpy.array(output.last_hidden_state)
         return [row[:length] for row, length in zip(states, lengths, strict=True)]
 
@@ -95,7 +103,7 @@ class Int8Model:
                 outputs = [each[None] for each in self._head(self, states, text)]
                 [results[at]] = decode(outputs, [items[at]])
 
-        self._open_encoder()
+        self._encoder.get()
         # The threads fill the cores already, and BLAS's own would spin beside them.
         with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(self._threads) as threads:
             list(threads.map(run_batch, self._batches(items)))

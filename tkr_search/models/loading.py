@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from tkr_search.models.cache import CacheEntry
 from tkr_search.models.inputs import Collate, Decode, Item, R, Tokenizer
-from tkr_search.models.int8 import Head
+from tkr_search.models.int8 import Head, Int8Model
 from tkr_search.models.runtime import Runtime
 
 
@@ -42,7 +42,7 @@ def load_model(blueprint: Blueprint, runtime: Runtime) -> Model:
     entry = None
     if runtime.int8 and runtime.device_type == "cpu":
         sources = [each for each in (blueprint.encoder, blueprint.trained) if each]
-        entry = CacheEntry(blueprint.name, sources, blueprint.head)
+        entry = CacheEntry(blueprint.name, sources, partial(Int8Model, head=blueprint.head))
         if converted := entry.load():
             return converted
     from tkr_search.models.on_torch import TorchModel

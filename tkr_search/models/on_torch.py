@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy
 import torch
+import transformers
 from torch import Tensor
 
-from tkr_search.models.hub import load_tokenizer, longest_input
-from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, T, Tokenizer
+from tkr_search.models.hub import from_hub, load_tokenizer, longest_input
+from tkr_search.models.inputs import Batch, Collate, Decode, Item, R, Reply, T, Tokenizer
 from tkr_search.models.runtime import Runtime
 
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
@@ -71,3 +72,37 @@ class TorchModel:
 
     def run(self, items: Sequence[Item], collate: Collate[Item], decode: Decode[Item, R]) -> list[R]:
         return self.map(lambda some: decode(self(collate(some)), some), items)
+
+
+class TorchWriter:
+    """Runs a sequence-to-sequence model on the runtime's device."""
+
+    def __init__(self, name: str, longest_prompt: int, runtime: Runtime) -> None:
+        self._device = runtime.device
+        # T5 overflows in fp16.
+        kind = torch.bfloat16 if runtime.accelerator.mixed_precision == "bf16" else torch.float32
+        self._model = from_hub(transformers.AutoModelForSeq2SeqLM, name, dtype=kind).to(self._device).eval()
+        self._stock_tokenizer = load_tokenizer(name)
+        self.tokenizer = Tokenizer.from_transformers(self._stock_tokenizer, longest_prompt)
+
+    def write(self, prompts: Sequence[str], replies: int, longest: int) -> list[list[Reply]]:
+        def write_batch(some: list[list[int]]) -> list[list[Reply]]:
+            batch = self.tokenizer.collate(some, some)
+            batch.pop("token_type_ids", None)
+            output = self._model.generate(
+                **as_tensors(batch, self._device),
+                max_new_tokens=longest,
+                min_length=0,
+                num_beams=max(2, replies),  # only a beam search scores whole replies
+                num_return_sequences=replies,
+                length_penalty=0.0,
+                do_sample=False,
+                output_scores=True,
+                return_dict_in_generate=True,
+            )
+            texts = self._stock_tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
+            written = list(map(Reply, map(str.strip, texts), output.sequences_scores.exp().tolist()))
+            return [written[first : first + replies] for first in range(0, len(written), replies)]
+
+        ids = [each.ids for each in self.tokenizer.encode(prompts, self.tokenizer.facts.longest)]
+        return map_in_batches(write_batch, ids, lambda each: replies * len(each), self._device)

@@ -91,7 +91,3 @@ class SearchModels:
     @cached_property
     def entailment(self) -> Entailment:
         return Entailment(ENTAILMENT, self.runtime)
-
-    def load(self) -> None:
-        """Loads all three now."""
-        _ = self.embedder, self.cross_encoder, self.entailment

@@ -11,7 +11,7 @@ from tkr_search.models.runtime import DEFAULT_RUNTIME, Runtime
 from tkr_search.models.saved import SavedModel, is_saved_model, open_saved, reader_folder
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.head import reader_head
-from tkr_search.reader.protocol import Reader
+from tkr_search.reader.protocol import PostReader
 from tkr_search.reader.settings import ReaderSettings
 
 # The two layers that the default reader misses least, and its calibration without them, on validation data.
@@ -48,7 +48,7 @@ def _load_extractive(
     return ExtractiveReader(load_model(blueprint, runtime), settings)
 
 
-def _load_stock(name: str, runtime: Runtime) -> Reader:
+def _load_stock(name: str, runtime: Runtime) -> PostReader:
     from tkr_search.models.hub import load_config
     from tkr_search.reader.generative import GenerativeReader
 
@@ -63,7 +63,7 @@ def _load_stock(name: str, runtime: Runtime) -> Reader:
     return _load_extractive(name, ReaderSettings(knowledge="none"), runtime)
 
 
-def load_reader(name: str | Path, runtime: Runtime = DEFAULT_RUNTIME, *, fast: bool = False) -> Reader:
+def load_reader(name: str | Path, runtime: Runtime = DEFAULT_RUNTIME, *, fast: bool = False) -> PostReader:
     """Loads "default", a folder from `tkr train reader`, or a Hugging Face model that answers questions.
 
     `fast` skips two layers of the default reader.

@@ -1,4 +1,4 @@
-"""What every reader takes and gives."""
+"""What every reader of one post takes and gives."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     attention: Sequence[float] = ()
 
 
-class Reader(Protocol):
+class PostReader(Protocol):
     """Answers questions, each from one post."""
 
     @property

@@ -28,6 +28,7 @@ _ASKS_ABOUT = re.compile(
     re.IGNORECASE,
 )
 _ASKS_WHICH = re.compile(r"\b(?:what|which) (?:twitter )?(?:hash[ -]?tag|handle)|\bspel[lt]", re.IGNORECASE)
+_ASKS_FOR_A_LINK = re.compile(r"\b(?:links?|urls?|(?:web ?)?sites?|address|online)\b", re.IGNORECASE)
 _SIGNS = {"#": "#", "＃": "#", "@": "@", "＠": "@"}
 # The first is matched backwards from a span's first character.
 _OPENING_OF_FIGURE = regex.compile(r"(?r)[$€£¥]?(?:(?:\d+[.:])+|(?<![\w.])\.)?\d|[$€£¥].")
@@ -42,6 +43,10 @@ def wanted_as_written(question: str) -> str:
     if _ASKS_ABOUT.search(question) and not _ASKS_WHICH.search(question):
         return ""
     return "".join(sign for sign, pattern in _ASKS_FOR.items() if pattern.search(question))
+
+
+def wants_a_link(question: str) -> bool:
+    return bool(_ASKS_FOR_A_LINK.search(question))
 
 
 def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.retrieval.copies import WithoutCopies
 from tkr_search.retrieval.expansion import Widened
 from tkr_search.retrieval.protocol import Ranking, Retriever
-from tkr_search.retrieval.recency import FavouringPeriod, WithFigures
+from tkr_search.retrieval.recency import FavouringPeriod, WithLatest
 from tkr_search.retrieval.rerankers import ByMeaning, ByRelevance
 from tkr_search.retrieval.words import ByWords, make_search
 
@@ -19,15 +19,16 @@ def for_a_topic(store: Store, models: "SearchModels") -> Retriever:
 
 
 def question_retriever(
-    store: Store, models: "SearchModels", period: Selection | None = None, figures: bool = False
+    store: Store, models: "SearchModels", period: Selection | None = None, latest: bool = False
 ) -> Retriever:
     """The retriever of the posts that are worth reading for a question.
 
-    Concepts weigh less than in a broad search, and no post is moved down for being untypical: it may be the
-    only one that answers.
+    No post is moved down for being untypical, since it may be the only one that answers. Concepts are left
+    out too: they pull a search towards what most posts say, and away from the detail that is asked for.
     """
-    found = WithoutCopies(Widened(ByWords(store), store, share=0.5))
-    return ByRelevance(FavouringPeriod(WithFigures(found) if figures else found, period), models, depth=50)
+    found = WithoutCopies(ByWords(store))
+    found_in_time = FavouringPeriod(WithLatest(found) if latest else found, period)
+    return ByRelevance(found_in_time, models, depth=50, per_score=1.0)
 
 
 def broad_search(

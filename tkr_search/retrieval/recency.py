@@ -9,7 +9,7 @@ from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 
 _SHARE_OF_PERIOD = 0.65
 _FETCHED_PER_KEPT = 5
-_SHARE_OF_LATEST, _LEAST_SHARE_OF_BEST = 0.4, 0.5
+_SHARE_OF_BEST, _LEAST_SHARE_OF_BEST = 0.3, 0.65
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class FavouringPeriod:
 
 
 @dataclass(frozen=True)
-class WithFigures:
-    """Finds posts that state a figure: the best matches, and the latest of the good ones.
+class WithLatest:
+    """Finds the best matches, the best of those that state a figure, and the latest of the good ones.
 
     Early reports are the most numerous, and would crowd out the later.
     """
@@ -50,11 +50,14 @@ class WithFigures:
 
     def retrieve(self, search: Search, limit: int) -> Ranking:
         ranking = self.inner.retrieve(search, _FETCHED_PER_KEPT * limit)
-        hits = [hit for hit in ranking.hits if any(map(is_figure, plain_words(clean(hit.post.text))))]
-        best = round((1 - _SHARE_OF_LATEST) * limit)
-        others = sorted(
-            hits[best:],
-            key=lambda hit: (hit.score >= _LEAST_SHARE_OF_BEST * hits[0].score, hit.post.created_at or ""),
-            reverse=True,
-        )
-        return ranking._replace(hits=hits[:best] + sorted(others[: limit - best], key=lambda hit: -hit.score))
+        hits, some = ranking.hits, round(_SHARE_OF_BEST * limit)
+        has_figure = [any(map(is_figure, plain_words(clean(hit.post.text)))) for hit in hits]
+
+        def lateness(at: int) -> tuple[bool, bool, str]:
+            is_good = hits[at].score >= _LEAST_SHARE_OF_BEST * hits[0].score
+            return is_good, has_figure[at], hits[at].post.created_at or ""
+
+        places = range(len(hits))
+        with_figures = [at for at in places[some:] if has_figure[at]]
+        wanted = [*places[:some], *with_figures[:some], *sorted(places, key=lateness, reverse=True)]
+        return ranking._replace(hits=[hits[at] for at in sorted(list(dict.fromkeys(wanted))[:limit])])

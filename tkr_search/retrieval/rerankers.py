@@ -13,8 +13,7 @@ from tkr_search.retrieval.protocol import Ranking, Retriever, Search
 if TYPE_CHECKING:
     from tkr_search.models.search_models import SearchModels
 
-# Chosen on TweetQA's validation questions and benchmarks/event_questions_tuning.jsonl.
-_PER_LOGIT, _PER_SCORE, _INTERCEPT = 0.25, 3.0, -3.5
+_PER_LOGIT, _INTERCEPT = 0.25, -0.5
 # Chosen on TREC Microblog 2011 and 2013.
 _TYPICAL_HITS = 8
 _POWER_OF_NEARNESS = 8.0
@@ -39,16 +38,19 @@ class _Rescoring(ABC):
         return ranking.rescored(scores).first(limit)
 
 
+@dataclass(frozen=True)
 class ByRelevance(_Rescoring):
     """The cross-encoder reads the search's text beside each hit.
 
-    score = sigmoid(its logit / 4 + 3 × the hit's score so far - 3.5)
+    score = sigmoid(its logit / 4 + per_score × (the hit's score so far - 1) - 0.5)
     """
+
+    per_score: float = 3.0  # chosen on TweetQA's validation questions
 
     def scores(self, search: Search, texts: list[str], so_far: list[float]) -> list[float]:
         logits = self.models.cross_encoder.logits(search.text, texts)
         return [
-            1 / (1 + math.exp(-(_PER_LOGIT * logit + _PER_SCORE * score + _INTERCEPT)))
+            1 / (1 + math.exp(-(_PER_LOGIT * logit + self.per_score * (score - 1) + _INTERCEPT)))
             for score, logit in zip(so_far, logits, strict=True)
         ]
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 from anyio import CapacityLimiter, to_thread
 
 from tkr_search.answering.questions import Question
-from tkr_search.answering.results import SourcedAnswer
+from tkr_search.answering.results import Outcome
 from tkr_search.indexing.errors import TkrError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Overloaded(TkrError):
 
 class _Job(NamedTuple):
     question: Question
-    answers: Future[list[SourcedAnswer]]
+    answers: Future[Outcome]
 
     @property
     def work(self) -> int:
@@ -69,7 +69,7 @@ class QuestionQueue:
     def is_working(self) -> bool:
         return self._worker.is_alive()
 
-    def submit(self, question: Question) -> Future[list[SourcedAnswer]]:
+    def submit(self, question: Question) -> Future[Outcome]:
         """Queues a question, or raises Overloaded. Cancelling the future frees its place."""
         job = _Job(question, Future())
         with self._changed:

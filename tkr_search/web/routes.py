@@ -12,8 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import Answer, SourcedAnswer, best_answer, confident
-from tkr_search.answering.unread import language_note
+from tkr_search.answering.results import Answer, Outcome
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
@@ -345,7 +344,7 @@ def _question(fields: Mapping[str, Any]) -> Question:
 def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(_require_json)])
 
-    async def consider(request: Request, question: Question) -> list[SourcedAnswer]:
+    async def consider(request: Request, question: Question) -> Outcome:
         """Waits for a question's answers. A client that hangs up loses its place in the queue."""
         answers = asyncio.wrap_future(queue.submit(question))
         hung_up = asyncio.ensure_future(request.receive())
@@ -359,10 +358,8 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
             for each in either:
                 each.cancel()
 
-    async def reply_to(question: Question, answers: list[SourcedAnswer], result: dict[str, Any]) -> Reply:
-        """The result, with a note if the posts are not in English or the question's hashtag is unknown."""
-        if unread := await run_in_threadpool(language_note, corpus, question, answers):
-            result |= {"note": unread}
+    async def reply_to(question: Question, result: dict[str, Any]) -> Reply:
+        """The result, with a note if the question's hashtag is unknown."""
         named = (
             [*find_hashtags(question.question), select(**question.within or {}).hashtag]
             if not question.tweet
@@ -375,27 +372,25 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
     async def answer(body: AnswerRequest, request: Request) -> Reply:
         """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
         question = _question(dict(body))
-        answers = await consider(request, question)
-        return await reply_to(question, answers, best_answer(question, answers, body.min_score).as_json())
+        outcome = await consider(request, question)
+        return await reply_to(outcome.question, outcome.line(body.min_score).as_json())
 
     @routes.post("/ask", response_model=shapes.Answers)
     async def ask(body: AskRequest, request: Request) -> Reply:
         """Answers with their source posts, as `tkr ask --json` prints them."""
-        tweet = body.tweet
-        if tweet is None and body.post_id is not None:
-            tweet = (await run_in_threadpool(corpus.post, body.post_id)).text
-        question = _question({"question": body.question, "tweet": tweet, "post_id": body.post_id})
+        question = _question({"question": body.question, "tweet": body.tweet, "post_id": body.post_id})
+        if body.post_id is not None and not (question.post_id or question.tweet):
+            raise HTTPException(422, "`post_id` is empty; leave it out to ask the whole store.")
         if body.tweet is not None and not question.tweet:
             raise HTTPException(422, "`tweet` is empty; leave it out to ask the whole store.")
         within: Any = body.model_dump(include=set(Conditions.__annotations__))
-        if question.tweet and any(within.values()):
+        if (question.tweet or question.post_id) and any(within.values()):
             raise HTTPException(
                 422, "`hashtag`, `since` and the like narrow a search; leave them or `tweet` out."
             )
         await run_in_threadpool(_checked, corpus, within)
-        answers = await consider(request, question := question._replace(within=within))
-        sure = confident(question, answers, body.min_score)
-        return await reply_to(question, answers, vars(shapes.Answers(question.question, sure[: body.limit])))
+        outcome = await consider(request, question._replace(within=within))
+        return await reply_to(outcome.question, outcome.as_json(body.min_score, body.limit))
 
     return routes
 

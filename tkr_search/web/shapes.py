@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, WithJsonSchema
 
 from tkr_search import results, themes
-from tkr_search.answering.results import SourcedAnswer
+from tkr_search.answering.results import Cause, SourcedAnswer
 from tkr_search.results import HashtagCount
 from tkr_search.selection import HELP, Described
 from tkr_search.web.queues import ModelState
@@ -30,6 +30,7 @@ class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
 
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    post_id: str | int | None = Field(default=None, description="The id of a stored post to ask about.")
     hashtag: _LooseText = _ignored_beside_a_tweet("hashtag")
     query: _LooseText = _ignored_beside_a_tweet("query")
     since: _LooseText = _ignored_beside_a_tweet("since")
@@ -169,10 +170,11 @@ class Brief(results.Brief):
 
 @dataclass
 class Answers:
-    """Best first; none if the posts hold no answer."""
+    """Best first; none if the posts hold no answer. Without a sure answer, `cause` says why."""
 
     question: str
     answers: list[SourcedAnswer]
+    cause: Cause | None = None
 
 
 @dataclass

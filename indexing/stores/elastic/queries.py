@@ -46,7 +46,7 @@ def selection_query(selection: Selection, *more: Json) -> Json:
 def weighted(field: str, weights: Mapping[str, int], filters: list[Json]) -> Json:
     """Matches a document with any of the values in `field`, and scores it the sum of their weights."""
     either = [
-        {"constant_score": {"filter": {"term": {field: value}}, "boost": weight}}
+        {"constant_score": {"filter": {"terms": {field: value.split(EITHER)}}, "boost": weight}}
         for value, weight in weights.items()
     ]
     return {"filter": filters, "should": either, "minimum_should_match": 1}

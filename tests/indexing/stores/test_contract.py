@@ -145,6 +145,8 @@ def test_hits_carry_their_scores(store):
     assert ranked(Selection(), 1) == ranked(Selection("help", ("school",))) == [("3", 304)]
     assert ranked(Selection(since="2025-03-02T00:00:00Z")) == [("3", 304), ("2", 24)]
     assert store.rank(Selection(), {}, 10) == []
+    either = store.rank(Selection(), {"soup|bread|sandbag": 1, "absent": 50}, 10)
+    assert sorted((hit.post.id, hit.score) for hit in either) == [("1", 1), ("3", 1), ("4", 1)]
 
 
 def test_the_copies_of_texts_come_in_the_order_asked_for(store):

@@ -7,7 +7,7 @@ from tkr_search import Answerer, Corpus
 from tkr_search.knowledge.topics import KnowledgeFinder
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
-from tkr_search.retrieval.languages import english_hits, in_english
+from tkr_search.retrieval.languages import in_english
 from tkr_search.retrieval.words import ByWords, make_search
 
 SPANISH = [
@@ -33,7 +33,7 @@ def test_they_are_counted_but_are_no_part_of_an_english_posts_knowledge(corpus):
 
 
 def test_an_abstention_names_the_language(corpus, tkr):
-    answerer = Answerer(corpus)
+    answerer = Answerer(corpus, second_reader="none")
     answer = answerer.answer("What is Quemadal?")
     assert not answer.sure and "not in English (Spanish)" in answer.note
     assert "of the 40 posts are not in English" in answerer.answer("Who is the mayor?", language="es").note
@@ -46,9 +46,11 @@ def test_an_abstention_names_the_language(corpus, tkr):
 
 
 @pytest.mark.parametrize("query", ["Osselby vecinos evacuar", "Osselby Tarrow bridge", "Quemadal"])
-def test_english_hits_are_those_of_a_search_in_english(corpus, query):
+def test_a_search_in_english_gives_the_best_english_hits(corpus, query):
     search = make_search(corpus.store, query, corpus.select())
-    narrowed = search._replace(within=in_english(corpus.store, search.within))
-    expected = ByWords(corpus.store).retrieve(narrowed, 4).hits
+    expected = [hit for hit in ByWords(corpus.store).retrieve(search, 999).hits if hit.post.language == "en"][
+        :4
+    ]
     assert len(expected) == (0 if query == "Quemadal" else 4)
-    assert [hit.post for hit in english_hits(corpus.store, search, 4)] == [hit.post for hit in expected]
+    narrowed = search._replace(within=in_english(corpus.store, search.within))
+    assert ByWords(corpus.store).retrieve(narrowed, 4).hits == expected

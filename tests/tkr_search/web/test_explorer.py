@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.tkr_search.web.conftest import region
 from tkr_search import Corpus
-from tkr_search.answering import trust
 from tkr_search.models.on_torch import TorchModel
 from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
@@ -102,7 +101,7 @@ def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, 
 
 
 def test_asking_the_corpus_on_a_phone(visit, api, monkeypatch):
-    monkeypatch.setattr(trust, "SURE", 0.0)  # random weights are never sure
+    monkeypatch.setattr("tkr_search.answering.answers.SURE", 0.0)  # random weights are never sure
     asked = {"question": "Which river rose?", "hashtag": "osselbyflood", "limit": 5}
     answers = api.post("/api/ask", json=asked).json()["answers"]
     page = visit(api, "/#/hashtag?tag=osselbyflood")

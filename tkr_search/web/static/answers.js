@@ -73,9 +73,9 @@ function answerCard(found, rank) {
     summary, el("div.evidence", {}, evidence, el("aside", {}, knowledge(posts[0]))));
 }
 
-export function answerCards(answers, unread) {
-  const [{ sure, conflicts }] = answers;
-  const doubt = conflicts.length ? "The posts conflict" : "The posts probably do not say";
+export function answerCards(answers, unread, cause) {
+  const [{ sure }] = answers;
+  const doubt = cause === "posts_disagree" ? "The posts disagree" : "The posts probably do not say";
   return [
     unread ? el("p.doubt", { role: "status" }, unread) : !sure && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
     el("div.stack", {}, answers.map(answerCard)),

@@ -7,6 +7,12 @@ import { changed, go, linkTo } from "./routes.js";
 import { conditionsIn, inWords } from "./selection.js";
 import { undatedNote } from "./timeline.js";
 
+const CAUSES = {
+  no_posts: ["No post is in that selection or period", "Try fewer conditions."],
+  not_on_subject: ["No post is on that subject", "Check how its names are spelled, or try fewer conditions."],
+  not_said: ["The posts do not say", "Try the words that people would have used, or fewer conditions."],
+  unclear_date: ["The question’s date is unclear", "Write it as 4 March 2025."],
+};
 const ANSWERS = 5;
 const LONGEST_QUESTION = 2000;
 
@@ -60,19 +66,19 @@ export function progress(left) {
 export async function answersTo({ q: question, post: tweet, post_id: postId, ...others }, signal) {
   const selection = tweet ? {} : conditionsIn(others);
   const isNarrowed = Object.values(selection).some(Boolean);
-  const [{ answers, note, near }, size] = await Promise.all([
+  const [{ answers, cause, note, near }, size] = await Promise.all([
     post("ask", { question, tweet, post_id: tweet && postId, ...selection, limit: ANSWERS }, signal),
     isNarrowed && get("size", selection, signal),
   ]);
   const unread = !near && note && forPeople(note);
-  const advice = tweet ? null : "Try the words that people would have used, or fewer conditions.";
+  const [why, advice] = CAUSES[cause] ?? CAUSES.not_said;
   return el("div.stack", {},
     el("div", {},
       el("p.hint.asked", {}, `“${question}” put to ${tweet ? "the post" : inWords(selection)}`),
       size && size.notes.map((each) => el("p.hint.problem", {}, forPeople(each))),
       (selection.since || selection.until) && undatedNote(size.undated, "in any period")),
     near && unknownHashtag(note, near),
-    answers.length ? answerCards(answers, unread) : empty(unread ? "The posts cannot be read" : "The posts do not say", unread || advice));
+    answers.length ? answerCards(answers, unread, cause) : empty(unread ? "The posts cannot be read" : why, unread || (tweet ? null : advice)));
 }
 
 export function askView(parameters, left) {

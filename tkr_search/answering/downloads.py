@@ -8,11 +8,12 @@ from tkr_search.knowledge.extractor import HashtagExtractor
 from tkr_search.models.hub import show_downloads
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
+from tkr_search.models.writers import load_writer
 from tkr_search.reader.loading import load_reader
 
 
 def model_loaders(
-    reader: str, extractor: Path | None, device: str, fast: bool, int8: bool
+    reader: str, second_reader: str, extractor: Path | None, device: str, fast: bool, int8: bool
 ) -> dict[str, Callable[[], object]]:
     """For each model that an `Answerer` with those arguments uses, by its job: a call that loads it,
     and shows the progress of its download."""
@@ -24,6 +25,8 @@ def model_loaders(
         "the reranker": lambda runtime: SearchModels(runtime).cross_encoder,
         "the model for yes or no": lambda runtime: SearchModels(runtime).entailment,
     }
+    if not fast and second_reader != "none":
+        loaders["the second reader"] = partial(load_writer, second_reader)
 
     def prepare(load: Callable[[Runtime], object]) -> None:
         load(Runtime(device))  # a converted model alone would not outlast an upgrade
