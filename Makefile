@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/tkr concepts OsselbyFlood PetrelLaunch $(DEMO)
 	$(BIN)/tkr ask "Who is the mayor of Osselby?" -n 1 $(DEMO)
 	$(BIN)/tkr ask "Which river is this?" --tweet "It is over the bridge again #OsselbyFlood" -n 1 $(DEMO)
-	$(BIN)/tkr ask "Who is she?" --post 202 -n 1 $(DEMO)
+	$(BIN)/tkr ask "What will she lead?" --post 203 -n 1 $(DEMO)
 	$(BIN)/tkr answer examples/questions.jsonl -o .venv/demo-answers.jsonl --overwrite $(DEMO)
 	$(BIN)/tkr evaluate .venv/demo-answers.jsonl examples/questions.jsonl
 

@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from scripts.question_files import is_right, load_records
 from tkr_search import Answerer, Corpus
+from tkr_search.answering.answerer import resolved
 from tkr_search.answering.questions import question_from
 from tkr_search.answering.results import Answer
 from tkr_search.evaluation.significance import paired_bootstrap
@@ -60,7 +61,7 @@ def _second_reader_alone(corpus: Corpus, records: Sequence[Record]) -> Iterator[
     examiner = answerer.examiner
     assert examiner.second and examiner.gatherer
     for at, record in enumerate(records):
-        [asked] = examiner.gather([answerer.resolved(question_from(record, at))], {})
+        [asked] = examiner.gather([resolved(corpus, question_from(record, at))], {})
         [proposals] = examiner.second.propose(
             [examiner.gatherer.around_post(asked, ()) if asked.own else asked]
         )

@@ -22,6 +22,7 @@ from scipy.optimize import minimize
 from scripts.question_files import accepted_answers, is_right, load_questions, load_records
 from tkr_search import Answerer, Corpus
 from tkr_search.answering import judge
+from tkr_search.answering.answerer import resolved
 from tkr_search.answering.findings import Findings
 from tkr_search.answering.questions import question_from
 from tkr_search.answering.signs import Signs, own_post_signs, standing_signs, stated_signs
@@ -111,7 +112,7 @@ class _Undecided(judge.Judge):
 def examined(corpus: Corpus, records: Sequence[dict[str, Any]], fast: bool) -> list[Labelled]:
     answerer = Answerer(corpus, fast=fast)
     examiner = replace(answerer.examiner, judge=_Undecided({}))
-    questions = (answerer.resolved(question_from(record, at)) for at, record in enumerate(records))
+    questions = (resolved(corpus, question_from(record, at)) for at, record in enumerate(records))
     parts = (examiner.read(examiner.gather(part, {})) for part in batched(questions, _QUESTIONS_AT_ONCE))
     return list(zip(records, (found for part in parts for found in part), strict=True))
 

@@ -40,6 +40,26 @@ _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts
 _log = logging.getLogger("tkr")
 
 
+def resolved(corpus: Corpus | None, asked: Question) -> Question:
+    """The question with its stored post or its selection, which is warned of here, once."""
+    if asked.error or (asked.tweet and not (asked.post_id and corpus)):
+        return asked
+    if not corpus:
+        raise TkrError(f"The question has {_NO_CORPUS}.")
+    if not asked.post_id:
+        return asked._replace(selection=asked.selection or corpus.select(**asked.within or {}))
+    try:
+        post = find_post(corpus.store, asked.post_id, asked.tweet)
+    except (UnknownPost, AmbiguousPost):
+        if asked.tweet:
+            return asked
+        raise
+    if asked.tweet and clean(asked.tweet).split() != clean(post.text).split():
+        return asked  # the id is one of the file's own
+    tweet = asked.tweet or post.text
+    return asked._replace(tweet=tweet, post=replace(post, text=tweet))
+
+
 class Answerer:
     """Without a `corpus`, it answers from each question's tweet alone.
 
@@ -91,7 +111,7 @@ class Answerer:
     ) -> Answer:
         """The best answer, however doubtful; see its `sure`. Without a tweet or a stored post's id,
         it comes from the corpus, or from a selection of it, given as to `Corpus`."""
-        return self.outcome(question, tweet, post_id, within).line(min_score)
+        return self.outcome(question, tweet, post_id=post_id, **within).line(min_score)
 
     def ask(
         self,
@@ -103,13 +123,20 @@ class Answerer:
         **within: Unpack[Conditions],
     ) -> Listing[SourcedAnswer]:
         """Answers with their source posts, best first. If the corpus gives none, the log says why."""
-        outcome = self.outcome(question, tweet, post_id, within)
+        outcome = self.outcome(question, tweet, post_id=post_id, **within)
         shown = outcome.shown(min_score)
         if why := outcome.note or (not shown and outcome.cause and CAUSES[outcome.cause]):
             note(why)
         return Listing(shown)
 
-    def outcome(self, question: str, tweet: str | None, post_id: str | None, within: Conditions) -> Outcome:
+    def outcome(
+        self,
+        question: str,
+        tweet: str | None = None,
+        *,
+        post_id: str | None = None,
+        **within: Unpack[Conditions],
+    ) -> Outcome:
         """All that is known of one question. It raises if the question is a bad one."""
         asked = question_from({"question": question, "tweet": tweet, "post_id": post_id}, 1)
         if asked.error:
@@ -149,39 +176,20 @@ class Answerer:
 
     def consider(self, questions: Sequence[Question]) -> list[Outcome]:
         """The outcome of each question. It raises if one cannot be put to the corpus."""
-        resolved = list(map(self.resolved, questions))
-        return list(map(self._outcome, resolved, self.examiner.read(self.examiner.gather(resolved, {}))))
+        ready = [resolved(self.corpus, each) for each in questions]
+        return list(map(self._outcome, ready, self.examiner.read(self.examiner.gather(ready, {}))))
 
     def _outcome(self, asked: Question, found: Findings) -> Outcome:
         given = answers(found, self.examiner.judge, self.reader.chooses_concepts)
         why = cause(self.corpus, asked, found.asked, given)
         return Outcome(asked, given, why, language_note(self.corpus, asked, given))
 
-    def resolved(self, asked: Question) -> Question:
-        """With its stored post or its selection, which is warned of here, once."""
-        if asked.error or (asked.tweet and not (asked.post_id and self.corpus)):
-            return asked
-        if not self.corpus:
-            raise TkrError(f"The question has {_NO_CORPUS}.")
-        if not asked.post_id:
-            return asked._replace(selection=asked.selection or self.corpus.select(**asked.within or {}))
-        try:
-            post = find_post(self.corpus.store, asked.post_id, asked.tweet)
-        except (UnknownPost, AmbiguousPost):
-            if asked.tweet:
-                return asked
-            raise
-        if asked.tweet and clean(asked.tweet).split() != clean(post.text).split():
-            return asked  # the id is one of the file's own
-        tweet = asked.tweet or post.text
-        return asked._replace(tweet=tweet, post=replace(post, text=tweet))
-
     def _checked(self, asked: Question) -> Question:
         """Resolved, or with an `error` if it cannot be."""
         if not (asked.error or asked.tweet or self.corpus):
             return asked._replace(error=_NO_CORPUS)
         try:
-            return self.resolved(asked)
+            return resolved(self.corpus, asked)
         except (BadSelection, UnknownPost, AmbiguousPost) as error:
             return asked._replace(error=str(error).removesuffix("."))
 

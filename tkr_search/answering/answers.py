@@ -14,7 +14,7 @@ from tkr_search.reader.protocol import Reading
 
 _WELL_STATED, _SHARE_OF_A_RIVAL = 0.5, 0.7
 _LIKELY_ITEM, _MOST_ITEMS = 0.4, 12
-_POST_HARDLY_SAYS, _FAIR_GUESS = 0.1, 0.25
+_POST_HARDLY_SAYS, _FAIR_GUESS = 0.1, 0.3
 
 
 def _evidence(

@@ -66,7 +66,7 @@ def ask(
     answerer = models.answerer(corpus, posts)
 
     def reply(asked: str) -> None:
-        outcome = answerer.outcome(asked, tweet, post, within)
+        outcome = answerer.outcome(asked, tweet, post_id=post, **within)
         answers = outcome.shown(min_score)[:limit]
         if outcome.note:
             note(outcome.note)

@@ -116,9 +116,8 @@ def test_yes_or_no_heeds_the_date_and_an_unrelated_post_says_nothing(answerer):
     assert not answerer.answer("Is the bridge open?", "I had pizza for lunch").sure
 
 
-def test_when_is_a_date_and_a_prediction_does_not_win(answerer):
+def test_when_is_a_date(answerer):
     assert answerer.answer("When is the vigil for the mill workers?").answer == "5 April 2025"
-    assert "Otters" in answerer.answer("Who won the Varden Cup final?").answer
 
 
 def test_answers_that_conflict_are_shown_as_such(answerer):
@@ -153,7 +152,7 @@ def test_a_row_without_a_tweet_is_narrowed_by_its_fields_or_the_options(tkr, ans
         asked | {"Hashtag": "#PetrelLaunch"},
         asked | {"since": "soon"},
     ]
-    rows.append(asked | {"tweet": "Two people died", "since": "soon"})
+    rows.append(asked | {"tweet": "Two people died when a bus overturned near Kelvermoor", "since": "soon"})
     (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, rows)))
     run = tkr(
         "answer",
@@ -194,8 +193,8 @@ def test_a_reply_is_answered_from_its_thread(answerer, tkr, monkeypatch):
     assert "rebuilding" in answer.answer and (answer.source, answer.posts[0].id) == ("thread", "201")
     monkeypatch.setattr("tkr_search.commands.options.Models.answerer", lambda *_: answerer)
     store = ("--store", answerer.corpus.name)
-    said = tkr("ask", "Who is she?", "--post", 202, *store).out.splitlines()[0]
-    assert "Noor Halloway" in said and "from its thread" in said
+    said = tkr("ask", "What will she lead?", "--post", 203, *store).out.splitlines()[0]
+    assert "flood wall" in said and "from its thread" in said
     assert "No post has the id '999'" in tkr("ask", "Who is she?", "--post", 999, *store).error
 
 
@@ -248,3 +247,14 @@ def test_fast_loads_no_second_reader_and_still_says_yes(answerer, monkeypatch):
     fast = Answerer(answerer.corpus, fast=True)
     assert fast.answer("Who is the mayor of Osselby?").answer == "Ilsa Brandwick"
     assert fast.answer("Is Drossfield hospital open?").answer == "yes"
+
+
+def test_a_prediction_does_not_win(answerer, tmp_path):
+    posts = [
+        ("2025-05-01", "Calling it now, Bo Tarrant will win the Kelvermoor marathon"),
+        ("2025-05-02", "My money is on Bo Tarrant to win the Kelvermoor marathon"),
+        ("2025-05-04", "Ada Quill wins the Kelvermoor marathon in 2:31"),
+    ]
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add({"text": text, "created_at": time} for time, text in posts)
+        assert Answerer(corpus).answer("Who won the Kelvermoor marathon?").answer == "Ada Quill"

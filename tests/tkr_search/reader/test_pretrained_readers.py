@@ -23,9 +23,9 @@ def answerer(example_store):
 
 
 @pytest.mark.parametrize("has_store", [True, False])
-def test_the_default_reader_answers_the_examples(answerer, monkeypatch, has_store):
+def test_the_default_reader_answers_the_examples(answerer, has_store):
     if not has_store:
-        monkeypatch.setattr(answerer, "_finder", None)
+        answerer = Answerer()
     for answer, asked in zip(answerer.answer_all(QUESTIONS), QUESTIONS, strict=True):
         assert f1(answer.answer, [asked["answer"]]) > 0.6, asked
         evidence = asked["tweet"][answer.start : answer.end]

@@ -47,7 +47,7 @@ def examples(example_store):
 
 @pytest.fixture(scope="session")
 def answerer(examples, tiny_encoder):
-    return Answerer(examples, reader=tiny_encoder, device="cpu")
+    return Answerer(examples, reader=tiny_encoder, second_reader="none", device="cpu")
 
 
 @pytest.fixture(scope="session")

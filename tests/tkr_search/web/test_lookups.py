@@ -17,7 +17,7 @@ def ids(response):
 def test_every_route_on_each_store(serve, location, tiny_encoder):
     with Corpus(location, create=True) as corpus:
         corpus.add(POSTS)
-        api = serve(corpus, lambda: Answerer(corpus, reader=tiny_encoder, device="cpu"))
+        api = serve(corpus, lambda: Answerer(corpus, reader=tiny_encoder, second_reader="none", device="cpu"))
 
         def timeline(**parameters):
             reply = api.get("/api/timeline", params=parameters).json()

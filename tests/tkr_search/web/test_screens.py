@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.tkr_search.web.conftest import region
 from tkr_search import Corpus
-from tkr_search.answering.results import Claim, Evidence, SourcedAnswer
+from tkr_search.answering.results import Claim, Evidence, Outcome, SourcedAnswer
 
 LONG = "Much is said here. " * 80 + "At last the heron came. " + "And more is said. " * 40
 POSTS = [
@@ -170,7 +170,7 @@ def test_ask_keeps_its_question_and_its_form_agrees_with_its_result(visit, api):
     page.get_by_role("radio", name="All posts").press("ArrowRight")
     expect(page.locator(".asked")).to_be_hidden()
     page.keyboard.press("ArrowLeft")
-    expect(page.get_by_text("The posts do not say")).to_be_visible()
+    expect(page.get_by_text("No post is on that subject")).to_be_visible()
 
 
 def test_ask_shows_where_an_answer_came_from(visit, serve):
@@ -190,7 +190,7 @@ def test_ask_shows_where_an_answer_came_from(visit, serve):
 
     class Fixed:
         def consider(self, questions):
-            return [[answers[each.question]] for each in questions]
+            return [Outcome(each, [answers[each.question]]) for each in questions]
 
     site = serve(load=Fixed)
     page = visit(site, "/#/ask?q=doubtful&post=Over+the+bridge")
