@@ -389,6 +389,9 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
                 422, "`hashtag`, `since` and the like narrow a search; leave them or `tweet` out."
             )
         await run_in_threadpool(_checked, corpus, within)
+        if question.post_id and not question.tweet:  # a wrong id need not wait in the queue
+            post = await run_in_threadpool(corpus.post, question.post_id)
+            question = question._replace(tweet=post.text)
         outcome = await consider(request, question._replace(within=within))
         return await reply_to(outcome.question, outcome.as_json(body.min_score, body.limit))
 

@@ -71,15 +71,15 @@ def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monke
     (output := tmp_path / "a.jsonl").write_text("earlier work")
     assert "--overwrite" in answer(QUESTIONS, "-o", output).error
     assert "is an input" in answer(QUESTIONS, "-o", QUESTIONS, "--overwrite").error
-    consider, seen = answerer.Answerer._consider_in_parts, []
+    read, seen = answerer.Examiner.read, []
 
-    def interrupted(self, known, asked):
-        seen.append(len(asked))
-        if len(seen) == 2:
+    def interrupted(self, gathered):
+        seen.append(len(gathered))
+        if len(seen) == 3:
             raise KeyboardInterrupt
-        return consider(self, known, asked)
+        return read(self, gathered)
 
-    monkeypatch.setattr(answerer.Answerer, "_consider_in_parts", interrupted)
+    monkeypatch.setattr(answerer.Examiner, "read", interrupted)
     assert answer(QUESTIONS, "-o", output, "--overwrite").status == 130
     assert output.read_text() == "earlier work"
     with (tmp_path / "a.jsonl.partial").open("a") as partial:
@@ -87,7 +87,7 @@ def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monke
     output.unlink()
     assert "another run" in answer(QUESTIONS, "-o", output, "--min-score", 0.5).error
     assert "Resuming after 4" in answer(QUESTIONS, "-o", output, "--overwrite").err
-    assert seen == [4, 4, 4, 2] and output.read_text() == whole
+    assert seen == [2] * 6 and output.read_text() == whole
     assert list(tmp_path.iterdir()) == [output]
 
 

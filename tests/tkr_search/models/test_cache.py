@@ -55,7 +55,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(cache, tiny_encoder, mon
 
 def test_what_another_process_converted_meanwhile_is_used(cache, tiny_encoder):
     read(tiny_encoder)
-    entry = CacheEntry("reader without ()", [tiny_encoder], head=None)
+    entry = CacheEntry("reader without ()", [tiny_encoder], lambda folder: folder)
     assert entry.save(lambda folder: pytest.fail("converted twice"))
 
 

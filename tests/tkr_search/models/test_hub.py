@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+from tkr_search.answering import SECOND_READER
 from tkr_search.models import hub
 from tkr_search.models.saved import SHIPPED
 from tkr_search.models.search_models import CROSS_ENCODER, EMBEDDER, ENTAILMENT
@@ -20,6 +21,7 @@ def test_every_default_model_is_pinned():
         CROSS_ENCODER,
         ENTAILMENT,
         EMBEDDER,
+        SECOND_READER,
         *shipped,
         *(each.encoder for each in defaults),
     } == set(hub.PINNED)
@@ -54,4 +56,5 @@ def test_an_answer_leaves_nothing_in_the_home_folder_but_the_cache(spawn_tkr, ti
         "ask", "Who?", "--tweet", "Ada", "--reader", tiny_encoder, env=environment | {"HOME": str(home)}
     )
     assert process.wait() == 0
-    assert [str(path.relative_to(home)) for path in home.glob("*/*")] == [".cache/tkr-search"]
+    left = sorted(str(path.relative_to(home)) for path in home.glob("*/*"))
+    assert left == [".cache/huggingface", ".cache/tkr-search"]  # the router downloads the embedder

@@ -25,7 +25,7 @@ def execute(page, route):
 def test_a_list_is_sent_in_a_query_and_in_a_body(visit, api, examples):
     authors = [each.value for each in examples.count("author", 2).counts]
     page = visit(api, "/docs")
-    expect(page.locator(".opblock")).to_have_count(17)
+    expect(page.locator(".opblock")).to_have_count(18)
     route = open_route(page, "/api/count")
     route.get_by_placeholder("by", exact=True).fill("author")
     for author in authors:

@@ -116,7 +116,7 @@ def test_asking_the_corpus_on_a_phone(visit, api, monkeypatch):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     page.get_by_label("Question").fill("Zyzzyva?")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("The posts do not say")).to_be_visible()
+    expect(page.get_by_text("No post is on that subject")).to_be_visible()
 
 
 def test_markup_stays_text(visit, serve, tmp_path):

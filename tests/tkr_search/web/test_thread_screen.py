@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tkr_search import Corpus, Post
+from tkr_search.answering.results import Outcome
 from tkr_search.indexing.post import Quote
 
 POSTS = [
@@ -25,7 +26,7 @@ class Listener:
 
     def consider(self, questions):
         self.tweets += [each.tweet for each in questions]
-        return [[] for _ in questions]
+        return [Outcome(each, [], "not_said") for each in questions]
 
 
 @pytest.fixture
