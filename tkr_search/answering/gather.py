@@ -31,7 +31,6 @@ _RERANKED = 50
 _LATEST_POSTS, _LEAST_SHARE_OF_BEST = 6, 0.45
 _SHARE_OF_DATE = 0.4  # posts seldom spell out their date, but a year may also be a name
 _NEAREST_ANCESTORS, _MOST_ANCESTORS = 3, 200
-_CONCEPTS_THAT_NAME_A_TOPIC = 2
 _MOST_REMEMBERED_POSTS = 5000
 
 
@@ -85,7 +84,7 @@ class Gathered:
 
 
 def _names(question: str) -> frozenset[str]:
-    """The terms of words with a capital or, in a question without any, of words that are not ordinary."""
+    """The terms of capitalised words and of the first unusual one; without capitals, of every unusual one."""
     words = re.findall(r"\w+", question)
     capitalised = [word for word in words[1:] if word[0].isupper()]
     unusual = [
@@ -122,9 +121,7 @@ class Gatherer:
     def _with_strangers(self, found: Gathered) -> Gathered:
         """Adds the names that are foreign to the posts, as "Miami" is to #LAX and "Los Angeles" is not."""
         best = found.sources[:2]
-        concepts = (
-            name for each in best for name, _ in each.knowledge.concepts[:_CONCEPTS_THAT_NAME_A_TOPIC]
-        )
+        concepts = (name for each in best for name in each.knowledge.leading)
         topics = [
             terms for terms in map(word_terms, dict.fromkeys(concepts)) if not found.names >= set(terms)
         ]
@@ -182,11 +179,12 @@ class Gatherer:
         thread = [*self._quoted(own.post), *above[:_NEAREST_ANCESTORS], *above[_NEAREST_ANCESTORS:][-1:]]
         text, knowledge = own.post.text, own.knowledge
         if thread and not any(topic.source == "hashtag" for topic in knowledge.topics):
-            text = " ".join(clean(post.text) for post in [*thread[::-1], own.post])
-            [knowledge] = self.knowledge.find([" ".join(clean(post.text) for post in thread[::-1])], self._k)
+            earlier = " ".join(clean(post.text) for post in thread[::-1])
+            text = f"{earlier} {clean(own.post.text)}"
+            [knowledge] = self.knowledge.find([earlier], self._k)
         hits = []
         if knowledge.concepts:
-            hits = self._support.find(alone.question, text, knowledge.concepts, likely_concepts, self._posts)
+            hits = self._support.find(alone.question, text, knowledge, likely_concepts, self._posts)
         read = {clean(post.text) for post in [own.post, *thread]}
         sources = [
             own,

@@ -142,7 +142,5 @@ def _stances(asked: Gathered, written: Sequence[Sequence[Reply]]) -> Iterator[Pr
         own = stance("alone", source, *chances)
         yield own
         chance = together[own.reading.answer == "no"]
-        yield Proposal(
-            "together", source, own.reading._replace(score=min(1, chance), answerable=own.reading.answerable)
-        )
+        yield Proposal("together", source, own.reading._replace(score=min(1, chance)))
     yield Proposal("together", None, Reading(score=max(0, 1 - sum(together))))

@@ -132,15 +132,12 @@ def _around_post_signs(candidate: Candidate, found: Findings, own: Source) -> Si
     answer, first = candidate.answer, next((each for each in found.proposals if each.source is own), None)
     origins = {each.source.origin for each in candidate.by("first") if each.source}
     of_thread = [each.reading.score for each in found.proposals if each.way == "thread"]
+    cited = candidate.cited(found.checks)
     says = logit(first.reading.answerable if first else 0)
     return {
         "from_own_post": "post" in origins,
-        "topic_held": max(
-            _share_of_topic(found.asked.knowledge, each) for each in candidate.cited(found.checks)
-        ),
-        "same_hashtag": any(
-            _has_its_hashtag(found.asked.knowledge, each) for each in candidate.cited(found.checks)
-        ),
+        "topic_held": max(_share_of_topic(found.asked.knowledge, each) for each in cited),
+        "same_hashtag": any(_has_its_hashtag(found.asked.knowledge, each) for each in cited),
         "in_own_post": "post" not in origins and bool(located(answer, own, 1)),
         "own_post_says": says - logit(0) if "post" in origins else 0,
         "thread_alone": max((each.reading.score for each in candidate.by("thread")), default=0),
@@ -179,10 +176,8 @@ def stated_signs(candidate: Candidate, found: Findings) -> Signs:
         signs |= _second_reader_signs(candidate, found, found.checks)
     if asked.route.kind == "yes_no":
         # Rumours say yes, and what denies them is more often right.
-        [own, other] = (
-            _plainest_claim(found, [each for each in found.candidates if (each is candidate) == is_own])
-            for is_own in (True, False)
-        )
+        own = _plainest_claim(found, [candidate])
+        other = _plainest_claim(found, [each for each in found.candidates if each is not candidate])
         says_yes = candidate.answer == "yes"
         stance = {"says_yes": says_yes, "denied": says_yes * other, "denies": (not says_yes) * own * other}
         return signs | _subject_signs(sources, asked) | stance

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 TopicOrigin = Literal["hashtag", "extractor", "search"]
+_CONCEPTS_THAT_NAME_A_TOPIC = 2
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,8 @@ class Knowledge:
 
     topics: tuple[Topic, ...] = ()
     concepts: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def leading(self) -> list[str]:
+        """The concepts that name the topic."""
+        return [concept for concept, _ in self.concepts[:_CONCEPTS_THAT_NAME_A_TOPIC]]

@@ -8,6 +8,7 @@ from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.signature import without_signature
 from tkr_search.indexing.text.terms import word_terms
+from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.search_models import SearchModels
 from tkr_search.retrieval.copies import WithoutCopies, as_hit
 from tkr_search.retrieval.expansion import blended, concept_weights
@@ -22,7 +23,6 @@ _POSTS_OF_A_CONCEPT = 2
 _LEAST_OF_TOPIC = 0.12
 # What the question's words weigh together, where the post's weigh 1 and its concepts' 1.
 _SHARE_OF_QUESTION = 1.2
-_CONCEPTS_THAT_NAME_A_TOPIC = 2
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class SupportFinder:
         self,
         question: str,
         post: str,
-        concepts: Sequence[tuple[str, float]],
+        known: Knowledge,
         likely: Sequence[str],
         limit: int,
     ) -> list[Hit]:
@@ -60,11 +60,11 @@ class SupportFinder:
         The post itself, its copies and its retweets are never among them.
         """
         own = make_search(self.store, without_signature(clean(post)), Selection()).weights
-        topic = blended((own, 1), (concept_weights(self.store, concepts), 1))
+        topic = blended((own, 1), (concept_weights(self.store, known.concepts), 1))
         asked = with_related_words(self.store, make_search(self.store, question, Selection()))
         weights = blended((topic, 2), (asked.weights, _SHARE_OF_QUESTION))
         # The question says "he" and "this town", so the reranker is told the topic too.
-        text = f"{question} {', '.join(concept for concept, _ in concepts[:_CONCEPTS_THAT_NAME_A_TOPIC])}"
+        text = f"{question} {', '.join(known.leading)}"
         others = _OnTopic(WithoutCopies(ByWords(self.store), but_for=as_hit(post)), topic)
         search = Search(text, weights, english := in_english(self.store, Selection()))
         hits = ByRelevance(others, self.models, _CANDIDATES, per_score=1.0).retrieve(search, limit).hits

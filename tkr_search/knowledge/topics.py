@@ -5,7 +5,7 @@ Only other posts in English are its knowledge.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -200,16 +200,14 @@ class KnowledgeFinder:
     def load(self) -> None:
         _ = self._infer and self._extractor
 
-    def find(self, posts: Sequence[str], k: int, stored: Iterable[Hit] = ()) -> list[Knowledge]:
-        """Each post's topics and their top k concepts. A post with no known topic gets empty knowledge.
-        Those among `stored` need not be analysed again."""
+    def find(self, posts: Sequence[str], k: int) -> list[Knowledge]:
+        """Each post's topics and their top k concepts. A post with no known topic gets empty knowledge."""
         with self._store.snapshot():
             stats = self._store.stats()
             if not k or not stats.posts:
                 return [Knowledge()] * len(posts)
             lookup = Lookup(self._store, stats, max(k, _CONCEPTS_VETTED))
-            hits = {hit.post.text: hit for hit in stored}
-            analyzed = {post: hits.get(post) or as_hit(post) for post in dict.fromkeys(posts)}
+            analyzed = {post: as_hit(post) for post in dict.fromkeys(posts)}
             found = {post: lookup.by_hashtags(own) for post, own in analyzed.items()}
             rest = {post: own for post, own in analyzed.items() if own.analysis.concepts and not found[post]}
             if rest and self._infer:

@@ -37,12 +37,11 @@ def blended(*parts: tuple[Mapping[str, float], float]) -> dict[str, float]:
 class Widened:
     """Searches twice, the second time also for the words of the best hits' top concepts by Eq. 2.
 
-    Together those weigh `share` times as much as the search's own words.
+    Together those weigh as much as the search's own words.
     """
 
     inner: Retriever
     store: Store
-    share: float = 1.0
 
     def retrieve(self, search: Search, limit: int) -> Ranking:
         def adds_something(concept: ConceptCount) -> bool:
@@ -51,5 +50,5 @@ class Widened:
         best = [hit.analysis for hit in self.inner.retrieve(search, _BEST_TEXTS).hits]
         found = top_concepts_in_texts(self.store, self.store.stats(), best, _CONCEPTS, adds_something)
         concepts = {each.concept: each.score for each in found if each.score > 0}
-        weights = blended((search.weights, 1), (concept_weights(self.store, concepts.items()), self.share))
+        weights = blended((search.weights, 1), (concept_weights(self.store, concepts.items()), 1))
         return self.inner.retrieve(search._replace(weights=weights), limit)._replace(concepts=tuple(concepts))
