@@ -30,6 +30,7 @@ class Tallied:
 
     posts: int = 0
     texts: int = 0
+    digest: str = ""  # of its texts
     spellings: Counter[str] = field(default_factory=Counter)
     periods: Counter[str] = field(default_factory=Counter)
 

@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from tkr_search.concepts.sample import Text, sample_texts
 from tkr_search.concepts.timeline import Period, count_over_time, period_holding
 from tkr_search.indexing.batches import batched
-from tkr_search.indexing.post import Analysis, Post
+from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
 from tkr_search.selection import Described
 from tkr_search.themes.clusters import Embed, cluster, text_vectors, texts_to_embed
@@ -83,6 +83,7 @@ def _tallied(
             group.periods[period_holding(post.created_at, interval)] += 1
         if analysis.fingerprint != last_text:
             group.texts, last_text = group.texts + 1, analysis.fingerprint
+            group.digest = digest(group.digest, last_text)
             group.spellings.update(each for each in analysis.concepts if each in spellings)
     return groups
 
@@ -135,7 +136,9 @@ def find_themes(
         telling = concepts[numbers[group] - 1]
         trend = [Period(*each) for each in sorted(own.periods.items())]
         shown = typical_posts(members, vectors[groups[worded] == group], examples)
-        return Theme(numbers[group], names[numbers[group] - 1], own.posts, own.texts, telling, trend, shown)
+        name = names[numbers[group] - 1]
+        id = digest(name, own.digest)[:12]
+        return Theme(numbers[group], name, own.posts, own.texts, telling, trend, shown, id)
 
     def assign() -> Iterator[tuple[Post, int | None]]:
         return ((post, numbers.get(group)) for post, _, group in assigner.assigned(store, selection))

@@ -23,8 +23,9 @@ def too_few(posts: int) -> str:
 class Theme:
     """One group of posts.
 
-    `theme` is its number, 1 for the largest. `texts` counts copies once, as its `concepts` do; those are what
-    most sets it apart from the other themes. `trend` leaves out the periods without posts.
+    `theme` is its number, 1 for the largest. `id` derives from its name and its texts, so it never comes to
+    mean another theme. `texts` counts copies once, as its `concepts` do; those are what most sets it apart
+    from the other posts. `trend` leaves out the periods without posts.
     """
 
     theme: int
@@ -34,6 +35,7 @@ class Theme:
     concepts: list[Contrast]
     trend: list[Period]
     examples: list[FoundPost]
+    id: str
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Themes(Described, Table):
     def assigned(self) -> Iterator[tuple[Post, Theme | None]]:
         """Each post of the selection, with its theme."""
         return ((post, self.themes[number - 1] if number else None) for post, number in self._assign())
+
+    def with_id(self, id: str) -> Theme | None:
+        """The theme with that id, if these posts still have it."""
+        return next((theme for theme in self.themes if theme.id == id), None)
 
     def trends(self) -> tuple[list[str], list[list[int]]]:
         """Every period from the first to the last, and each theme's numbers of posts in them."""
