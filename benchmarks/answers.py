@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 from scripts.question_files import is_right, load_records
 from tkr_search import Answerer, Corpus
-from tkr_search.answering.answerer import resolved
+from tkr_search.answerer import resolved
 from tkr_search.answering.questions import question_from
 from tkr_search.answering.results import Answer
 from tkr_search.evaluation.significance import paired_bootstrap

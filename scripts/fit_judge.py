@@ -21,8 +21,8 @@ from scipy.optimize import minimize
 
 from scripts.question_files import accepted_answers, is_right, load_questions, load_records
 from tkr_search import Answerer, Corpus
+from tkr_search.answerer import resolved
 from tkr_search.answering import judge
-from tkr_search.answering.answerer import resolved
 from tkr_search.answering.findings import Findings
 from tkr_search.answering.questions import question_from
 from tkr_search.answering.signs import Signs, own_post_signs, standing_signs, stated_signs

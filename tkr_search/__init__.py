@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tkr_search.analysis import analyze
-    from tkr_search.answering.answerer import Answerer
+    from tkr_search.answerer import Answerer
     from tkr_search.corpus import Corpus
     from tkr_search.indexing.errors import TkrError
     from tkr_search.indexing.post import Post
@@ -30,7 +30,7 @@ _CACHE_VARIABLES = (
     "HF_XET_CACHE",
 )
 _MODULES = {
-    "Answerer": "tkr_search.answering.answerer",
+    "Answerer": "tkr_search.answerer",
     "Corpus": "tkr_search.corpus",
     "Post": "tkr_search.indexing.post",
     "TkrError": "tkr_search.indexing.errors",

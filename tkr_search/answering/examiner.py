@@ -1,32 +1,49 @@
-"""Takes questions through the first three steps, route, gather and read, as far as the judge needs."""
+"""Takes questions through the four steps: route, gather, read and judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from tkr_search.answering import POSTS_READ, SECOND_READER
+from tkr_search.answering.answers import answers
 from tkr_search.answering.findings import Findings
 from tkr_search.answering.gather import Gathered, Gatherer, Source
-from tkr_search.answering.judge import Judge
+from tkr_search.answering.judge import Judge, shipped_judge
 from tkr_search.answering.questions import Question
-from tkr_search.answering.read import LEAST_ATTENTION, Proposal, Reader, attended, concept_proposals
+from tkr_search.answering.read import (
+    LEAST_ATTENTION,
+    Proposal,
+    Reader,
+    SpanReader,
+    StanceReader,
+    attended,
+    concept_proposals,
+)
+from tkr_search.answering.results import SourcedAnswer
 from tkr_search.answering.route import routes
 from tkr_search.answering.second_reader import SecondReader
 from tkr_search.indexing.post import Post
-from tkr_search.indexing.stores.protocol import EVERYTHING
+from tkr_search.indexing.stores.protocol import EVERYTHING, Store
 from tkr_search.knowledge.results import Knowledge
+from tkr_search.models.runtime import Runtime
 from tkr_search.models.search_models import SearchModels
+from tkr_search.reader.loading import load_reader
+from tkr_search.reader.protocol import PostReader
+
+_CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """The `readers` take one post at a time. Without a `gatherer` there is no store, and unless it
-    `looks_beyond_post`, a question about a post is answered from that post alone."""
+    """The `readers` take one post at a time, the first of them with the model `reader`. Without a `gatherer`
+    there is no store."""
 
     models: SearchModels
     gatherer: Gatherer | None
     readers: Sequence[Reader]
     second: SecondReader | None
     judge: Judge
-    looks_beyond_post: bool
+    reader: PostReader
 
     def load(self) -> None:
         """Loads the models that would otherwise wait for a question."""
@@ -64,14 +81,18 @@ class Examiner:
             found[at] = Findings(asked, [*own, *proposals, *concepts])
         return self._read_again(found, [at in wider for at in range(len(found))])
 
+    def answers(self, found: Findings) -> list[SourcedAnswer]:
+        """Every answer, however doubtful, the likeliest first."""
+        return answers(found, self.judge, self.reader.chooses_concepts)
+
     def _first_proposals(self, gathered: Sequence[Gathered]) -> list[list[Proposal]]:
         by_reader = zip(*(reader.propose(gathered) for reader in self.readers), strict=True)
         return [[each for proposals in own for each in proposals] for own in by_reader]
 
     def _around_post(self, found: Findings) -> Gathered | None:
-        if not (found.asked.own and self.gatherer and self.looks_beyond_post) or self.judge.post_settles(
-            found
-        ):
+        if not (
+            found.asked.own and self.gatherer and self.reader.chooses_concepts
+        ) or self.judge.post_settles(found):
             return None
         shares = [pair for each in found.proposals for pair in attended(each)]
         wider = self.gatherer.around_post(
@@ -95,3 +116,22 @@ class Examiner:
         checks = self.second.check([(each.asked.question, each.worth_checking()) for each in read])
         checked = {at: replace(each, checks=own) for at, each, own in zip(places, read, checks, strict=True)}
         return [checked.get(at, each) for at, each in enumerate(found)]
+
+
+def make_examiner(
+    store: Store | None,
+    runtime: Runtime,
+    *,
+    reader: str | Path = "default",
+    second_reader: str | Path = SECOND_READER,
+    extractor: str | Path | None = None,
+    posts_read: int = POSTS_READ,
+    fast: bool = False,
+) -> Examiner:
+    """Loads the first reader, and sets up the others. The arguments are as `Answerer`'s."""
+    first, models = load_reader(reader, runtime, fast=fast), SearchModels(runtime)
+    second = None if fast or second_reader == "none" else SecondReader(str(second_reader), runtime)
+    readers: list[Reader] = [SpanReader(first, store), *([] if second else [StanceReader(models)])]
+    k = first.k or _CONCEPTS_SHOWN
+    gatherer = Gatherer(store, models, extractor, fast, k, posts_read) if store else None
+    return Examiner(models, gatherer, readers, second, shipped_judge(), first)

@@ -17,7 +17,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.selection import BadSelection, Conditions, select
 
 if TYPE_CHECKING:
-    from tkr_search.answering.answerer import Answerer
+    from tkr_search.answerer import Answerer
     from tkr_search.corpus import Corpus
     from tkr_search.indexing.files import ReadOptions
     from tkr_search.plots import Plottable
@@ -162,7 +162,7 @@ class Models:
     int8: _Int8 = True
 
     def answerer(self, corpus: "Corpus | None", posts_read: int = POSTS_READ) -> "Answerer":
-        from tkr_search.answering.answerer import Answerer
+        from tkr_search.answerer import Answerer
 
         return Answerer(corpus, posts_read=posts_read, **vars(self))
 

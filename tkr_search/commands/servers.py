@@ -13,7 +13,7 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.selection import keep_notes_out_of_the_log
 
 if TYPE_CHECKING:
-    from tkr_search.answering.answerer import Answerer
+    from tkr_search.answerer import Answerer
 
 
 def serve(

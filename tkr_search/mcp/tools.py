@@ -16,7 +16,7 @@ from tkr_search.selection import Conditions
 from tkr_search.themes import too_few
 
 if TYPE_CHECKING:
-    from tkr_search.answering.answerer import Answerer
+    from tkr_search.answerer import Answerer
 
 Result = dict[str, Any]
 LONGEST_TEXT = 600

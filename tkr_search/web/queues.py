@@ -15,7 +15,7 @@ from tkr_search.answering.results import Outcome
 from tkr_search.indexing.errors import TkrError
 
 if TYPE_CHECKING:
-    from tkr_search.answering.answerer import Answerer
+    from tkr_search.answerer import Answerer
 
 T = TypeVar("T")
 ModelState = Literal["loading", "ready", "failed"]

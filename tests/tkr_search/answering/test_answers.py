@@ -143,7 +143,7 @@ def test_a_false_premise_or_an_absent_event_gets_no_answer(answerer, question):
 
 
 def test_a_row_without_a_tweet_is_narrowed_by_its_fields_or_the_options(tkr, answerer, tmp_path, monkeypatch):
-    monkeypatch.setattr("tkr_search.answering.answerer.load_reader", lambda *_, **__: answerer.reader)
+    monkeypatch.setattr("tkr_search.answering.examiner.load_reader", lambda *_, **__: answerer.reader)
     monkeypatch.delenv("TKR_SECOND_READER")
     asked = {"question": "How many people died?"}
     rows = [
@@ -171,7 +171,7 @@ def test_a_row_without_a_tweet_is_narrowed_by_its_fields_or_the_options(tkr, ans
 
 
 def test_ask_says_plainly_where_an_answer_is_from_or_that_there_is_none(tkr, answerer, monkeypatch):
-    monkeypatch.setattr("tkr_search.answering.answerer.load_reader", lambda *_, **__: answerer.reader)
+    monkeypatch.setattr("tkr_search.answering.examiner.load_reader", lambda *_, **__: answerer.reader)
     monkeypatch.setenv("TKR_STORE", answerer.corpus.name)
     tweet = ("--tweet", "It is over the bridge again #OsselbyFlood")
     assert "from other posts on its topic" in tkr("ask", "Which river is this?", *tweet).out

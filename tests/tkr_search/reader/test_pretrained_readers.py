@@ -71,7 +71,7 @@ def test_links_and_retweet_markers_change_only_the_place_of_an_answer(answerer, 
     def source(name, post):
         corpus = Corpus(tmp_path / name, create=True)
         corpus.add([post])
-        monkeypatch.setattr("tkr_search.answering.answerer.load_reader", lambda *_, **__: answerer.reader)
+        monkeypatch.setattr("tkr_search.answering.examiner.load_reader", lambda *_, **__: answerer.reader)
         return Answerer(corpus).ask("Who keeps the boathouse key?")[0].posts[0]
 
     plain = source("plain.db", "The boathouse key is kept by Ada Quill")

@@ -9,15 +9,10 @@ from typing import Any, Unpack
 
 from tkr_search.answering import POSTS_READ, SECOND_READER
 from tkr_search.answering.abstention import cause, language_note
-from tkr_search.answering.answers import answers
-from tkr_search.answering.examiner import Examiner
+from tkr_search.answering.examiner import make_examiner
 from tkr_search.answering.findings import Findings
-from tkr_search.answering.gather import Gatherer
-from tkr_search.answering.judge import shipped_judge
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.read import Reader, SpanReader, StanceReader
 from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer
-from tkr_search.answering.second_reader import SecondReader
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
@@ -26,13 +21,10 @@ from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.inputs import map_ahead
 from tkr_search.models.processes import ProcessGroup
 from tkr_search.models.runtime import Runtime
-from tkr_search.models.search_models import SearchModels
-from tkr_search.reader.loading import load_reader
 from tkr_search.selection import BadSelection, Conditions, note, select
 from tkr_search.tables import Listing
 from tkr_search.threads import AmbiguousPost, UnknownPost, find_post
 
-_CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 # The questions that processes share out at once, and those read in one go.
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
@@ -85,16 +77,17 @@ class Answerer:
         runtime = Runtime(device, int8)
         self.corpus = corpus
         self.processes = ProcessGroup(runtime)
-        self.reader = load_reader(reader, runtime, fast=fast)
-        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
-        store, models = corpus.store if corpus else None, SearchModels(runtime)
-        second = None if fast or second_reader == "none" else SecondReader(str(second_reader), runtime)
-        readers: list[Reader] = [SpanReader(self.reader, store), *([] if second else [StanceReader(models)])]
-        k = self.reader.k or _CONCEPTS_SHOWN
-        gatherer = Gatherer(store, models, extractor, fast, k, posts_read) if store else None
-        self.examiner = Examiner(
-            models, gatherer, readers, second, shipped_judge(), self.reader.chooses_concepts
+        self.examiner = make_examiner(
+            corpus.store if corpus else None,
+            runtime,
+            reader=reader,
+            second_reader=second_reader,
+            extractor=extractor,
+            posts_read=posts_read,
+            fast=fast,
         )
+        self.reader = self.examiner.reader
+        self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
 
     def load_models(self) -> None:
         """Loads now, and downloads if need be, the models that would otherwise wait for a question."""
@@ -180,9 +173,9 @@ class Answerer:
         return list(map(self._outcome, ready, self.examiner.read(self.examiner.gather(ready, {}))))
 
     def _outcome(self, asked: Question, found: Findings) -> Outcome:
-        given = answers(found, self.examiner.judge, self.reader.chooses_concepts)
-        why = cause(self.corpus, asked, found.asked, given)
-        return Outcome(asked, given, why, language_note(self.corpus, asked, given))
+        given, store = self.examiner.answers(found), self.corpus.store if self.corpus else None
+        why = cause(store, asked, found.asked, given)
+        return Outcome(asked, given, why, language_note(store, asked, given))
 
     def _checked(self, asked: Question) -> Question:
         """Resolved, or with an `error` if it cannot be."""
