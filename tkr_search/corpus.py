@@ -19,6 +19,7 @@ from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores import open_store
 from tkr_search.indexing.stores.protocol import Interval
 from tkr_search.indexing.text.hashtags import hashtag_key
+from tkr_search.query import only_leaving_out, topic_of
 from tkr_search.results import CorpusStats, FoundPost, FoundPosts
 from tkr_search.retrieval.languages import note_on_unread
 from tkr_search.retrieval.order import sorted_hits
@@ -67,8 +68,8 @@ class Corpus:
         corpus.index("posts.jsonl")
         corpus.concepts("#OsselbyFlood", since="2025-03-04", where="likes>=10").to_frame()
 
-    Every look-up selects posts alike: by a `hashtag`, by a `query` whose every word and #hashtag they must
-    hold, by `since` and `until`, by `author`, by `language`, and by conditions `where` on their fields. A
+    Every look-up selects posts alike: by a `hashtag`, by a `query` such as '"lost bag" OR luggage -petrel',
+    by `since` and `until`, by `author`, by `language`, and by conditions `where` on their fields. A
     mistyped hashtag or value gets a logged warning with near matches, and a mistyped field an error.
 
     `device` is where the models of a broad search and of themes run. A store of an earlier release is
@@ -237,20 +238,23 @@ class Corpus:
         concept: str | None = None,
         **others: Unpack[HashtagAndFilters],
     ) -> FoundPosts:
-        """The posts that hold every word of `query`, and the `concept` if one is named.
+        """The posts that match `query`, and hold the `concept` if one is named.
 
         It skips the first `offset`. Without `copies`, it gives one post for each text. They `sort` as "best",
         "newest", "oldest", or by a field of numbers, the largest first.
 
-        A `broad` search ranks posts by topic instead, whichever words they hold. It loads two small models.
+        A `broad` search ranks posts by topic instead, whichever words they hold, but for those that the query
+        leaves out. It loads two small models.
         """
         selection, limit = self._selected({"query": query, **others}), _in_range("limit", limit)
         offset = _in_range("offset", offset, 0, 10**9)
         if concept is not None:
             selection = with_concept(self.store, selection, as_text(concept) or "")
         if broad:
-            if not (text := as_text(query)) or sort != "best":
-                raise BadSelection("A broad search needs a query, and sorts only by its own score.")
+            if not (text := topic_of(as_text(query) or "")) or sort != "best":
+                raise BadSelection(
+                    "A broad search needs a query with words to look for, and sorts only by its own score."
+                )
             return self._broad_search(text, selection, limit, offset, copies)
         with self.store.snapshot():
             hits = sorted_hits(self.store, selection, sort, limit, offset, copies)
@@ -262,7 +266,7 @@ class Corpus:
     ) -> FoundPosts:
         from tkr_search.retrieval.pipelines import broad_search
 
-        within, depth = selection._replace(terms=()), max(limit, DEEPEST_BROAD)
+        within, depth = only_leaving_out(selection), max(limit, DEEPEST_BROAD)
         with _using_models:
             hits, concepts = broad_search(self.store, self._models, query, within, depth, copies)
         page = (FoundPost.from_post(*hit) for hit in hits[offset : offset + limit])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tkr_search.indexing.post import Analysis, Post
-from tkr_search.indexing.stores.protocol import EITHER, EVERYTHING, Selection
+from tkr_search.indexing.stores.protocol import EITHER, EVERYTHING, Selection, Words, words_in
 from tkr_search.indexing.text.spellings import concept_key, words_key
 from tkr_search.tables import Listing
 
@@ -26,6 +26,10 @@ class FoundPost(Post):
         return {**super().as_json(), "hashtags": self.hashtags, **scored}
 
 
+def _each_term(holders: Iterable[Words | Selection]) -> set[str]:
+    return {one for each in holders for term in each.terms for one in term.split(EITHER)}
+
+
 class FoundPosts(Listing[FoundPost]):
     """A list of posts, best first, out of a `total`. `concepts` are those that a broad search added to the
     query."""
@@ -44,6 +48,11 @@ class FoundPosts(Listing[FoundPost]):
         """The start and end of each part of the post's text that was sought."""
         from tkr_search.indexing.text.highlights import marks_in
 
-        terms = {one for term in self._sought.terms for one in term.split(EITHER)}
+        sought = list(words_in(self._sought.clauses, sought_only=True))
+        phrases = {each.typed for each in sought if each.is_phrase}
+        only_in_phrases = _each_term(sought) - _each_term(
+            each for each in sought if each.typed not in phrases
+        )
+        terms = _each_term([self._sought]) - only_in_phrases
         keys = {*map(concept_key, self._sought.concepts), *map(words_key, self.concepts)}
-        return marks_in(post.text, post.language or "en", terms, keys)
+        return marks_in(post.text, post.language or "en", terms, keys, phrases)

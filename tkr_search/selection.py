@@ -21,20 +21,19 @@ from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
 from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, key_span, label_span
-from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
+from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
-from tkr_search.indexing.text.terms import other_terms, query_terms
 from tkr_search.indexing.times import parse_end, parse_time
+from tkr_search.query import BrokenQuery, doubts, fitted, parse_query, with_clauses
 from tkr_search.wording import counted
 
 Where = str | Sequence[str] | Mapping[str, object]
 MOST_CONDITIONS = 50
 _CONDITION = re.compile(r"([^=<>]*?[^=<>!\s])\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
-MOST_QUERY_WORDS = 200
 HELP = {
     "hashtag": "Only posts with this hashtag.",
-    "query": "Only posts with all these words and #hashtags.",
+    "query": 'Only posts with all these words, #hashtags and "phrases"; OR gives either, -word leaves out.',
     "since": "Only posts from this UTC date or time on.",
     "until": "Only posts up to and including this UTC date or time.",
     "author": "Only posts by one of these authors.",
@@ -44,13 +43,6 @@ HELP = {
 _AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 _OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
 _OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
-_OPERATORS = {
-    r"(?<!\S)-[^\W\d]": "-word does not leave a word out",
-    r"(?i)(?<!\S)from:": "from: does not select an author; --author does",
-    r"(?i)(?<!\S)(?:to|lang|since|until|is|has|filter):\S": "name:value is no filter; see --help for those",
-    r'["“”]': "quotes do not make a phrase",
-    r"\s(?:OR|NOT)\s": "OR and NOT are only words",
-}
 _MOST_CANDIDATES = 20_000
 _log = logging.getLogger("tkr.hashtags")
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
@@ -193,7 +185,7 @@ def languages(language: object) -> list[str]:
 
 
 def select(**given: Unpack[Conditions]) -> Selection:
-    """Parses and checks the conditions. It leaves authors to `resolve`, since only a store knows their names.
+    """Parses and checks the conditions. It leaves authors and phrases to `resolve`, which has a store.
 
     An `until` without a time of day includes that whole day, month or year.
     """
@@ -202,16 +194,17 @@ def select(**given: Unpack[Conditions]) -> Selection:
     if once := [name for name, value in given.items() if isinstance(value, Iterator)]:
         raise BadSelection(f"Give {once[0]} as a list; an iterator can be read only once.")
     query, authors = given.get("query"), listed(given.get("author"))
-    terms = query_terms(as_text(query) or "") if query is not None else ()
-    if query is not None and not 0 < len(terms) <= MOST_QUERY_WORDS:
-        raise BadSelection(f"A query needs from 1 to {MOST_QUERY_WORDS} words or hashtags.")
+    try:
+        clauses = parse_query(as_text(query) or "") if query is not None else ()
+    except BrokenQuery as error:
+        raise BadSelection(f"Cannot read the query: {error}.") from error
     codes = languages(given.get("language"))
     if max(len(authors), len(codes)) > MOST_CONDITIONS or not all(name.strip("@ ") for name in authors):
         raise BadSelection(f"Name up to {MOST_CONDITIONS} authors or languages, none of them empty.")
     matches = [each.match() for each in comparisons(given.get("where"))]
     matches += [by_account([LANGUAGE], codes)] if codes else []
     period = _period(given.get("since"), given.get("until"))
-    return Selection(_hashtag(given.get("hashtag")), terms, *period, tuple(matches))
+    return with_clauses(Selection(_hashtag(given.get("hashtag")), (), *period, tuple(matches)), clauses)
 
 
 @dataclass(frozen=True)
@@ -236,7 +229,8 @@ class Described:
 
     def in_words(self) -> str:
         """The conditions as a phrase, such as: #flood and "bridge" by ada since 2025-03-04T00:00:00Z."""
-        held = [self.hashtag and f"#{self.hashtag}", self.query and f'"{self.query}"', *self.where]
+        query = self.query and (f"({self.query})" if re.search('["“”]', self.query) else f'"{self.query}"')
+        held = [self.hashtag and f"#{self.hashtag}", query, *self.where]
         more = {
             "by": " or ".join(self.author),
             "in": " or ".join(self.language),
@@ -303,21 +297,6 @@ def _other_kinds(condition: Comparison) -> Match:
     return Match(tuple(every.difference(condition.comparable_spans())))
 
 
-def _warn_of_operators(query: str) -> None:
-    if found := [advice for pattern, advice in _OPERATORS.items() if re.search(pattern, query)]:
-        note(f"A search has no operators, and needs every word: {'; '.join(found)}.")
-
-
-def _with_other_spellings(store: Store, query: str, terms: tuple[str, ...]) -> tuple[str, ...]:
-    _warn_of_operators(query)
-    others = other_terms(query)
-    sought = list({other for term in terms for other in others.get(term, ())} - {*terms})
-    held = {term for term, texts in zip(sought, store.term_counts(sought), strict=True) if texts}
-    return tuple(
-        EITHER.join([term, *(each for each in others.get(term, ()) if each in held)]) for term in terms
-    )
-
-
 def resolve(store: Store, given: Conditions) -> Selection:
     """The selection that the conditions mean in this store.
 
@@ -339,10 +318,11 @@ def resolve(store: Store, given: Conditions) -> Selection:
             if not store.has_label(by_account(OWN_NAMES, names[author])):
                 _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
         selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
-    query = as_text(given.get("query"))
-    return (
-        selection._replace(terms=_with_other_spellings(store, query, selection.terms)) if query else selection
-    )
+    if not (query := as_text(given.get("query"))):
+        return selection
+    for doubt in doubts(query):
+        note(doubt)
+    return with_clauses(selection, fitted(store, parse_query(query)))
 
 
 def shifted(time: str, by: timedelta) -> str:

@@ -27,11 +27,42 @@ class Unwritable(TkrError):
     """The store is read-only, or its disk is full. Nothing was changed."""
 
 
+class Words(NamedTuple):
+    """A word or a phrase of a query, as it was `typed`. A post needs all its `terms`.
+
+    Once a phrase has been looked up, `texts` has the fingerprints of the texts that hold it.
+    """
+
+    typed: str
+    terms: tuple[str, ...]
+    is_phrase: bool = False
+    texts: tuple[str, ...] | None = None
+
+
+class Group(NamedTuple):
+    """The posts that meet all, any or none of the parts."""
+
+    needs: Literal["all", "any", "none"]
+    parts: tuple["Clause", ...]
+
+
+Clause = Words | Group
+
+
+def words_in(clauses: Iterable[Clause], sought_only: bool = False) -> Iterator[Words]:
+    """The words and phrases of the clauses; if `sought_only`, without those that are left out."""
+    for each in clauses:
+        if isinstance(each, Words):
+            yield each
+        elif not (sought_only and each.needs == "none"):
+            yield from words_in(each.parts, sought_only)
+
+
 class Selection(NamedTuple):
     """The posts that meet every condition given. Both ends of the period are included.
 
     A term may be several, joined by `EITHER`, of which a post needs one. It also needs one of the stored
-    spellings in `concepts`, if there are any.
+    spellings in `concepts`, if there are any. `clauses` are the parts of a query that terms alone cannot say.
     """
 
     hashtag: str | None = None
@@ -40,6 +71,7 @@ class Selection(NamedTuple):
     until: str | None = None
     labels: tuple[Match, ...] = ()
     concepts: tuple[str, ...] = ()
+    clauses: tuple[Clause, ...] = ()
 
     def with_labels(self, *matches: Match) -> "Selection":
         return self._replace(labels=self.labels + matches)

@@ -9,7 +9,7 @@ from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.segmentation import segment
 from tkr_search.indexing.text.spellings import words_key
 from tkr_search.indexing.text.symbols import SYMBOL
-from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, is_unspaced
+from tkr_search.indexing.text.terms import hashtag_terms, indexed_terms, is_unspaced, phrase_places
 
 Mark = tuple[int, int]
 _TOKEN = regex.compile(
@@ -65,8 +65,14 @@ def _merged(marks: list[Mark]) -> list[Mark]:
     return merged[:_MOST_MARKS]
 
 
-def marks_in(text: str, language: str, terms: Collection[str], concept_keys: Collection[str]) -> list[Mark]:
-    """The start and end of each word that has a search term, and of each concept, in any inflection.
+def marks_in(
+    text: str,
+    language: str,
+    terms: Collection[str],
+    concept_keys: Collection[str],
+    phrases: Collection[str] = (),
+) -> list[Mark]:
+    """The start and end of each word that has a search term, and of each concept and phrase.
 
     A longer hashtag is marked, whole, only if nothing but a word of it shows why the post was found.
     """
@@ -74,11 +80,12 @@ def marks_in(text: str, language: str, terms: Collection[str], concept_keys: Col
     def marks(tokens: list[regex.Match]) -> list[Mark]:
         return [*_term_marks(tokens, language, terms), *_concept_marks(tokens, language, concept_keys)]
 
-    if not (terms or concept_keys):
+    if not (terms or concept_keys or phrases):
         return []
     tokens = _tokens(text)
     tags = (token for token in tokens if token[0][0] in "#＃@" and 1 < len(token[0]) <= LONGEST_HASHTAG)
-    return _merged(marks(tokens) or [each.span() for each in tags if marks(_tokens(_in_words(each[0])))])
+    found = marks(tokens) + [place for each in phrases for place in phrase_places(text, language, each)]
+    return _merged(found or [each.span() for each in tags if marks(_tokens(_in_words(each[0])))])
 
 
 def _in_words(tag: str) -> str:

@@ -1,6 +1,8 @@
 """Search terms. Both stores index exactly these, so a search matches the same posts in each."""
 
 import string
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import filterfalse
 
 import regex
@@ -26,6 +28,10 @@ _LONGEST_GRAM = 3
 # A store would split a term at punctuation, but not at its full-width form.
 _UNSPLIT = {ord(mark): ord(mark) + 0xFEE0 for mark in string.punctuation if mark not in "#_"}
 _UNSPLIT |= dict.fromkeys([*range(ord(" ") + 1), 0x7F], ord("#"))
+# What a phrase is made of: words, and single characters of an unspaced script. Entities and "'s" are skipped.
+_SPACED_WORD = rf"[#＃]?(?:(?!{_UNSPACED.pattern})[\p{{L}}\p{{M}}\p{{N}}])+"
+_IN_A_PHRASE = rf"(?:&#?\w+;|(?<=\w)['’][sS]\b|[\ufe0e\ufe0f])(*SKIP)(*FAIL)|{_SPACED_WORD}|\p{{L}}\p{{M}}*"
+_PHRASE_PART, _PHRASE_PART_OR_SYMBOL = map(regex.compile, (_IN_A_PHRASE, f"{SYMBOL.pattern}|{_IN_A_PHRASE}"))
 _STYLE = regex.compile(r"[\ufe0e\ufe0f]")
 
 
@@ -135,3 +141,30 @@ def other_terms(query: str) -> dict[str, list[str]]:
         if len(terms := word_terms(word)) == 1:
             others[terms[0]] = [stem for code in STEMMED_LANGUAGES for stem in _own_stems([word], code)]
     return others
+
+
+def _phrase_parts(text: str) -> list[regex.Match]:
+    return list((_PHRASE_PART_OR_SYMBOL if may_hold_symbol(text) else _PHRASE_PART).finditer(text))
+
+
+@lru_cache(maxsize=1 << 16)
+def _held_terms(part: str, language: str) -> frozenset[str]:
+    tags = hashtag_terms(hashtag_key(part)) if part[0] in "#＃" else []
+    return frozenset([*indexed_terms(part, language), *tags, fold(part)])
+
+
+@lru_cache(maxsize=256)
+def _sought_terms(phrase: str) -> list[set[str]]:
+    """For each part of a phrase, the terms of which a text's part needs one."""
+    parts = [part[0] for part in _phrase_parts(without_links(decode_entities(phrase)))]
+    return [{fold(part), *query_terms(part)}.union(*other_terms(part).values()) for part in parts]
+
+
+def phrase_places(text: str, language: str, phrase: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each place where the phrase's words follow each other, in any inflection, with
+    only spaces or punctuation between them."""
+    sought, parts = _sought_terms(phrase), _phrase_parts(text)
+    held = [_held_terms(part[0], language) for part in parts]
+    for at in range(len(parts) - len(sought) + 1) if sought else ():
+        if sought[0] & held[at] and all(terms & held[at + step] for step, terms in enumerate(sought)):
+            yield parts[at].start(), parts[at + len(sought) - 1].end()

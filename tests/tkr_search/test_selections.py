@@ -152,8 +152,8 @@ def test_mistakes_get_near_matches(ferries, tkr):
     assert "Did you mean Petrel?" in tkr("search", "--where", "line=Petril").err
     assert "Did you mean Ada?" in tkr("search", "--author", "adda").err
     assert "leaves out 1 post whose" in tkr("search", "--where", "likes>0").err
-    warned = tkr("search", "--", 'lost -soup from:bo "bags"').err
-    assert all(each in warned for each in ("-word", "--author", "quotes"))
+    warned = tkr("search", "--", "lost or soup from:bo").err
+    assert all(each in warned for each in ("OR in capitals", "--author"))
 
 
 def test_the_commands_count_sort_and_compare(ferries, tkr):

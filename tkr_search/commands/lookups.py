@@ -32,7 +32,7 @@ def search(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Words and #hashtags that a post must all hold, unless --broad.", show_default=False
+            help="A query, as for --query. Quote it if it has a phrase or a -word.", show_default=False
         ),
     ] = None,
     *,

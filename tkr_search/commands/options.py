@@ -14,7 +14,7 @@ import typer
 from tkr_search.answering import POSTS_READ, SECOND_READER
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
-from tkr_search.selection import BadSelection, Conditions, select
+from tkr_search.selection import HELP, BadSelection, Conditions, select
 
 if TYPE_CHECKING:
     from tkr_search.answerer import Answerer
@@ -174,7 +174,7 @@ def _option(help: str, metavar: str | None = None) -> Any:
 @dataclass(frozen=True)
 class Selection:
     hashtag: Annotated[str | None, _option("Only posts with this hashtag.")] = None
-    query: Annotated[str | None, _option("Only posts with all these words.", "WORDS")] = None
+    query: Annotated[str | None, _option(HELP["query"], "WORDS")] = None
     since: Annotated[str | None, _option("Only posts from this UTC date or time on.", "DATE")] = None
     until: Annotated[str | None, _option("Only posts up to and including it.", "DATE")] = None
     author: Annotated[list[str] | None, _option("Only posts by this author; repeat for more.", "NAME")] = None

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from difflib import get_close_matches
 
 from tkr_search.indexing.errors import TkrError
-from tkr_search.indexing.stores.protocol import EITHER, Selection, Store
+from tkr_search.indexing.stores.protocol import EITHER, Selection, Store, words_in
 from tkr_search.indexing.text.hashtags import is_hashtag
 from tkr_search.selection import note, shifted
 
@@ -49,7 +49,8 @@ def _near_hashtags(store: Store, hashtag: str) -> list[str]:
 
 def unknown_hashtag(store: Store, selection: Selection) -> UnknownHashtag | None:
     """The error for the first hashtag of the selection, or of its query, that no post has."""
-    in_query = [term[1:] for term in selection.terms if term.startswith("#") and EITHER not in term]
+    terms = [*selection.terms, *(term for each in words_in(selection.clauses) for term in each.terms)]
+    in_query = [term[1:] for term in dict.fromkeys(terms) if term.startswith("#") and EITHER not in term]
     for hashtag in [selection.hashtag, *in_query]:
         if hashtag and not store.count_concepts(Selection(hashtag), 0).posts:
             return UnknownHashtag(hashtag, _near_hashtags(store, hashtag) if is_hashtag(hashtag) else [])

@@ -86,7 +86,7 @@ class Tools:
         ] = False,
         sort: Annotated[str, Field(description="best, newest, oldest, or a field of numbers.")] = "best",
     ) -> Result:
-        """Read posts. Use it to check a claim or to quote. A post must hold every word of `query`, so try
+        """Read posts. Use it to check a claim or to quote. A post must meet all of `query`, so try OR or
         `broad` if few do. `total` counts all that match; for a broad search it is no count of the topic."""
         with self._using_models if broad else nullcontext():
             found = self._corpus.search(

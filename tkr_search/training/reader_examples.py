@@ -28,7 +28,6 @@ from tkr_search.reader.protocol import Query
 from tkr_search.reader.span_labels import overlapping_spans
 from tkr_search.retrieval.copies import WithoutCopies, as_hit, is_same_post
 from tkr_search.retrieval.words import ByWords, make_search
-from tkr_search.selection import select
 from tkr_search.training.recipes import ReaderRecipe, split_by_text
 
 Concepts = Sequence[tuple[str, float]]
@@ -224,7 +223,8 @@ def topic_examples(questions: Sequence[TopicQuestion], corpus: Corpus, k: int) -
 
     for asked in questions:
         dice, (posts, concepts) = random.Random(repr(asked)), topic(asked.hashtag, asked.query)
-        search = make_search(corpus.store, asked.question, select(hashtag=asked.hashtag, query=asked.query))
+        within = corpus.select(hashtag=asked.hashtag, query=asked.query)
+        search = make_search(corpus.store, asked.question, within)
         likely = [hit.post.text for hit in ByWords(corpus.store).retrieve(search, _LIKELY_POSTS).hits]
         pools = [dice.sample(pool, min(len(pool), _TOPIC_POSTS_TRIED)) for pool in (likely, posts)]
         for in_post, counts in ((True, _WITH_ANSWER), (False, _WITHOUT_ANSWER)):

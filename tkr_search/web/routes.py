@@ -16,8 +16,9 @@ from tkr_search.answering.results import Answer, Outcome
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
+from tkr_search.query import MOST_QUERY_WORDS
 from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Themes, Timeline
-from tkr_search.selection import HELP, MOST_QUERY_WORDS, Conditions, Filters, collected_notes, select
+from tkr_search.selection import HELP, Conditions, Filters, collected_notes, select
 from tkr_search.tables import conversation_cells, write_csv
 from tkr_search.themes import MOST_THEMES
 from tkr_search.web import shapes

@@ -8,7 +8,15 @@ from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 from tkr_search.indexing.stores.labels import Match, Span
-from tkr_search.indexing.stores.protocol import EITHER, Counts, Selection, Size, merge_spellings
+from tkr_search.indexing.stores.protocol import (
+    EITHER,
+    Clause,
+    Counts,
+    Group,
+    Selection,
+    Size,
+    merge_spellings,
+)
 
 BY_TIME: list[Json] = [{"created_at": {"order": "asc", "missing": "_first"}}, {"key": "asc"}]
 _VALUES_PER_CLAUSE = 10_000
@@ -28,9 +36,20 @@ def labelled(match: Match) -> Json:
     return spans if match.wanted else {"bool": {"must_not": spans}}
 
 
+def _meeting(clause: Clause) -> Json:
+    if isinstance(clause, Group):
+        parts = list(map(_meeting, clause.parts))
+        return {"bool": {{"all": "filter", "any": "should", "none": "must_not"}[clause.needs]: parts}}
+    if clause.texts is None:
+        return selection_query(Selection(terms=clause.terms))
+    return _match_any(
+        [{"terms": {"fingerprint": some}} for some in batched(clause.texts, _VALUES_PER_CLAUSE)]
+    )
+
+
 def selection_filters(selection: Selection) -> list[Json]:
     filters: list[Json] = [{"terms": {"terms": term.split(EITHER)}} for term in selection.terms]
-    filters += map(labelled, selection.labels)
+    filters += [*map(labelled, selection.labels), *map(_meeting, selection.clauses)]
     if selection.hashtag is not None:
         filters.append({"term": {"hashtags": selection.hashtag}})
     if selection.concepts:

@@ -7,7 +7,16 @@ import orjson
 
 from tkr_search.indexing.post import PARTS, Analysis, Post
 from tkr_search.indexing.stores.labels import Match, Span
-from tkr_search.indexing.stores.protocol import EITHER, PERIOD_LENGTHS, Hit, Interval, Order, Selection
+from tkr_search.indexing.stores.protocol import (
+    EITHER,
+    PERIOD_LENGTHS,
+    Clause,
+    Group,
+    Hit,
+    Interval,
+    Order,
+    Selection,
+)
 from tkr_search.indexing.text.terms import hashtag_term
 
 POST_COLUMNS = ", ".join(f"posts.{column}" for column in (*PARTS, "details"))
@@ -87,6 +96,21 @@ def _label_condition(match: Match, name: str, leads: bool) -> Sql:
     return f"{negation} EXISTS (SELECT 1 FROM labels WHERE post = number AND ({within or 0}))", ends
 
 
+def _clause_condition(clause: Clause, parameters: dict[str, Any]) -> str:
+    """The SQL condition for a clause of a query. It adds its own to the `parameters`."""
+    if isinstance(clause, Group):
+        parts = [_clause_condition(part, parameters) for part in clause.parts]
+        joined = (" AND " if clause.needs == "all" else " OR ").join(parts)
+        return f"{'NOT ' * (clause.needs == 'none')}({joined})"
+    name = f"words_{len(parameters)}"
+    if clause.texts is None:
+        parameters[name] = _fts_query(Selection(terms=clause.terms))
+        return f"+text_id IN (SELECT rowid FROM search(:{name}))"
+    parameters[name] = as_json(clause.texts)
+    return f"""+text_id IN (
+        SELECT own.id FROM json_each(:{name}) CROSS JOIN texts AS own ON own.fingerprint = from_hex(value))"""
+
+
 def _likely_narrowest(selection: Selection) -> Match | None:
     """The match to start from: an author, which comes last, or a field's value. None means the period."""
     wanted = [match for match in selection.labels if match.wanted]
@@ -109,6 +133,7 @@ def _sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
         condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
         conditions.append(condition)
         parameters |= own
+    conditions += [_clause_condition(clause, parameters) for clause in selection.clauses]
     if selection.concepts:
         conditions.append(
             """EXISTS (SELECT 1 FROM texts AS own, json_each(:concepts)
