@@ -70,7 +70,8 @@ class Corpus:
 
     Every look-up selects posts alike: by a `hashtag`, by a `query` such as '"lost bag" OR luggage -petrel',
     by `since` and `until`, by `author`, by `language`, and by conditions `where` on their fields. A
-    mistyped hashtag or value gets a logged warning with near matches, and a mistyped field an error.
+    mistyped hashtag or value gets a logged warning with near matches, and a mistyped field an error. Days,
+    hours and typed dates are those of `timezone`, or else of TKR_TIMEZONE or UTC.
 
     `device` is where the models of a broad search and of themes run. A store of an earlier release is
     upgraded when it is opened, with so many `workers`.
@@ -382,12 +383,20 @@ class Corpus:
             tags.warn_if_mistyped(self.store, selection)
         return found
 
-    def count(self, by: str, limit: int | None = None, **conditions: Unpack[Conditions]) -> Tally:
-        """Numbers of posts by "hour", "day", "month", "author", "mention", "reposted" (account), "hashtag",
-        "language" or a field's name. Without a `limit`, every value is there."""
+    def count(
+        self,
+        by: str | Sequence[str],
+        limit: int | None = None,
+        *,
+        sum: str | None = None,
+        **conditions: Unpack[Conditions],
+    ) -> Tally:
+        """Numbers and shares of posts by "hour", "day", "month", "author", "mention", "reposted" (account),
+        "hashtag", "language", "domain" or a field's name. Several give a cross-table. `sum` names a field of
+        numbers to add up. Without a `limit`, every value is there."""
         if limit is not None and limit < 1:
             raise TkrError(f"limit must be 1 or more, not {limit}.")
-        return tally(self.store, self._selected(conditions), as_text(by) or "", limit)
+        return tally(self.store, self._selected(conditions), by, limit, as_text(sum))
 
     def hashtags(
         self, limit: int = 20, *, prefix: str = "", **conditions: Unpack[Conditions]

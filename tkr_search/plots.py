@@ -12,9 +12,10 @@ from matplotlib import dates, rc_context, ticker
 from matplotlib.figure import Figure
 
 from tkr_search.concepts.contrast import Side
-from tkr_search.concepts.counts import Tally
+from tkr_search.concepts.counts import Count, Tally
 from tkr_search.concepts.summary import Summary
 from tkr_search.output_files import whole_or_nothing
+from tkr_search.selection import listed
 from tkr_search.themes import Themes
 from tkr_search.wording import counted, in_bins, readable_time, without_controls
 
@@ -71,27 +72,32 @@ def _concepts_figure(results: Sequence[Summary | Side]) -> Figure | None:
     return figure
 
 
+def _name(count: Count) -> str:
+    return " · ".join(listed(count.value))
+
+
 def _counts_figure(tally: Tally) -> Figure | None:
     if not tally.counts:
         return None
     shown = tally.counts if tally.is_by_time else tally.counts[:_MOST_BARS]
     figure = Figure(figsize=(_WIDTH, 2.8 if tally.is_by_time else _AROUND + _PER_BAR * len(shown)))
     axes: Any = figure.subplots()
+    unit, heights = tally.sum_of or "posts", [each.posts if each.sum is None else each.sum for each in shown]
     if tally.is_by_time:
         starts = numpy.array([numpy.datetime64(str(each.value)) for each in shown])
         left, right = (dates.date2num(each.astype("datetime64[s]")) for each in (starts, starts + 1))
         # The outline keeps a bar visible that is thinner than a line.
         style = {"color": _COLOUR, "edgecolor": _COLOUR, "linewidth": 0.3, "align": "edge"}
-        axes.bar(left, [each.posts for each in shown], 0.85 * (right - left), **style)
+        axes.bar(left, heights, 0.85 * (right - left), **style)
         axes.xaxis.set_major_locator(locator := dates.AutoDateLocator())
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
         axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
-        axes.set(xlabel="UTC", ylabel=f"posts per {tally.by}")
+        axes.set(xlabel=tally.timezone, ylabel=f"{unit} per {tally.by}")
     else:
-        _bars(axes, [(each.value, each.posts) for each in shown], "posts", "{:,.0f}")
+        _bars(axes, list(zip(map(_name, shown), heights, strict=True)), unit, "{:,.12g}")
     cut = f"; {len(shown):,} of {tally.values:,} values" if len(shown) < tally.values else ""
     missing = f"; {tally.missing:,} have none" if tally.missing else ""
-    _title(axes, f"{counted(tally.posts, 'post')} by {tally.by}{missing}{cut}")
+    _title(axes, f"{counted(tally.posts, 'post')} by {' and '.join(tally.dimensions)}{missing}{cut}")
     return figure
 
 

@@ -5,12 +5,13 @@ are probably not what the user meant.
 """
 
 import logging
+import os
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from typing import NamedTuple, Self, TypedDict, Unpack
@@ -24,7 +25,8 @@ from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account,
 from tkr_search.indexing.stores.protocol import Selection, Store
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
-from tkr_search.indexing.times import parse_end, parse_time
+from tkr_search.indexing.times import names_own_zone, parse_time
+from tkr_search.indexing.zones import is_repeated, local_time, typed_time, zone_name
 from tkr_search.query import BrokenQuery, doubts, fitted, parse_query, with_clauses
 from tkr_search.wording import counted
 
@@ -34,16 +36,18 @@ _CONDITION = re.compile(r"([^=<>]*?[^=<>!\s])\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.D
 HELP = {
     "hashtag": "Only posts with this hashtag.",
     "query": 'Only posts with all these words, #hashtags and "phrases"; OR gives either, -word leaves out.',
-    "since": "Only posts from this UTC date or time on.",
-    "until": "Only posts up to and including this UTC date or time.",
+    "since": "Only posts from this date or time on.",
+    "until": "Only posts up to and including this date or time.",
     "author": "Only posts by one of these authors.",
     "language": "Only posts in one of these languages, such as es.",
     "where": "Only posts whose fields meet these conditions, such as likes>=10.",
+    "timezone": "The zone of days, hours and typed dates, such as Europe/Paris; by default TKR_TIMEZONE or UTC.",
 }
 _AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 _OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
 _OWN_OPTIONS |= {"created_at": "--since and --until", "text": "--query"}
 _MOST_CANDIDATES = 20_000
+_WIDEST_OFFSET = timedelta(hours=15)
 _log = logging.getLogger("tkr.hashtags")
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
@@ -58,9 +62,10 @@ class Comparison(NamedTuple):
     field: str
     sign: str
     value: str
+    zone: str = "UTC"
 
     def __str__(self) -> str:
-        return "".join(self)
+        return self.field + self.sign + self.value
 
     @property
     def is_by_order(self) -> bool:
@@ -73,7 +78,7 @@ class Comparison(NamedTuple):
             exact = key_span(self.field, labels.sort_key(self.value))
             spans.append(label_span(self.field, labels.number_key(number)) if self.is_by_order else exact)
         with suppress(ValueError):
-            first, last = (f"{labels.TIME}{end(self.value)}" for end in (parse_time, parse_end))
+            first, last = (f"{labels.TIME}{typed_time(self.value, self.zone, end)}" for end in (False, True))
             spans.append((key_span(self.field, first)[0], key_span(self.field, last)[1]))
         return spans
 
@@ -135,6 +140,7 @@ class Filters(TypedDict, total=False):
     author: str | Sequence[str] | None
     language: str | Sequence[str] | None
     where: Where | None
+    timezone: str | None
 
 
 class QueryAndFilters(Filters, total=False):
@@ -147,6 +153,11 @@ class HashtagAndFilters(Filters, total=False):
 
 class Conditions(QueryAndFilters, HashtagAndFilters, total=False):
     """A selection as a user gives it, such as `{"hashtag": "flood", "where": "likes>=10"}`."""
+
+
+def narrows(given: Conditions) -> bool:
+    """Whether any condition is given but the time zone, which selects nothing."""
+    return any(value not in (None, [], "") for name, value in given.items() if name != "timezone")
 
 
 def listed(values: object) -> list[str]:
@@ -167,9 +178,17 @@ def _hashtag(hashtag: str | None) -> str | None:
     return key
 
 
-def _period(since: object, until: object) -> tuple[str | None, str | None]:
+def _zone(typed: object) -> str:
+    name = str(typed or "").strip()
     try:
-        start, end = parse_time(since), parse_end(until)
+        return zone_name(name or os.environ.get("TKR_TIMEZONE", "").strip() or "UTC")
+    except ValueError as error:
+        raise BadSelection(f"Bad {'time zone' if name else 'TKR_TIMEZONE'}: {error}.") from error
+
+
+def _period(since: object, until: object, zone: str) -> tuple[str | None, str | None]:
+    try:
+        start, end = typed_time(since, zone), typed_time(until, zone, last=True)
     except ValueError as error:
         raise BadSelection(f"Bad period: {error}.") from error
     if start and end and start > end:
@@ -203,13 +222,15 @@ def select(**given: Unpack[Conditions]) -> Selection:
         raise BadSelection(f"Name up to {MOST_CONDITIONS} authors or languages, none of them empty.")
     matches = [each.match() for each in comparisons(given.get("where"))]
     matches += [by_account([LANGUAGE], codes)] if codes else []
-    period = _period(given.get("since"), given.get("until"))
-    return with_clauses(Selection(_hashtag(given.get("hashtag")), (), *period, tuple(matches)), clauses)
+    period = _period(given.get("since"), given.get("until"), zone := _zone(given.get("timezone")))
+    return with_clauses(
+        Selection(_hashtag(given.get("hashtag")), (), *period, tuple(matches), timezone=zone), clauses
+    )
 
 
 @dataclass(frozen=True)
 class Described:
-    """The conditions that a result came from, in one spelling."""
+    """The conditions that a result came from, in one spelling. `since` and `until` are UTC."""
 
     hashtag: str | None
     query: str | None
@@ -218,13 +239,20 @@ class Described:
     author: list[str]
     language: list[str]
     where: list[str]
+    timezone: str = field(default="UTC", kw_only=True)
 
     @classmethod
     def from_conditions(cls, given: Conditions) -> Self:
         selection, where = select(**given), list(map(str, comparisons(given.get("where"))))
         names = [name.lstrip("@") for name in listed(given.get("author"))], languages(given.get("language"))
         return cls(
-            selection.hashtag, as_text(given.get("query")), selection.since, selection.until, *names, where
+            selection.hashtag,
+            as_text(given.get("query")),
+            selection.since,
+            selection.until,
+            *names,
+            where,
+            timezone=selection.timezone,
         )
 
     def in_words(self) -> str:
@@ -234,8 +262,8 @@ class Described:
         more = {
             "by": " or ".join(self.author),
             "in": " or ".join(self.language),
-            "since": self.since,
-            "until": self.until,
+            "since": self.since and local_time(self.since, self.timezone),
+            "until": self.until and local_time(self.until, self.timezone),
         }
         narrowed = [f"{word} {value}" for word, value in more.items() if value]
         return " ".join(
@@ -297,13 +325,51 @@ def _other_kinds(condition: Comparison) -> Match:
     return Match(tuple(every.difference(condition.comparable_spans())))
 
 
+def _in_zone(store: Store, condition: Comparison, zone: str) -> Comparison:
+    """The condition with its date in the zone, if the field's times state their own zones.
+
+    A value that states none, such as a bare date, is compared as it is written.
+    """
+    try:
+        ends = [typed_time(condition.value, "UTC", last) for last in (False, True)]
+    except ValueError:
+        return condition
+    stating = set()
+    for end in filter(None, ends) if zone != "UTC" and not names_own_zone(condition.value) else ():
+        low, high = (
+            key_span(condition.field, labels.TIME + shifted(end, by))[0]
+            for by in (-_WIDEST_OFFSET, _WIDEST_OFFSET)
+        )
+        near = store.count_labels(Selection(), (low, high))
+        stating |= {names_own_zone(labels.label_spelling(label)) for label, _ in near}
+    if len(stating) > 1:
+        raise BadSelection(
+            f"Only some times in {condition.field} state their zone; give {condition} an offset."
+        )
+    if not any(stating):
+        return condition
+    _period(condition.value, condition.value, zone)
+    return condition._replace(zone=zone)
+
+
+def _warn_of_repeated_time(given: Conditions, zone: str) -> None:
+    for name, which in (("since", "first"), ("until", "second")):
+        clock = parse_time(typed := given.get(name))
+        if clock and clock[11:19] != "00:00:00" and is_repeated(clock, zone) and not names_own_zone(typed):
+            note(f"Clocks in {zone} show {clock[:16]} twice, and `{name}` is the {which}; an offset chooses.")
+
+
 def resolve(store: Store, given: Conditions) -> Selection:
     """The selection that the conditions mean in this store.
 
     Raises UnknownField, and notes a value, an author or a language that no post has.
     """
     selection, authors = select(**given), listed(given.get("author"))
-    where = comparisons(given.get("where"))
+    where = [_in_zone(store, each, selection.timezone) for each in comparisons(given.get("where"))]
+    selection = selection._replace(
+        labels=(*(each.match() for each in where), *selection.labels[len(where) :])
+    )
+    _warn_of_repeated_time(given, selection.timezone)
     for condition in where:
         _check_condition(store, condition)
     equal = [each.field for each in set(where) if each.sign == "="]
@@ -326,9 +392,9 @@ def resolve(store: Store, given: Conditions) -> Selection:
 
 
 def shifted(time: str, by: timedelta) -> str:
-    """A stored time moved by `by`, but never to before the year 1."""
+    """A stored time moved by `by`, but never out of the years 1 to 9999."""
     moment = datetime.fromisoformat(time).replace(tzinfo=None)
-    return (moment + max(by, datetime.min - moment)).isoformat()[:19] + "Z"
+    return (moment + min(max(by, datetime.min - moment), datetime.max - moment)).isoformat()[:19] + "Z"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tkr_search.indexing.post import Quote
+from tkr_search.indexing.zones import local_time
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HEIGHTS = "·▁▂▃▄▅▆▇█"
@@ -26,8 +27,9 @@ def quote_in_words(quote: Quote | None) -> str | None:
     return f"{whose}: {quote.text or f'post {quote.id}'}"
 
 
-def readable_time(time: str | None) -> str:
-    """A stored time to the minute, or a period such as 2025-03-04T09."""
+def readable_time(time: str | None, zone: str = "UTC") -> str:
+    """A stored time to the minute, as it is in the zone, or a period such as 2025-03-04T09."""
+    time = local_time(time, zone) if time and time.endswith("Z") else time
     return f"{time}:00"[:16].replace("T", " ") if time and "T" in time else time or "no date"
 
 

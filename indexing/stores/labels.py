@@ -178,6 +178,24 @@ def post_labels(post: Post) -> list[str]:
     return labels
 
 
+def labels_named(post: Post, name: str) -> list[str]:
+    """The post's labels of one name, which is a field's, AUTHOR, LANGUAGE, MENTION or REPOSTED."""
+    if name in (MENTION, REPOSTED):
+        return _account_labels(name, _mentions(post) if name == MENTION else retweeted_handles(post.text))
+    if name in (AUTHOR, LANGUAGE):
+        return [_name_label(name, own)] if (own := post.author if name == AUTHOR else post.language) else []
+    return [_field_label(own, value) for own, value in post.fields.items() if field_key(own) == name]
+
+
+def label_key(label: str) -> str:
+    return label.split(_GAP, 2)[1]
+
+
+def label_spelling(label: str) -> str:
+    _, key, spelling = label.split(_GAP, 2)
+    return spelling or key[1:]
+
+
 def label_name(label: str) -> str:
     return label.partition(_GAP)[0]
 
@@ -209,8 +227,7 @@ def value_counts(counted: Iterable[tuple[str, int]]) -> list[ValueCount]:
     """Adds up counts of one name's labels by value, in order of key. Each has its commonest spelling."""
     by_key: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for label, posts in counted:
-        _, key, spelling = label.split(_GAP, 2)
-        by_key[key][spelling or key[1:]] += posts
+        by_key[label_key(label)][label_spelling(label)] += posts
     return [
         ValueCount(key, _value(key, min(own, key=lambda spelling: (-own[spelling], spelling))), own.total())
         for key, own in sorted(by_key.items())

@@ -1,7 +1,7 @@
 """What every store does. tests/indexing/stores/test_contract.py holds them to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from types import MappingProxyType
@@ -12,10 +12,12 @@ from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
 from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.text import ANALYSIS_VERSION
 from tkr_search.indexing.text.spellings import best_spelling, concept_key, readable
+from tkr_search.indexing.zones import local_time
 
 Repeat = tuple[Post, Post]  # as the store had it, and as it came again
 Interval = Literal["month", "day", "hour"]
-PERIOD_LENGTHS = {"month": 7, "day": 10, "hour": 13}  # of the start of an ISO time
+Unit = Interval | Literal["minute"]
+PERIOD_LENGTHS = {"month": 7, "day": 10, "hour": 13, "minute": 16}  # of the start of an ISO time
 Order = Literal["best", "newest", "oldest"]
 Notes = Mapping[str, list[str]]
 FORMAT_VERSION = 3
@@ -63,6 +65,7 @@ class Selection(NamedTuple):
 
     A term may be several, joined by `EITHER`, of which a post needs one. It also needs one of the stored
     spellings in `concepts`, if there are any. `clauses` are the parts of a query that terms alone cannot say.
+    `timezone` selects nothing: it is the zone whose days and hours are counted.
     """
 
     hashtag: str | None = None
@@ -72,13 +75,18 @@ class Selection(NamedTuple):
     labels: tuple[Match, ...] = ()
     concepts: tuple[str, ...] = ()
     clauses: tuple[Clause, ...] = ()
+    timezone: str = "UTC"
 
     def with_labels(self, *matches: Match) -> "Selection":
         return self._replace(labels=self.labels + matches)
 
     @property
     def is_whole_hashtag(self) -> bool:
-        return self.hashtag is not None and self == Selection(self.hashtag)
+        return self.hashtag is not None and self._replace(hashtag=None).is_everything
+
+    @property
+    def is_everything(self) -> bool:
+        return self == Selection(timezone=self.timezone)
 
 
 EVERYTHING = Selection()
@@ -218,7 +226,7 @@ class Store(Protocol):
         """The number of posts of every hashtag within the selection."""
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        """Numbers of posts, in order of time, keyed as "2013-06", "2013-06-21" or "2013-06-21T04"."""
+        """Numbers of posts in order of time, by the selection's zone's "2013-06-21" or "2013-06-21T04"."""
 
     def search(
         self,
@@ -286,6 +294,22 @@ def count_texts(texts: Iterable[tuple[str, int]]) -> Counts:
         counts.update(concepts.split("\t") if concepts else ())
         posts, distinct = posts + copies, distinct + 1
     return Counts(posts, distinct, counts.total(), merge_spellings(counts.items()))
+
+
+def in_zone(count: Callable[[Unit], dict[str, int]], interval: Interval, zone: str) -> dict[str, int]:
+    """Numbers of posts by the zone's periods, from a call that counts them by UTC's.
+
+    UTC's hours will do only if each is also an hour of the zone, as India's are not.
+    """
+    if zone == "UTC":
+        return count(interval)
+    hours = count("hour")
+    ends = ((local_time(f"{hour}:00:00Z", zone), local_time(f"{hour}:59:59Z", zone)) for hour in hours)
+    is_aligned = all(first[:13] == last[:13] for first, last in ends)
+    counts: Counter[str] = Counter()
+    for period, posts in (hours if is_aligned else count("minute")).items():
+        counts[local_time(f"{period}:00:00"[:19] + "Z", zone)[: PERIOD_LENGTHS[interval]]] += posts
+    return dict(sorted(counts.items()))
 
 
 def require_known_format(name: str, found: int) -> None:

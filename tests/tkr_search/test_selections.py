@@ -159,11 +159,15 @@ def test_mistakes_get_near_matches(ferries, tkr):
 def test_the_commands_count_sort_and_compare(ferries, tkr):
     tally = tkr("count", "--by", "line", "--json").json
     assert (tally["counts"], tally["missing"]) == (
-        [{"value": "Petrel", "posts": 3}, {"value": "Tern", "posts": 1}],
+        [{"value": "Petrel", "posts": 3, "share": 0.6}, {"value": "Tern", "posts": 1, "share": 0.2}],
         1,
     )
     assert "5 posts; 2 with no time" in tkr("count").out
-    assert tkr("count", "--by", "mention", "--csv").out.splitlines() == ["value,posts", "Petrel,2", "Tern,1"]
+    assert tkr("count", "--by", "mention", "--csv").out.splitlines() == [
+        "value,posts,share",
+        "Petrel,2,0.4",
+        "Tern,1,0.2",
+    ]
     for sort, ids in {"likes": "12435", "oldest": "1"}.items():
         assert "".join(post["id"] for post in tkr("search", "--sort", sort, "--json").lines).startswith(
             ids[:3]
@@ -204,7 +208,11 @@ def test_a_data_frame_goes_in_and_results_come_out_as_one(tmp_path):
         )
         assert (first.fields, last.fields) == ({"Line": "Petrel", "likes": 10}, {})
         assert corpus.to_frame(author="bo")["Line"].tolist() == ["Petrel", "Tern"]
-        assert corpus.count("author").to_frame().to_dict("list") == {"value": ["Ada", "bo"], "posts": [2, 2]}
+        assert corpus.count("author").to_frame().to_dict("list") == {
+            "value": ["Ada", "bo"],
+            "posts": [2, 2],
+            "share": [0.4, 0.4],
+        }
         assert corpus.concepts(query="cold").to_frame().set_index("concept")["count"]["soup"] == 3
         corpus.add(["<script>soup</script>"])
         assert "&lt;script&gt;" in corpus.search("soup")._repr_html_()

@@ -13,6 +13,7 @@ from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.labelling.tagged_texts import Entity
 from tkr_search.results import Tally
+from tkr_search.selection import narrows
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def classify(
     options.check_one_format(as_json, as_csv)
     columns = ["id", "label", "score", "text"]
     if pair_column or _takes_pairs(model):
-        if file is None or store_as or selection.conditions():
+        if file is None or store_as or narrows(selection.conditions()):
             raise typer.BadParameter("pairs come from a file, and take no selection and no --store-as.")
         from tkr_search.labelling.labelled_posts import read_pairs
 
@@ -216,7 +217,7 @@ def _posts_to_label(
     conditions = selection.conditions()
     if file is None:
         return options.open_corpus(store).posts(**conditions)
-    if conditions:
+    if narrows(conditions):
         raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
     return _prefetched(read_posts([file], reading.as_options()))
 

@@ -18,12 +18,16 @@ from tkr_search.commands.output import (
 )
 from tkr_search.indexing.post import PARTS, field_key
 from tkr_search.results import FoundPost, Tally
+from tkr_search.selection import listed, narrows
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from tkr_search.analysis import Description
 
 _ROWS_SHOWN = 40
+_MOST_COLUMNS = 6
 _DEEPEST_INDENT = 10
 _TIMES = ("hour", "day", "month")
 
@@ -55,7 +59,7 @@ def search(
     options.check_one_format(as_json, as_csv)
     given = [*(words or ()), *([selection.query] if selection.query is not None else [])]
     conditions = selection.conditions(query=" ".join(given) if given else None)
-    if not conditions and sort == "best":
+    if not narrows(conditions) and sort == "best":
         raise typer.BadParameter("give some words, or a selection such as --author.")
     corpus = options.open_to_read(store, device)
     found = corpus.search(limit=limit, copies=not distinct, broad=broad, sort=sort, **conditions)
@@ -113,12 +117,18 @@ def thread(
 
 def count(
     by: Annotated[
-        str,
+        list[str] | None,
         typer.Option(
-            metavar="WHAT", help="hour, day, month, author, mention, reposted, hashtag, language or a field."
+            metavar="WHAT",
+            show_default="day",
+            help="hour, day, month, author, mention, reposted, hashtag, language, domain or a field. "
+            "Repeat it for a cross-table.",
         ),
-    ] = "day",
+    ] = None,
     *,
+    sum_of: Annotated[
+        list[str] | None, typer.Option("--sum", metavar="FIELD", help="Also add up this field of numbers.")
+    ] = None,
     selection: options.Selection,
     limit: Annotated[
         int | None,
@@ -129,41 +139,71 @@ def count(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """Count posts by time, account, hashtag, language or a field."""
+    """Count posts by time, account, hashtag, language, domain or fields."""
     options.check_one_format(as_json, as_csv)
-    conditions = selection.conditions()
+    if sum_of and len(sum_of) > 1:
+        raise typer.BadParameter("give one --sum.")
+    by, conditions = by or ["day"], selection.conditions()
     chart.check()
     corpus = options.open_to_read(store)
-    is_whole = as_json or as_csv or by.lower() in _TIMES
-    tally = corpus.count(by, limit or (None if is_whole else _ROWS_SHOWN), **conditions)
+    is_whole = as_json or as_csv or by[0].lower() in _TIMES
+    shown = limit or (None if is_whole else _ROWS_SHOWN * len(by))
+    tally = corpus.count(by, shown, sum=sum_of[0] if sum_of else None, **conditions)
     if as_json:
         print_json(tally)
     elif as_csv:
-        print_csv(tally.rows(), ["value", "posts"])
+        print_csv(tally.rows(), tally.columns)
         note(_totals_in_words(tally), "dim")
     else:
-        _print_counts(tally)
+        if tally.counts:
+            out.print(_cross_table(tally) or _count_list(tally))
+        out.print(plain(_totals_in_words(tally), "dim"))
     chart.save(tally)
 
 
 def _totals_in_words(tally: Tally) -> str:
-    lacking = {"reposted": "reposted account"} | dict.fromkeys(_TIMES, "time")
-    parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking.get(tally.by, tally.by)}"]
+    names = {"reposted": "reposted account"} | dict.fromkeys(_TIMES, "time")
+    lacking = " or no ".join(dict.fromkeys(names.get(by, by) for by in tally.dimensions))
+    parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking}"]
+    if tally.sum_of:
+        parts.append(f"Their {tally.sum_of} add up to {_amount(tally.sum)}")
     if len(tally.counts) < tally.values:
         parts.append(f"These are {len(tally.counts):,} of {tally.values:,} values; -n shows more")
-    return ". ".join([*parts, *["Times are UTC"] * tally.is_by_time]) + "."
+    if tally.counts_posts_twice:
+        parts.append("A post with several values counts for each")
+    if not {*_TIMES}.isdisjoint(tally.dimensions):
+        parts.append(f"Times are {tally.timezone}")
+    return ". ".join(parts) + "."
 
 
-def _print_counts(tally: Tally) -> None:
-    rows, most = (
-        table(tally.by, "posts", "", numbers=("posts",)),
-        max((each.posts for each in tally.counts), default=1),
-    )
-    for each in tally.counts:
-        rows.add_row(plain(each.value, "bold"), f"{each.posts:,}", bar(each.posts / most))
-    if tally.counts:
-        out.print(rows)
-    out.print(plain(_totals_in_words(tally), "dim"))
+def _amount(number: object) -> str:
+    return f"{number:,}" if isinstance(number, int) else f"{number:,.12g}"
+
+
+def _count_list(tally: Tally) -> "Table":
+    numbers = ("posts", "share", *([f"sum of {tally.sum_of}"] if tally.sum_of else []))
+    rows = table(*tally.dimensions, *numbers, "", numbers=numbers)
+    sizes = [each.posts if each.sum is None else each.sum for each in tally.counts]
+    most = max(sizes) if max(sizes) > 0 else 1
+    for each, size in zip(tally.counts, sizes, strict=True):
+        values = each.value if isinstance(each.value, list) else [each.value]
+        cells = [f"{each.posts:,}", f"{each.share:.1%}", _amount(size)][: len(numbers)]
+        rows.add_row(*(plain(value, "bold") for value in values), *cells, bar(size / most))
+    return rows
+
+
+def _cross_table(tally: Tally) -> "Table | None":
+    """Two dimensions as a grid, if it fits and has every cell: one that -n cut off would read as 0."""
+    if len(tally.dimensions) != 2 or tally.sum_of or len(tally.counts) < tally.values:
+        return None
+    cells = {tuple(listed(each.value)): each for each in tally.counts}
+    if len(columns := sorted({column for _, column in cells})) > _MOST_COLUMNS:
+        return None
+    grid = table(" / ".join(tally.dimensions), *columns, numbers=tuple(columns))
+    for row in dict.fromkeys(row for row, _ in cells):
+        own = (cells.get((row, column)) for column in columns)
+        grid.add_row(plain(row, "bold"), *(f"{each.posts:,}" if each else "0" for each in own))
+    return grid
 
 
 def hashtags(

@@ -175,13 +175,14 @@ def _option(help: str, metavar: str | None = None) -> Any:
 class Selection:
     hashtag: Annotated[str | None, _option("Only posts with this hashtag.")] = None
     query: Annotated[str | None, _option(HELP["query"], "WORDS")] = None
-    since: Annotated[str | None, _option("Only posts from this UTC date or time on.", "DATE")] = None
+    since: Annotated[str | None, _option("Only posts from this date or time on.", "DATE")] = None
     until: Annotated[str | None, _option("Only posts up to and including it.", "DATE")] = None
     author: Annotated[list[str] | None, _option("Only posts by this author; repeat for more.", "NAME")] = None
     language: Annotated[list[str] | None, _option("Only posts in this language, such as es.", "CODE")] = None
     where: Annotated[
         list[str] | None, _option("Only posts whose field is so: airline=United, 'likes>=10'.", "CONDITION")
     ] = None
+    timezone: Annotated[str | None, _option(HELP["timezone"], "ZONE")] = None
 
     def conditions(self, **changes: Any) -> Conditions:
         """The conditions that were given. Misuse is reported here, before a store or a model is opened."""

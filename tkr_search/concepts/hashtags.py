@@ -8,10 +8,11 @@ from difflib import get_close_matches
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import EITHER, Selection, Store, words_in
 from tkr_search.indexing.text.hashtags import is_hashtag
+from tkr_search.indexing.zones import local_time, stored_time
 from tkr_search.selection import note, shifted
 
 _LARGEST, _SHORTEST_PART = 5000, 3
-_SECOND = timedelta(seconds=1)
+_SECOND, _WEEK = timedelta(seconds=1), timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,15 @@ def suggested_hashtags(store: Store, typed: str, limit: int) -> list[HashtagCoun
     return [HashtagCount(*each) for each in found.items()][:limit]
 
 
+def _start_before(since: str, until: str, zone: str) -> str:
+    """The start of the equally long period before. Whole days go by the zone's calendar, however long."""
+    after = shifted(until, _SECOND)
+    first, end = (local_time(each, zone)[:19] for each in (since, after))
+    if not first[11:] == end[11:] == "00:00:00":
+        first, end, zone = since, after, "UTC"
+    return stored_time(shifted(first, datetime.fromisoformat(first) - datetime.fromisoformat(end)), zone)
+
+
 def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise]:
     """The hashtags that grew most since the equally long period before. The default is the last week.
 
@@ -90,9 +100,12 @@ def rising_hashtags(store: Store, selection: Selection, limit: int) -> list[Rise
         raise TkrError(
             "No dated post matches, so nothing can rise; check the query, the period and the posts' times."
         )
-    since = selection.since or shifted(until, _SECOND - timedelta(days=7))
-    length = datetime.fromisoformat(until) - datetime.fromisoformat(since) + _SECOND
-    earlier = selection._replace(since=shifted(since, -length), until=shifted(since, -_SECOND))
+    zone, since = selection.timezone, selection.since
+    if not since:
+        after = local_time(shifted(until, _SECOND), zone)
+        week_ago = shifted(after, -_WEEK)
+        since = stored_time(week_ago, zone) if "T00:00:00" in after else shifted(until, _SECOND - _WEEK)
+    earlier = selection._replace(since=_start_before(since, until, zone), until=shifted(since, -_SECOND))
     before = store.count_hashtags(earlier)
     rises = [
         Rise(tag, (posts - before[tag]) / math.sqrt(posts + before[tag]), posts, before[tag])

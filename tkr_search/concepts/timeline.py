@@ -10,6 +10,8 @@ from typing import Any, get_args
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.stores.protocol import PERIOD_LENGTHS, Interval, Selection, Store
+from tkr_search.indexing.zones import is_repeated, local_time, stored_time
+from tkr_search.selection import note
 from tkr_search.tables import Table
 
 _MOST_DAYS_BY_HOUR = 7
@@ -20,7 +22,7 @@ _FEWEST_AT_A_PEAK, _PEAK_OVER_MEAN = 5, 1.5
 
 @dataclass(frozen=True)
 class Period:
-    """The posts of one `period` in UTC, spelled 2025-03, 2025-03-04 or 2025-03-04T09."""
+    """The posts of one `period`, spelled 2025-03, 2025-03-04 or 2025-03-04T09."""
 
     period: str
     posts: int
@@ -28,11 +30,12 @@ class Period:
 
 @dataclass(frozen=True)
 class Timeline(Table):
-    """Numbers of posts in the periods that have any. `undated` counts the posts without a time."""
+    """Numbers of posts in the `timezone`'s periods that have any. `undated` counts the posts without a time."""
 
     interval: Interval
     periods: list[Period]
     undated: int = 0
+    timezone: str = "UTC"
 
     def rows(self) -> Iterable[dict[str, Any]]:
         return map(vars, self.periods)
@@ -71,8 +74,15 @@ def with_empty_periods(periods: Iterable[Period], names: Iterable[str]) -> list[
     return [Period(name, posts.get(name, 0)) for name in names]
 
 
-def period_holding(time: str, interval: Interval) -> str:
-    return time[: PERIOD_LENGTHS[interval]]
+def period_holding(time: str, interval: Interval, zone: str = "UTC") -> str:
+    """The zone's period in which a stored time lies."""
+    return local_time(time, zone)[: PERIOD_LENGTHS[interval]]
+
+
+def note_repeated_hours(hours: Iterable[str], zone: str) -> None:
+    """Notes the hours that are longer than others, because the zone's clocks went back."""
+    if zone != "UTC" and (repeated := sorted({hour for hour in hours if is_repeated(f"{hour}:59", zone)})):
+        note(f"Clocks in {zone} went back in {', '.join(repeated[:5])}; such an hour counts both its passes.")
 
 
 def _chart_interval(first_day: str, last_day: str) -> Interval:
@@ -97,7 +107,10 @@ def without_strays(store: Store, selection: Selection) -> Selection:
     first, last = min(spans, key=lambda span: date.fromisoformat(span[1]) - date.fromisoformat(span[0]))
     if _chart_interval(first, last) == _chart_interval(days[0], days[-1]):
         return selection
-    since, until = f"{first}T00:00:00Z", f"{last}T23:59:59Z"
+    since, until = (
+        stored_time(f"{first}T00:00:00", selection.timezone),
+        stored_time(f"{last}T23:59:59", selection.timezone, last=True),
+    )
     return selection._replace(
         since=max(since, selection.since or since), until=min(until, selection.until or until)
     )
@@ -125,6 +138,10 @@ def count_over_time(store: Store, selection: Selection, interval: Interval | Non
         (interval, store.timeline(selection, interval)) if interval else _chart_counts(store, selection)
     )
     size = store.size(selection)
+    note_repeated_hours(counts if used == "hour" else (), selection.timezone)
     return Timeline(
-        used, [Period(period, posts) for period, posts in counts.items()], size.posts - size.dated
+        used,
+        [Period(period, posts) for period, posts in counts.items()],
+        size.posts - size.dated,
+        selection.timezone,
     )

@@ -125,14 +125,19 @@ class Tools:
         self,
         selected: Conditions,
         by: Annotated[
-            str,
-            Field(description="hour, day, month, author, mention, reposted, hashtag, language or a field."),
+            str | list[str],
+            Field(
+                description="hour, day, month, author, mention, reposted, hashtag, language, domain or a "
+                "field. A list gives a cross-table."
+            ),
         ],
         limit: Annotated[int, _up_to(500, "How many values; `values` says how many there are.")] = 50,
+        sum: Annotated[str | None, Field(description="A field of numbers to add up, such as likes.")] = None,
     ) -> Result:
         """Exact numbers of posts by time, account, hashtag, language or a field. Use it for every "how many
-        posts" and "who posted most"; never count search results. `missing` posts have no such value."""
-        return vars(self._corpus.count(by, limit, **selected))
+        posts" and "who posted most"; never count search results. `missing` posts have no such value. A
+        `share` is of all the posts selected."""
+        return vars(self._corpus.count(by, limit, sum=sum, **selected))
 
     def themes(
         self,

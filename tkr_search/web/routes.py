@@ -1,7 +1,7 @@
 """The routes of the HTTP API. Their docstrings are their descriptions at /docs."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from tempfile import TemporaryFile
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TextIO
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.results import Answer, Outcome
@@ -18,7 +19,7 @@ from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
 from tkr_search.query import MOST_QUERY_WORDS
 from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Themes, Timeline
-from tkr_search.selection import HELP, Conditions, Filters, collected_notes, select
+from tkr_search.selection import HELP, Conditions, Filters, collected_notes, narrows, select
 from tkr_search.tables import conversation_cells, write_csv
 from tkr_search.themes import MOST_THEMES
 from tkr_search.web import shapes
@@ -29,7 +30,7 @@ from tkr_search.web.shapes import LONGEST_TIME, AnswerRequest, AskRequest
 _COLUMNS = ("id", "text", "author", "created_at", "language")
 _CHUNK_SIZE = 1 << 16
 _THEMES_KEPT = 8
-_BY = "hour, day, month, author, mention, reposted, hashtag, language or a field."
+_BY = "hour, day, month, author, mention, reposted, hashtag, language, domain or a field; or several."
 _SORT = "best, newest, oldest, or a field of numbers, largest first."
 
 _HashtagInPath = Annotated[str, Path(description="In any letter case, without #.")]
@@ -40,6 +41,7 @@ _Until = Annotated[str | None, Query(max_length=LONGEST_TIME, description=HELP["
 _Authors = Annotated[list[str] | None, Query(description=HELP["author"])]
 _Languages = Annotated[list[str] | None, Query(description=HELP["language"])]
 _Where = Annotated[list[str] | None, Query(description=HELP["where"])]
+_Zone = Annotated[str | None, Query(max_length=LONGEST_TIME, description=HELP["timezone"])]
 _Limit = Annotated[int, Query(ge=1, le=200, description="How many to return.")]
 _Offset = Annotated[int, Query(ge=0, le=10**9, description="How many to skip.")]
 _K = Annotated[int, Query(ge=1, le=200, description="How many concepts.")]
@@ -66,8 +68,9 @@ def _filters(
     author: _Authors = None,
     language: _Languages = None,
     where: _Where = None,
+    timezone: _Zone = None,
 ) -> Filters:
-    return Filters(since=since, until=until, author=author, language=language, where=where)
+    return Filters(since=since, until=until, author=author, language=language, where=where, timezone=timezone)
 
 
 _Filtered = Annotated[Filters, Depends(_filters)]
@@ -85,8 +88,9 @@ def _other_conditions(
     other_author: _Authors = None,
     other_language: _Languages = None,
     other_where: _Where = None,
+    timezone: _Zone = None,
 ) -> Conditions:
-    filters = _filters(other_since, other_until, other_author, other_language, other_where)
+    filters = _filters(other_since, other_until, other_author, other_language, other_where, timezone)
     return _conditions(other_hashtag, other_query, filters=filters)
 
 
@@ -102,13 +106,15 @@ def _checked(corpus: Corpus, conditions: Conditions) -> Conditions:
     return conditions
 
 
-def _reply(result: dict[str, Any], corpus: Corpus, conditions: Conditions) -> Reply:
-    """The result, with a `note` if something is mistyped, and `near` matches for a #hashtag of the query."""
+def _reply(result: dict[str, Any], corpus: Corpus, conditions: Conditions, more: Iterable[str] = ()) -> Reply:
+    """The result, with a `note` if something is mistyped or there is `more` to say, and `near` matches for a
+    #hashtag of the query."""
     with collected_notes() as notes:
         corpus.select(**conditions)
     if unknown := corpus.unknown_hashtag(query=conditions.get("query")):
-        return Reply(result | {"note": " ".join([str(unknown), *notes]), "near": unknown.near})
-    return Reply(result | {"note": " ".join(notes)} if notes else result)
+        result, notes = result | {"near": unknown.near}, [str(unknown), *notes]
+    note = " ".join(dict.fromkeys([*notes, *more]))
+    return Reply(result | {"note": note} if note else result)
 
 
 def _lookup_routes(corpus: Corpus) -> APIRouter:
@@ -133,7 +139,7 @@ def _lookup_routes(corpus: Corpus) -> APIRouter:
 
     @routes.get("/compare", response_model=shapes.Compared)
     def compare(selected: _Selected, other: _OtherSelected, k: _K = 8) -> Reply:
-        """What sets two selections apart. The second has only the conditions that begin with `other_`."""
+        """What sets two selections apart. The second has `timezone` and what begins with `other_`."""
         return _reply({"compared": corpus.compare(selected, other, k)}, corpus, selected)
 
     @routes.get("/size", response_model=Sized)
@@ -143,12 +149,15 @@ def _lookup_routes(corpus: Corpus) -> APIRouter:
 
     @routes.get("/count", response_model=Tally)
     def count(
-        by: Annotated[str, Query(max_length=200, description=_BY)],
+        by: Annotated[list[Annotated[str, Field(max_length=200)]], Query(description=_BY)],
         selected: _Selected,
         limit: Annotated[int, Query(ge=1, le=10_000, description="How many values.")] = 200,
+        sum: Annotated[str | None, Query(max_length=200, description="A field of numbers to add up.")] = None,
     ) -> Reply:
         """Numbers of posts by a value, as `tkr count --json` prints them."""
-        return _reply(vars(corpus.count(by, limit, **_checked(corpus, selected))), corpus, selected)
+        with collected_notes() as notes:
+            tally = corpus.count(by, limit, sum=sum, **_checked(corpus, selected))
+        return _reply(vars(tally), corpus, selected, notes)
 
     @routes.get("/timeline", response_model=Timeline)
     def timeline(
@@ -156,8 +165,9 @@ def _lookup_routes(corpus: Corpus) -> APIRouter:
         interval: Annotated[Interval | None, Query(description="If left out, one that fits.")] = None,
     ) -> Reply:
         """Numbers of posts over time."""
-        counts = corpus.timeline(interval=interval, **_checked(corpus, selected))
-        return _reply(vars(counts), corpus, selected)
+        with collected_notes() as notes:
+            counts = corpus.timeline(interval=interval, **_checked(corpus, selected))
+        return _reply(vars(counts), corpus, selected, notes)
 
     @routes.get("/hashtags", response_model=shapes.Hashtags)
     def hashtags(
@@ -214,7 +224,7 @@ def _post_routes(corpus: Corpus, model_work: ModelWork) -> APIRouter:
         broad: Annotated[bool, Query(description="Rank up to 200 posts by the query's topic.")] = False,
     ) -> Reply:
         """Posts that match: best first, or newest first without a query."""
-        if not (sort or concept or any(value is not None for value in selected.values())):
+        if not (sort or concept or narrows(selected)):
             raise HTTPException(
                 422, "Give `query`, `hashtag` or another condition, or a `sort` for all posts."
             )
@@ -385,7 +395,7 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue) -> APIRouter:
         if body.tweet is not None and not question.tweet:
             raise HTTPException(422, "`tweet` is empty; leave it out to ask the whole store.")
         within: Any = body.model_dump(include=set(Conditions.__annotations__))
-        if (question.tweet or question.post_id) and any(within.values()):
+        if (question.tweet or question.post_id) and narrows(within):
             raise HTTPException(
                 422, "`hashtag`, `since` and the like narrow a search; leave them or `tweet` out."
             )

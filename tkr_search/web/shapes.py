@@ -38,6 +38,7 @@ class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
     author: _LooseText = _ignored_beside_a_tweet("author")
     language: _LooseText = _ignored_beside_a_tweet("language")
     where: _LooseText = _ignored_beside_a_tweet("where")
+    timezone: _LooseText = _ignored_beside_a_tweet("timezone")
     qid: str | int | None = Field(default=None, description="Comes back with the answer.")
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
@@ -53,6 +54,7 @@ class AskRequest(BaseModel, extra="forbid", json_schema_extra=_EXAMPLES):
     author: str | list[str] | None = Field(default=None, description=HELP["author"])
     language: str | list[str] | None = Field(default=None, description=HELP["language"])
     where: str | list[str] | None = Field(default=None, description=HELP["where"])
+    timezone: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["timezone"])
     limit: int = Field(default=3, ge=1, le=200, description="How many answers at most.")
     min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
 

@@ -20,6 +20,7 @@ from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Se
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
 _TIME_FORMATS = {"month": "uuuu-MM", "day": "uuuu-MM-dd", "hour": "uuuu-MM-dd'T'HH"}
+_TIME_FORMATS["minute"] = "uuuu-MM-dd'T'HH:mm"
 _EVERYTHING: Json = {"match_all": {}}
 _BEST_FIRST: Json = {"_score": "desc"}
 _THEN_BY_TEXT: list[Json] = [{"fingerprint": "asc"}, {"key": "asc"}]
@@ -138,7 +139,7 @@ class ElasticStore:
 
     def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
         server = self._server
-        if selection == Selection():
+        if selection.is_everything:
             return pool.largest(server, limit, prefix)
         # In Lucene's regular expressions, text in double quotes is literal. No hashtag holds a quote.
         include = {"include": f'"{prefix.replace(chr(34), " ")}".*'} if prefix else {}
@@ -150,10 +151,13 @@ class ElasticStore:
         return Counter(dict(queries.every_count(self._server, "hashtags", selection_query(selection))))
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        periods = {"field": "created_at", "calendar_interval": interval, "format": _TIME_FORMATS[interval]}
-        return dict(
-            queries.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection))
-        )
+        def count(unit: protocol.Unit) -> dict[str, int]:
+            periods = {"field": "created_at", "calendar_interval": unit, "format": _TIME_FORMATS[unit]}
+            return dict(
+                queries.every_bucket(self._server, {"date_histogram": periods}, selection_query(selection))
+            )
+
+        return protocol.in_zone(count, interval, selection.timezone)
 
     def search(
         self,

@@ -13,9 +13,9 @@ from tkr_search.indexing.stores.protocol import (
     Clause,
     Group,
     Hit,
-    Interval,
     Order,
     Selection,
+    Unit,
 )
 from tkr_search.indexing.text.terms import hashtag_term
 
@@ -152,7 +152,7 @@ def sql_clauses(selection: Selection, *, with_texts: bool = True) -> Sql:
 
 
 def size(selection: Selection) -> Sql:
-    if selection == Selection():
+    if selection.is_everything:
         return (
             "SELECT posts, posts - (SELECT count(*) FROM posts WHERE created_at IS NULL), tagged FROM totals",
             {},
@@ -161,8 +161,8 @@ def size(selection: Selection) -> Sql:
     return f"SELECT count(*), count(created_at), count(nullif(hashtags, '')) {clauses}", parameters
 
 
-def timeline(selection: Selection, interval: Interval) -> Sql:
-    if selection == Selection():
+def timeline(selection: Selection, interval: Unit) -> Sql:
+    if selection.is_everything:
         return _WHOLE_TIMELINE, {"prefix": PERIOD_LENGTHS[interval]}
     clauses, parameters = sql_clauses(selection, with_texts=False)
     query = f"""SELECT substr(created_at, 1, {PERIOD_LENGTHS[interval]}) AS period, count(*) {clauses}
@@ -173,7 +173,7 @@ def timeline(selection: Selection, interval: Interval) -> Sql:
 def count_labels(selection: Selection, span: Span) -> Sql:
     clauses, parameters = sql_clauses(selection, with_texts=False)
     selected = f"INDEXED BY labels_by_post WHERE post IN (SELECT number {clauses}) AND"
-    query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection == Selection() else selected}
+    query = f"""SELECT label, count(*) FROM labels {"WHERE" if selection.is_everything else selected}
         label >= :low AND label < :high GROUP BY label"""
     return query, parameters | {"low": span[0], "high": span[1]}
 
@@ -283,6 +283,6 @@ def look_up(ids: Collection[str], keys: Collection[str], labels: Collection[str]
 
 def by_text(selection: Selection) -> Sql:
     clauses, parameters = sql_clauses(selection)
-    if selection == Selection():  # walks the index, so that a sample needs no sorting
+    if selection.is_everything:  # walks the index, so that a sample needs no sorting
         clauses = "FROM texts CROSS JOIN posts ON text_id = texts.id"
     return _hits(clauses, "0.0", "fingerprint, created_at, key", copies=True), parameters | {"limit": -1}

@@ -159,7 +159,7 @@ class SqliteStore:
         return self._look_up("SELECT doc FROM search_terms WHERE term = value", terms)
 
     def hashtags(self, selection: Selection, limit: int, prefix: str = "") -> list[tuple[str, int]]:
-        if selection == Selection():
+        if selection.is_everything:
             within = "WHERE hashtag >= :prefix AND hashtag < :prefix || char(1114111)" if prefix else ""
             query = f"SELECT hashtag, posts FROM hashtags {within} ORDER BY posts DESC, hashtag LIMIT :limit"
             return self._rows(query, {"prefix": prefix, "limit": limit})
@@ -167,7 +167,7 @@ class SqliteStore:
         return sorted(wanted, key=lambda entry: (-entry[1], entry[0]))[:limit]
 
     def count_hashtags(self, selection: Selection) -> Counter[str]:
-        if selection == Selection():
+        if selection.is_everything:
             return Counter(dict(self._rows("SELECT hashtag, posts FROM hashtags")))
         clauses, parameters = sql_clauses(selection)
         counts: Counter[str] = Counter()
@@ -179,7 +179,10 @@ class SqliteStore:
         return counts
 
     def timeline(self, selection: Selection, interval: Interval) -> dict[str, int]:
-        return dict(self._rows(*queries.timeline(selection, interval)))
+        def count(unit: protocol.Unit) -> dict[str, int]:
+            return dict(self._rows(*queries.timeline(selection, unit)))
+
+        return protocol.in_zone(count, interval, selection.timezone)
 
     def search(
         self,
