@@ -21,7 +21,6 @@ from tkr_search.indexing.stores.protocol import Interval
 from tkr_search.indexing.text.hashtags import hashtag_key
 from tkr_search.query import only_leaving_out, topic_of
 from tkr_search.results import CorpusStats, FoundPost, FoundPosts
-from tkr_search.retrieval.languages import note_on_unread
 from tkr_search.retrieval.order import sorted_hits
 from tkr_search.selection import (
     BadSelection,
@@ -31,6 +30,7 @@ from tkr_search.selection import (
     QueryAndFilters,
     Selection,
     Sized,
+    Subset,
     collected_notes,
     listed,
     resolve,
@@ -277,6 +277,13 @@ class Corpus:
         """The posts that hold a concept, spelled as `concepts` gives it; one for each text."""
         return self.search(limit=limit, copies=False, concept=concept, **conditions)
 
+    def holding(self, concept: str, among: Conditions, beside: Conditions | None = None) -> Subset:
+        """A condition for `where`: the posts that count for a concept of the selection `among`, or of that
+        side of a comparison with the one `beside` it."""
+        other = None if beside is None else self.select(**beside)
+        found = with_concept(self.store, self.select(**among), as_text(concept) or "", other)
+        return Subset(f'the concept "{concept}"', concepts=found.concepts)
+
     def post(self, id: str | int | Post, text: str | None = None) -> FoundPost:
         """The stored post with that id or key; of several, the one with that `text`.
 
@@ -302,11 +309,6 @@ class Corpus:
     ) -> tags.UnknownHashtag | None:
         """An error with `near` matches if no post has `hashtag` or a #hashtag of `query`; else None."""
         return tags.unknown_hashtag(self.store, self.select(hashtag=hashtag, query=query))
-
-    def note_on_unread(self, question: str, **conditions: Unpack[Conditions]) -> str | None:
-        """Why a question may have no answer, if that is because the posts that match are not in English."""
-        with collected_notes():
-            return note_on_unread(self.store, as_text(question) or "", self.select(**conditions))
 
     def _embed(self, texts: Sequence[str]) -> "list[numpy.ndarray]":
         vectors = []
@@ -385,7 +387,7 @@ class Corpus:
 
     def count(
         self,
-        by: str | Sequence[str],
+        by: str | Sequence[str] = "all",
         limit: int | None = None,
         *,
         sum: str | None = None,

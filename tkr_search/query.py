@@ -181,7 +181,8 @@ def with_clauses(selection: Selection, clauses: tuple[Clause, ...]) -> Selection
 
 def only_leaving_out(selection: Selection) -> Selection:
     """The selection without the words that its query seeks."""
-    return with_clauses(selection, tuple(filter(_is_left_out, selection.clauses)))
+    kept = tuple(each for each in selection.clauses if not _needed_terms(each))
+    return selection._replace(terms=(), clauses=kept)
 
 
 @lru_cache(maxsize=32)

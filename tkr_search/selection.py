@@ -22,7 +22,7 @@ from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.accounts import OWN_NAMES, all_account_names
 from tkr_search.indexing.stores.labels import LANGUAGE, Match, Span, by_account, key_span, label_span
-from tkr_search.indexing.stores.protocol import Selection, Store
+from tkr_search.indexing.stores.protocol import Selection, Store, Words
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
 from tkr_search.indexing.times import names_own_zone, parse_time
@@ -30,7 +30,6 @@ from tkr_search.indexing.zones import is_repeated, local_time, typed_time, zone_
 from tkr_search.query import BrokenQuery, doubts, fitted, parse_query, with_clauses
 from tkr_search.wording import counted
 
-Where = str | Sequence[str] | Mapping[str, object]
 MOST_CONDITIONS = 50
 _CONDITION = re.compile(r"([^=<>]*?[^=<>!\s])\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
 HELP = {
@@ -41,7 +40,7 @@ HELP = {
     "author": "Only posts by one of these authors.",
     "language": "Only posts in one of these languages, such as es.",
     "where": "Only posts whose fields meet these conditions, such as likes>=10.",
-    "timezone": "The zone of days, hours and typed dates, such as Europe/Paris; by default TKR_TIMEZONE or UTC.",
+    "timezone": "The zone of days, hours and dates, such as Europe/Paris. Default: TKR_TIMEZONE or UTC.",
 }
 _AROUND_A_HASHTAG = string.punctuation.replace("_", "")
 _OWN_OPTIONS = {"author": "--author", "language": "--language", "lang": "--language", "hashtag": "--hashtag"}
@@ -54,6 +53,33 @@ _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 class BadSelection(TkrError):
     """A hashtag, query, period or condition that no store could take."""
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Posts that a program has picked out, as an item of a `where` list: those with one of the `texts`, given
+    by their fingerprints, or with one of the stored spellings in `concepts`."""
+
+    name: str
+    texts: tuple[str, ...] | None = field(default=None, repr=False)
+    concepts: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Where = str | Sequence[str | Subset] | Mapping[str, object]
+
+
+def _subsets(where: Where | None) -> list[Subset]:
+    return [each for each in where if isinstance(each, Subset)] if isinstance(where, list | tuple) else []
+
+
+def _within(selection: Selection, subsets: list[Subset]) -> Selection:
+    if len(concepts := [each.concepts for each in subsets if each.concepts]) > 1:
+        raise BadSelection("A selection takes one concept.")
+    texts = (Words(each.name, (), texts=each.texts) for each in subsets if each.texts is not None)
+    return selection._replace(clauses=(*selection.clauses, *texts), concepts=concepts[0] if concepts else ())
 
 
 class Comparison(NamedTuple):
@@ -124,9 +150,8 @@ def comparisons(where: Where | None) -> list[Comparison]:
             for name, is_ in where.items()
         ]
     else:
-        found = list(
-            map(_comparison, where if isinstance(where, list | tuple | set) else [where] if where else [])
-        )
+        several = where if isinstance(where, list | tuple | set) else [where] if where else []
+        found = [_comparison(each) for each in several if not isinstance(each, Subset)]
     if len(found) > MOST_CONDITIONS:
         raise BadSelection(f"A selection takes at most {MOST_CONDITIONS} conditions.")
     return found
@@ -204,7 +229,7 @@ def languages(language: object) -> list[str]:
 
 
 def select(**given: Unpack[Conditions]) -> Selection:
-    """Parses and checks the conditions. It leaves authors and phrases to `resolve`, which has a store.
+    """Parses and checks the conditions. It leaves authors, phrases and subsets to `resolve`.
 
     An `until` without a time of day includes that whole day, month or year.
     """
@@ -243,7 +268,10 @@ class Described:
 
     @classmethod
     def from_conditions(cls, given: Conditions) -> Self:
-        selection, where = select(**given), list(map(str, comparisons(given.get("where"))))
+        selection, where = (
+            select(**given),
+            [str(each) for each in (*comparisons(given.get("where")), *_subsets(given.get("where")))],
+        )
         names = [name.lstrip("@") for name in listed(given.get("author"))], languages(given.get("language"))
         return cls(
             selection.hashtag,
@@ -384,11 +412,11 @@ def resolve(store: Store, given: Conditions) -> Selection:
             if not store.has_label(by_account(OWN_NAMES, names[author])):
                 _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
         selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
-    if not (query := as_text(given.get("query"))):
-        return selection
-    for doubt in doubts(query):
-        note(doubt)
-    return with_clauses(selection, fitted(store, parse_query(query)))
+    if query := as_text(given.get("query")):
+        for doubt in doubts(query):
+            note(doubt)
+        selection = with_clauses(selection, fitted(store, parse_query(query)))
+    return _within(selection, _subsets(given.get("where")))
 
 
 def shifted(time: str, by: timedelta) -> str:

@@ -114,6 +114,9 @@ def test_the_command_crosses_sums_and_says_what_it_left_out(ferries, tkr, monkey
         {"value": "Petrel", "posts": 3, "share": 0.6, "sum": 1203},
     ]
     assert "leave out 2 posts" in summed.err
+    whole = tkr("count", "--by", "all", "--sum", "likes", "--query", "-tea", "--json").json
+    assert whole["counts"] == [{"value": "all", "posts": 4, "share": 1.0, "sum": 1203}]
+    assert ferries.count().counts[0].posts == 5
     assert "no numbers" in tkr("count", "--sum", "line").error
     assert "1 post whose links are shortened" in tkr("count", "--by", "domain").err
     crossed = ("count", "--by", "line", "--by", "hashtag")
@@ -144,6 +147,7 @@ def test_the_zone_holds_wherever_a_day_is_counted_or_typed(ferries):
     assert ferries.size(since="2025-03-30T22:40Z", **paris).posts == 3
     assert [post.text for post in ferries.posts(where="seen=2025-03-31", **paris)] == ["#new soup"]
     assert ferries.size(where="due=2025-03-31", timezone="America/New_York").posts == 2
+    assert ferries.size(since="2025-10-26T02", until="2025-10-26T02:59", **paris).posts == 2
     with collected_notes() as notes:
         assert ferries.count("line", since="2025-10-26T02:15", **paris).posts == 2
     assert "twice" in notes[0]

@@ -7,7 +7,7 @@ import pytest
 
 from tkr_search import Corpus, TkrError
 from tkr_search.query import only_leaving_out, topic_of
-from tkr_search.selection import select
+from tkr_search.selection import Subset, select
 
 WORDS = ["lost", "bag", "the", "soup", "ferry", "#late", "@tern"]
 
@@ -142,3 +142,14 @@ def test_a_phrase_finds_the_posts_that_came_since_it_was_last_sought(location):
         for posts in (1, 2):
             corpus.add([f"cold soup {posts}"])
             assert corpus.size(query='"cold soup"').posts == posts
+
+
+def test_a_subset_narrows_a_query(corpus):
+    texts = tuple(
+        analysis.fingerprint for post, analysis in corpus.store.by_text(corpus.select(query="shirt"))
+    )
+    assert [post.id for post in corpus.search('lost OR "no crew"', where=[Subset("a theme", texts)])] == ["1"]
+    assert corpus.size(where=[Subset("an empty theme", ())]).posts == 0
+    for beside in (None, {"query": "lost"}):
+        summary = corpus.concepts(query="-flight", where=[corpus.holding("crew", {"query": "no"}, beside)])
+        assert (summary.posts, summary.where) == (1, ['the concept "crew"'])

@@ -121,7 +121,7 @@ def count(
         typer.Option(
             metavar="WHAT",
             show_default="day",
-            help="hour, day, month, author, mention, reposted, hashtag, language, domain or a field. "
+            help="hour, day, month, author, mention, reposted, hashtag, language, domain, a field, or all. "
             "Repeat it for a cross-table.",
         ),
     ] = None,
@@ -164,7 +164,7 @@ def count(
 def _totals_in_words(tally: Tally) -> str:
     names = {"reposted": "reposted account"} | dict.fromkeys(_TIMES, "time")
     lacking = " or no ".join(dict.fromkeys(names.get(by, by) for by in tally.dimensions))
-    parts = [f"{counted(tally.posts, 'post')}; {tally.missing:,} with no {lacking}"]
+    parts = [counted(tally.posts, "post") + f"; {tally.missing:,} with no {lacking}" * (tally.by != "all")]
     if tally.sum_of:
         parts.append(f"Their {tally.sum_of} add up to {_amount(tally.sum)}")
     if len(tally.counts) < tally.values:

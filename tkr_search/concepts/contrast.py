@@ -63,15 +63,20 @@ def distinctive(own: Counts, other: Counts, k: int) -> list[Contrast]:
     return sorted(found, key=lambda contrast: -contrast.score)[:k]
 
 
-def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) -> Compared:
-    """The k concepts that set each of two `sides` apart. A side is a selection and its conditions."""
+def joined_counts(store: Store, selections: Iterable[Selection]) -> list[Counts]:
+    """Each selection's counts of concepts, with the same aliases joined in all."""
     with store.snapshot():
-        both = [store.count_concepts(selection, ALL_CONCEPTS) for selection, _ in sides]
+        each = [store.count_concepts(selection, ALL_CONCEPTS) for selection in selections]
     spellings: Counter[str] = Counter()
-    for concept in (*both[0].concepts, *both[1].concepts):
+    for concept in (concept for counts in each for concept in counts.concepts):
         spellings.update(concept.spellings)
     joins = find_aliases(merge_spellings(spellings.items()))
-    one, other = (merge_aliases(counts, joins) for counts in both)
+    return [merge_aliases(counts, joins) for counts in each]
+
+
+def compare(store: Store, sides: Sequence[tuple[Selection, Described]], k: int) -> Compared:
+    """The k concepts that set each of two `sides` apart. A side is a selection and its conditions."""
+    one, other = joined_counts(store, (selection for selection, _ in sides))
     compared = Compared()
     for name, (selection, described), own, theirs in zip(
         ("first", "second"), sides, (one, other), (other, one), strict=True

@@ -52,7 +52,7 @@ class Tally(Table):
     their shares can add up to more than 1. `sum` is that of the field `sum_of` over all posts, each once.
     """
 
-    BUILT_IN: ClassVar = (*TIMES, "hashtag", *_LABELS, "domain")
+    BUILT_IN: ClassVar = (*TIMES, "hashtag", *_LABELS, "domain", "all")
 
     by: str | list[str]
     counts: list[Count]
@@ -119,6 +119,8 @@ def _from_index(store: Store, selection: Selection, by: str) -> tuple[list[_Cell
             if by in _SEVERAL_IN_A_POST
             else sum(posts for _, posts in found)
         )
+    elif by == "all":
+        found, having = [("all", size.posts)], size.posts
     elif by == "hashtag":
         found, having = sorted(store.count_hashtags(selection).items()), size.tagged
     else:
@@ -153,8 +155,8 @@ class _Dimension:
             domains = linked_domains(post)
             self.unexpanded += not domains and "://" in post.text
             return domains
-        if self._by == "hashtag":
-            return hashtags
+        if self._by in ("hashtag", "all"):
+            return hashtags if self._by == "hashtag" else ["all"]
         return (
             [period_holding(post.created_at, cast(Interval, self._by), self._zone)] if post.created_at else []
         )
@@ -230,13 +232,13 @@ def _summable(store: Store, name: str) -> str:
 def tally(
     store: Store, selection: Selection, by: str | Sequence[str], limit: int | None, sum_of: str | None = None
 ) -> Tally:
-    """Counts the selection's posts by one `by` or several, and sums the field `sum_of`.
+    """Counts the selection's posts by one `by` or several, or "all" as one, and sums the field `sum_of`.
 
     If the first `by` is a time, periods come in order. Otherwise the largest sums, or counts, come first.
     """
-    names = list(map(field_key, listed(by)))
-    if not 0 < len(names) <= MOST_DIMENSIONS or len(set(names)) < len(names):
-        raise BadSelection(f"Count by from 1 to {MOST_DIMENSIONS} different things.")
+    names = list(map(field_key, listed(by))) or ["all"]
+    if len(names) > MOST_DIMENSIONS or len(set(names)) < len(names):
+        raise BadSelection(f"Count by at most {MOST_DIMENSIONS} things, each named once.")
     with store.snapshot():
         field, total = None if sum_of is None else _summable(store, sum_of), None
         if len(names) > 1 or field or names == ["domain"]:
@@ -248,7 +250,9 @@ def tally(
         note_repeated_hours((str(cell.values[names.index("hour")]) for cell in cells), selection.timezone)
     is_one = len(names) == 1
     counts = [
-        Count(cell.values[0] if is_one else list(cell.values), cell.posts, cell.posts / posts, cell.sum)
+        Count(
+            cell.values[0] if is_one else list(cell.values), cell.posts, cell.posts / (posts or 1), cell.sum
+        )
         for cell in cells[:limit]
     ]
     by = names[0] if is_one else names

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from tkr_search.concepts.aliases import JOINED_AMONG, find_aliases, merge_aliases
+from tkr_search.concepts.contrast import joined_counts
 from tkr_search.concepts.hashtags import HashtagCount, largest_hashtags, unknown_hashtag
 from tkr_search.concepts.ranking import Concept, choose_ranking, top_concepts
 from tkr_search.indexing.post import Post
@@ -93,12 +94,20 @@ def _posts(store: Store, selection: Selection, concept: ConceptCount, limit: int
     return [hit.post for hit in store.search(selection._replace(concepts=tuple(concept.spellings)), limit)]
 
 
-def with_concept(store: Store, selection: Selection, concept: str) -> Selection:
-    """The selection, narrowed to the posts that count for a concept in any of its spellings."""
+def with_concept(
+    store: Store, selection: Selection, concept: str, beside: Selection | None = None
+) -> Selection:
+    """The selection, narrowed to the posts that count for a concept in any of its spellings.
+
+    In a comparison, the selection `beside` it has a say in which those are.
+    """
     words = run_together(fold(concept))
     for at_least in (JOINED_AMONG, ALL_CONCEPTS):
-        counts = store.count_concepts(selection, at_least)
-        every = merge_aliases(counts, find_aliases(counts.concepts)).concepts
+        if beside is None:
+            counts = store.count_concepts(selection, at_least)
+            every = merge_aliases(counts, find_aliases(counts.concepts)).concepts
+        else:
+            every = (counts := joined_counts(store, (selection, beside))[0]).concepts
         named = [each for each in every if run_together(each.concept) == words]
         named = named or [each for each in every if words_key(words) in map(concept_key, each.spellings)]
         if named or counts.complete:

@@ -30,7 +30,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Timeline(Table):
-    """Numbers of posts in the `timezone`'s periods that have any. `undated` counts the posts without a time."""
+    """Numbers of posts in the `timezone`'s periods that have any. `undated` posts have no time."""
 
     interval: Interval
     periods: list[Period]

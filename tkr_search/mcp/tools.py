@@ -127,8 +127,8 @@ class Tools:
         by: Annotated[
             str | list[str],
             Field(
-                description="hour, day, month, author, mention, reposted, hashtag, language, domain or a "
-                "field. A list gives a cross-table."
+                description="hour, day, month, author, mention, reposted, hashtag, language, domain, a "
+                "field, or all. A list gives a cross-table."
             ),
         ],
         limit: Annotated[int, _up_to(500, "How many values; `values` says how many there are.")] = 50,

@@ -30,7 +30,7 @@ from tkr_search.web.shapes import LONGEST_TIME, AnswerRequest, AskRequest
 _COLUMNS = ("id", "text", "author", "created_at", "language")
 _CHUNK_SIZE = 1 << 16
 _THEMES_KEPT = 8
-_BY = "hour, day, month, author, mention, reposted, hashtag, language, domain or a field; or several."
+_BY = "hour, day, month, author, mention, reposted, hashtag, language, domain, a field, or all; or several."
 _SORT = "best, newest, oldest, or a field of numbers, largest first."
 
 _HashtagInPath = Annotated[str, Path(description="In any letter case, without #.")]
