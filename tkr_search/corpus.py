@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import index as whole_number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -10,6 +11,8 @@ from tkr_search.briefs.brief import Brief, make_brief
 from tkr_search.concepts import hashtags as tags
 from tkr_search.concepts.contrast import Compared, compare
 from tkr_search.concepts.counts import Tally, tally
+from tkr_search.concepts.estimates import Estimates, estimate
+from tkr_search.concepts.sheets import Labels, Sample, draw, read_sheet
 from tkr_search.concepts.summary import Summary, summarize, with_concept
 from tkr_search.concepts.timeline import Timeline, count_over_time
 from tkr_search.indexing.batches import batched
@@ -50,6 +53,7 @@ if TYPE_CHECKING:
 Ids = str | Post | Iterable[str | Post]
 MOST_RESULTS = 10_000
 MOST_IN_A_BRIEF = 200
+MOST_SAMPLED = 1_000_000
 DEEPEST_BROAD = 200  # posts that a broad search ranks for paging, unless one page is longer
 _TEXTS_AT_ONCE = 512
 _using_models = threading.Lock()
@@ -399,6 +403,32 @@ class Corpus:
         if limit is not None and limit < 1:
             raise TkrError(f"limit must be 1 or more, not {limit}.")
         return tally(self.store, self._selected(conditions), by, limit, as_text(sum))
+
+    def sample(self, n: int = 300, seed: int = 0, **conditions: Unpack[Conditions]) -> Sample:
+        """A random sample of `n` posts, to label for `estimate`. A seed draws the same ones in any store."""
+        selection, described = self._selected(conditions), Described.from_conditions(conditions)
+        return draw(
+            self.store, selection, described, _in_range("n", n, most=MOST_SAMPLED), whole_number(seed)
+        )
+
+    def estimate(
+        self,
+        labels: Labels,
+        label_column: str = "label",
+        *,
+        predicted: str | None = None,
+        seed: int | None = None,
+        encoding: str = "utf-8",
+        **conditions: Unpack[Conditions],
+    ) -> Estimates:
+        """Each label's share of the selection with a 95% interval, from a labelled sample of it.
+
+        `labels` is a file, a DataFrame or records with an `id`, or a mapping from ids to labels. `predicted`
+        names a stored field of a classifier's labels, which narrow the intervals whatever their bias.
+        """
+        selection, described = self._selected(conditions), Described.from_conditions(conditions)
+        rows = read_sheet(labels, label_column, encoding)
+        return estimate(self.store, selection, described, rows, predicted, seed)
 
     def hashtags(
         self, limit: int = 20, *, prefix: str = "", **conditions: Unpack[Conditions]

@@ -7,8 +7,10 @@ import orjson
 from tkr_search.briefs.brief import Brief
 from tkr_search.concepts.contrast import Compared, Side
 from tkr_search.concepts.counts import Tally
+from tkr_search.concepts.estimates import Estimate, Estimates
 from tkr_search.concepts.hashtags import HashtagCount, Rise, UnknownHashtag
 from tkr_search.concepts.ranking import choose_ranking
+from tkr_search.concepts.sheets import Sample
 from tkr_search.concepts.summary import Summary
 from tkr_search.concepts.timeline import Timeline
 from tkr_search.found import FoundPost, FoundPosts
@@ -22,11 +24,14 @@ __all__ = [
     "Brief",
     "Compared",
     "CorpusStats",
+    "Estimate",
+    "Estimates",
     "FoundPost",
     "FoundPosts",
     "HashtagCount",
     "Interval",
     "Rise",
+    "Sample",
     "Side",
     "Sized",
     "Summary",

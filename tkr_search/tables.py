@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from tkr_search.indexing.post import Post
+from tkr_search.indexing.text.cleanup import decode_entities
 from tkr_search.wording import without_controls
 
 if TYPE_CHECKING:
@@ -32,18 +33,18 @@ def as_row(item: Any) -> dict[str, Any]:
     return row | {f"fields.{name}" if name in row else name: value for name, value in item.fields.items()}
 
 
-def _cell(value: object) -> object:
+def _cell(value: object, column: str = "") -> object:
     """A value for a CSV cell, guarded if a spreadsheet would run it as a formula."""
     if not isinstance(value, str):
         return value
-    text = without_controls(value)
+    text = without_controls(decode_entities(value) if column in ("text", "quote_text") else value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def write_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    writer.writerows([_cell(row.get(column), column) for column in columns] for row in rows)
 
 
 def as_frame(rows: Iterable[dict[str, Any]]) -> "pandas.DataFrame":

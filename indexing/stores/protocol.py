@@ -1,7 +1,7 @@
 """What every store does. tests/indexing/stores/test_contract.py holds them to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from types import MappingProxyType
@@ -167,7 +167,7 @@ class Writer(Protocol):
         """Whether another writer is known to be waiting."""
 
 
-class Store(Protocol):
+class Store(Hashable, Protocol):
     name: str
     history_seconds: float  # for so long after a removal, `scrub` cannot reach what was removed
 

@@ -18,6 +18,8 @@ CALLS = {
     "thread": {"id": "quill-2"},
     "concepts": {"hashtag": "OsselbyFlood", "k": 3},
     "count": {"by": "day", "hashtag": "osselbyflood", "since": "2025-03-01"},
+    "sample": {"n": 3, "hashtag": "osselbyflood"},
+    "estimate": {"labels": [{"id": "1", "label": "yes"}, {"id": "2", "label": "no"}]},
     "themes": {"n": 5},
     "brief": {"hashtag": "osselbyflood", "n": 3},
     "ask": {"question": "Who is the mayor of Osselby?"},
@@ -52,11 +54,15 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
         assert [tool.name for tool in tools] == list(CALLS)
         assert all(tool.annotations.read_only_hint for tool in tools)
         assert [tool.name for tool in tools if "where" not in tool.input_schema["properties"]] == ["thread"]
-        search, thread, concepts, count, themes, brief, ask, long, mistyped = (
-            each.structured_content for each in calls[:9]
+        search, thread, concepts, count, sample, estimate, themes, brief, ask, long, mistyped = (
+            each.structured_content for each in calls[:11]
         )
         assert [(post["id"], post["depth"]) for post in thread["posts"]] == [("quill-1", 0), ("quill-2", 1)]
         assert thread["posts"][1]["quote"] == {"id": "9", "author": "bo", "text": f"{quote.text[:600]}…"}
+        assert [post["id"] for post in sample["posts"]] == [
+            post.id for post in corpus.sample(3, hashtag="osselbyflood")
+        ]
+        assert [each["share"] for each in estimate["estimates"]] == [0.5, 0.5]
         expected = corpus.search("sandbags", 2)
         assert ([post["id"] for post in search["posts"]], search["total"]) == (
             [post.id for post in expected],
@@ -71,10 +77,10 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
     assert len(themes["themes"]) == 5 and themes["themes"][0]["examples"][0]["id"]
     assert ask["answers"][0]["answer"] == "Ilsa Brandwick" and ask["answers"][0]["posts"][0]["id"]
     assert len(long["posts"][0]["text"]) == 601 and "No post has the author" in mistyped["notes"][0]
-    assert [each.is_error for each in calls[9:]] == [True, True, True, False]
-    assert "no argument 'hastag'" in calls[11].content[0].text
-    assert "themes need 20" in calls[12].structured_content["notes"][0]
-    assert "Did you mean #osselbyflood" in calls[9].content[0].text
+    assert [each.is_error for each in calls[11:]] == [True, True, True, False]
+    assert "no argument 'hastag'" in calls[13].content[0].text
+    assert "themes need 20" in calls[14].structured_content["notes"][0]
+    assert "Did you mean #osselbyflood" in calls[11].content[0].text
 
 
 def test_the_configuration_in_the_docs_works_with_no_other_environment(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from tkr_search.commands import (
     answers,
     brief,
     concepts,
+    estimates,
     evaluate,
     labels,
     lookups,
@@ -80,7 +81,7 @@ _PANELS: dict[str, list[Any]] = {
         servers.mcp,
     ],
     "Answer": [answers.ask, answers.answer, evaluate.evaluate, answers.download],
-    "Label": [labels.classify, labels.tag],
+    "Label": [estimates.sample, estimates.estimate, labels.classify, labels.tag],
     "Train": [train.pretrain],
 }
 for panel, commands in _PANELS.items():

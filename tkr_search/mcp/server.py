@@ -89,6 +89,8 @@ def create_server(corpus: Corpus, tools: Tools) -> MCPServer:
         tools.thread,
         tools.concepts,
         tools.count,
+        tools.sample,
+        tools.estimate,
         tools.themes,
         tools.brief,
         tools.ask,

@@ -50,7 +50,7 @@ def _shortened(value: Any) -> Any:
         return _short_post(value)
     if ("sure" in value and not value["items"]) or ("last_time" in value and "posts" in value):
         value |= {"posts": value["posts"][:_MOST_EVIDENCE], "supporting_posts": len(value["posts"])}
-    return {name: _shortened(each) for name, each in value.items()}
+    return {name: each if name == "methods" else _shortened(each) for name, each in value.items()}
 
 
 def short_reply(result: object) -> dict[str, Any]:
@@ -138,6 +138,34 @@ class Tools:
         posts" and "who posted most"; never count search results. `missing` posts have no such value. A
         `share` is of all the posts selected."""
         return vars(self._corpus.count(by, limit, sum=sum, **selected))
+
+    def sample(
+        self,
+        selected: Conditions,
+        n: Annotated[int, _up_to(100, "How many posts.")] = 50,
+        seed: Annotated[int, Field(ge=0, le=2**53, description="The same seed draws the same posts.")] = 0,
+        offset: Annotated[int, Field(ge=0, le=10_000, description="How many to skip, to go on.")] = 0,
+    ) -> Result:
+        """A random sample of posts. For "what share of posts are about X", never count a keyword: label
+        every post of a sample, and give the labels to `estimate`."""
+        drawn = self._corpus.sample(offset + n, seed, **selected)
+        return {"total": drawn.total, "seed": seed, "posts": drawn[offset:]}
+
+    def estimate(
+        self,
+        selected: Conditions,
+        labels: Annotated[
+            list[dict[str, str | int | bool | None]],
+            Field(description="For each sampled post, its `id` and `label`; and its `text` if ids repeat."),
+        ],
+        predicted: Annotated[
+            str | None, Field(description="A stored field of a classifier's labels, to narrow the intervals.")
+        ] = None,
+        seed: Annotated[int | None, Field(ge=0, le=2**53, description="The sample's seed.")] = None,
+    ) -> Result:
+        """Each label's share of the posts, with a 95% interval from `low` to `high`. Select the posts as for
+        `sample`. Report the interval, and say who gave the labels."""
+        return vars(self._corpus.estimate(labels, predicted=predicted, seed=seed, **selected))
 
     def themes(
         self,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from io import StringIO
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import Annotated, Any, Literal, TextIO
@@ -18,7 +19,7 @@ from tkr_search.corpus import Corpus
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
 from tkr_search.query import MOST_QUERY_WORDS
-from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Themes, Timeline
+from tkr_search.results import Estimates, FoundPosts, Interval, Sized, Summary, Tally, Themes, Timeline
 from tkr_search.selection import HELP, Conditions, Filters, collected_notes, narrows, select
 from tkr_search.tables import conversation_cells, write_csv
 from tkr_search.themes import MOST_THEMES
@@ -57,6 +58,7 @@ def api_routers(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork) -> 
         _lookup_routes(corpus),
         _post_routes(corpus, model_work),
         _overview_routes(corpus, model_work),
+        _estimate_routes(corpus),
         _question_routes(corpus, queue),
         _health_route(corpus, queue),
     ]
@@ -343,6 +345,38 @@ async def _require_json(request: Request) -> None:
     """Refuses a body that is not JSON: a browser lets any site post a form here, but not JSON."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "Send the body with `Content-Type: application/json`.")
+
+
+def _estimate_routes(corpus: Corpus) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/sample", response_model=shapes.Sample)
+    def sample(
+        selected: _Selected,
+        n: Annotated[int, Query(ge=1, le=10_000, description="How many posts.")] = 300,
+        seed: Annotated[int, Query(ge=0, le=2**53, description="The same seed draws the same posts.")] = 0,
+        format: Annotated[Literal["json", "csv"], Query(description="csv is a sheet to label.")] = "json",
+    ) -> Response:
+        """A random sample of a selection, as `tkr sample` draws it."""
+        with collected_notes() as notes:
+            drawn = corpus.sample(n, seed, **_checked(corpus, selected))
+        if format == "json":
+            return _reply({"posts": drawn, "total": drawn.total, "seed": seed}, corpus, selected, notes)
+        write_csv(drawn.rows(), drawn.columns, sheet := StringIO())
+        return Response(
+            "".join(_chunks(sheet)), media_type="text/csv", headers=download_headers("sample.csv")
+        )
+
+    @routes.post("/estimate", response_model=Estimates, dependencies=[Depends(_require_json)])
+    def estimate(body: shapes.EstimateRequest) -> Reply:
+        """Each label's share of the sampled selection, as `tkr estimate --json` prints it."""
+        selected: Any = body.model_dump(include=set(Conditions.__annotations__))
+        _checked(corpus, selected)
+        with collected_notes() as notes:
+            found = corpus.estimate(**dict(body))
+        return _reply(vars(found), corpus, selected, notes)
+
+    return routes
 
 
 def _question(fields: Mapping[str, Any]) -> Question:

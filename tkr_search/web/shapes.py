@@ -19,6 +19,7 @@ _LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a twee
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
 # Without one, /docs fills every field with "string", which is refused.
 _EXAMPLES = {"examples": [{"question": "Who is the mayor?"}]}
+_LABELLED = {"id": "1", "label": "complaint"}
 
 
 def _ignored_beside_a_tweet(name: str) -> Any:
@@ -43,10 +44,7 @@ class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
 
-class AskRequest(BaseModel, extra="forbid", json_schema_extra=_EXAMPLES):
-    question: str
-    tweet: str | None = Field(default=None, description=_TWEET_HELP)
-    post_id: str | int | None = Field(default=None, description="The id of a stored post to ask about.")
+class _Selecting(BaseModel):
     hashtag: str | None = Field(default=None, description=HELP["hashtag"])
     query: str | None = Field(default=None, description=HELP["query"])
     since: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["since"])
@@ -55,8 +53,23 @@ class AskRequest(BaseModel, extra="forbid", json_schema_extra=_EXAMPLES):
     language: str | list[str] | None = Field(default=None, description=HELP["language"])
     where: str | list[str] | None = Field(default=None, description=HELP["where"])
     timezone: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["timezone"])
+
+
+class AskRequest(_Selecting, extra="forbid", json_schema_extra=_EXAMPLES):
+    question: str
+    tweet: str | None = Field(default=None, description=_TWEET_HELP)
+    post_id: str | int | None = Field(default=None, description="The id of a stored post to ask about.")
     limit: int = Field(default=3, ge=1, le=200, description="How many answers at most.")
     min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
+
+
+class EstimateRequest(_Selecting, extra="forbid", json_schema_extra={"examples": [{"labels": [_LABELLED]}]}):
+    labels: list[dict[str, Any]] = Field(description="The sample's rows, each with an `id` and a label.")
+    label_column: str = Field(default="label", description="The key of a row's label.")
+    predicted: str | None = Field(default=None, description="A stored field of a classifier's labels.")
+    seed: int | None = Field(
+        default=None, ge=0, le=2**53, description="The sample's seed, if the rows do not tell it."
+    )
 
 
 @dataclass
@@ -96,6 +109,12 @@ class Post:
 class Posts:
     posts: list[Post]
     total: int
+
+
+@dataclass
+class Sample(Posts):
+    seed: int
+    note: str | None = None
 
 
 @dataclass(kw_only=True)

@@ -106,11 +106,12 @@ def test_replies_have_the_fields_that_openapi_describes(api):
         for item in value if "items" in schema else ():
             check(item, schema["items"])
 
-    assert len(described["paths"]) == 18 and described["paths"].pop("/api/export")
+    assert len(described["paths"]) == 20 and described["paths"].pop("/api/export")
     for path, methods in described["paths"].items():
         [(method, operation)] = methods.items()
         parameters = {"query": "the", "concept": "river tarrow", "by": "author", "id": "2"}
         body = {"question": "Which river rose?", "min_score": 0} if method == "post" else None
+        body = {"labels": [{"id": "2", "label": "yes"}]} if path == "/api/estimate" else body
         response = api.request(
             method, path.format(hashtag="osselbyflood", theme=1), params=parameters, json=body
         )
