@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from operator import index as whole_number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -288,6 +289,13 @@ class Corpus:
         found = with_concept(self.store, self.select(**among), as_text(concept) or "", other)
         return Subset(f'the concept "{concept}"', concepts=found.concepts)
 
+    def subset(self, name: str, posts: Iterable[Post]) -> Subset:
+        """A condition for `where`: these posts, such as those of a theme, and their copies."""
+        found = (
+            self.store.look_up((), [post.key for post in some], ()) for some in batched(posts, MOST_RESULTS)
+        )
+        return Subset(name, tuple({analysis.fingerprint: None for some in found for _, analysis in some}))
+
     def post(self, id: str | int | Post, text: str | None = None) -> FoundPost:
         """The stored post with that id or key; of several, the one with that `text`.
 
@@ -300,9 +308,12 @@ class Corpus:
         with self.store.snapshot():
             return thread_of(self.store, self.post(id))
 
-    def posts(self, **conditions: Unpack[Conditions]) -> Iterator[Post]:
-        """Every post of the selection, without a limit."""
-        return self.store.scan(self._selected(conditions))
+    def posts(self, *, copies: bool = True, **conditions: Unpack[Conditions]) -> Iterator[Post]:
+        """Every post of the selection, without a limit. Without `copies`, the earliest post of each text."""
+        if copies:
+            return self.store.scan(self._selected(conditions))
+        texts = groupby(self.store.by_text(self._selected(conditions)), lambda each: each[1].fingerprint)
+        return (next(own)[0] for _, own in texts)
 
     def to_frame(self, **conditions: Unpack[Conditions]) -> "pandas.DataFrame":
         """Every post of the selection, with a column for each field."""

@@ -19,6 +19,7 @@ from tkr_search.web.guards import Access, AccessGuard, RequestLimits
 from tkr_search.web.queues import ModelWork, QuestionQueue
 from tkr_search.web.replies import add_error_handlers
 from tkr_search.web.routes import api_routers
+from tkr_search.web.selections import Selections
 
 _STATIC = Path(__file__).with_name("static")
 _LOOKUP_THREADS = 8  # each keeps a SQLite connection and its cache
@@ -56,7 +57,8 @@ def create_app(corpus: Corpus, queue: QuestionQueue, model_work: ModelWork, acce
     # This only describes the token. AccessGuard checks it, before any body is read.
     bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     failed = {"model": shapes.Failure, "description": "A failure"}
-    for routes in api_routers(corpus, queue, model_work):
+    app.state.selections = Selections(corpus, model_work)
+    for routes in api_routers(corpus, queue, model_work, app.state.selections):
         app.include_router(routes, prefix="/api", dependencies=bearer, responses={"default": failed})
     _add_pages(app)
     add_error_handlers(app)

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tkr_search.web.replies import Reply, failure, overloaded
 
 MOST_BODY_BYTES = 256 * 1024
+MOST_SHEET_BYTES = 4 * 1024 * 1024
 MOST_URL_BYTES = 8 * 1024
 MOST_OPEN_REQUESTS = 256
 BODY_SECONDS = 15.0
@@ -111,14 +112,15 @@ class _BodyTooLarge(Exception):
 
 async def _read_body(scope: Scope, receive: Receive) -> bytes:
     """Reads a body within the size and time limits. A chunked one has no length, so bytes are counted."""
-    if int(Headers(scope=scope).get("content-length", 0)) > MOST_BODY_BYTES:
-        raise _BodyTooLarge
+    most = MOST_SHEET_BYTES if scope["path"] == "/api/estimate/sheet" else MOST_BODY_BYTES
+    if int(Headers(scope=scope).get("content-length", 0)) > most:
+        raise _BodyTooLarge(most)
     body = bytearray()
     async with asyncio.timeout(BODY_SECONDS):
         async for chunk in Request(scope, receive).stream():
             body += chunk
-            if len(body) > MOST_BODY_BYTES:
-                raise _BodyTooLarge
+            if len(body) > most:
+                raise _BodyTooLarge(most)
     return bytes(body)
 
 
@@ -156,8 +158,8 @@ class RequestLimits:
         respond = self._app
         try:
             receive = _receive_with_body(await _read_body(scope, receive), receive)
-        except _BodyTooLarge:
-            respond = failure(413, f"The body is over {MOST_BODY_BYTES:,} bytes.")
+        except _BodyTooLarge as error:
+            respond = failure(413, f"The body is over {error.args[0]:,} bytes.")
         except TimeoutError:
             respond = failure(408, f"The body took over {BODY_SECONDS:g} seconds.", {"Connection": "close"})
         except ClientDisconnect:

@@ -1,22 +1,26 @@
-"""The JSON replies of the API, and the status and message that each error becomes."""
+"""The replies of the API, and the status and message that each error becomes."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from tempfile import TemporaryFile
+from typing import Any, TextIO
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, StreamingResponse
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
 from tkr_search.results import AmbiguousPost, UnknownHashtag, UnknownPost, to_json
 from tkr_search.selection import BadSelection, UnknownField
+from tkr_search.tables import write_csv
 from tkr_search.web.queues import Overloaded
 
 _RETRY_AFTER_SECONDS = 2
 _PROBLEMS_NAMED = 5
 _MOST_CHOICES = 200
+_CHUNK_SIZE = 1 << 16
 
 
 class Reply(JSONResponse):
@@ -31,6 +35,22 @@ def with_key(post: Post) -> dict[str, Any]:
 
 def download_headers(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def _chunks(file: TextIO) -> Iterator[str]:
+    with file:
+        file.seek(0)
+        yield "\ufeff"  # without it, Excel does not read UTF-8
+        yield from iter(partial(file.read, _CHUNK_SIZE), "")
+
+
+def csv_download(
+    rows: Iterable[Mapping[str, object]], columns: Sequence[str], name: str
+) -> StreamingResponse:
+    """The rows as a file. It is written whole first, so that a failure is an error, not a file cut short."""
+    file = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+    write_csv(rows, columns, file)
+    return StreamingResponse(_chunks(file), media_type="text/csv", headers=download_headers(name))
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Reply:

@@ -11,10 +11,14 @@ from pydantic import BaseModel, Field, WithJsonSchema
 from tkr_search import results, themes
 from tkr_search.answering.results import Cause, SourcedAnswer
 from tkr_search.results import HashtagCount
-from tkr_search.selection import HELP, Described
+from tkr_search.selection import HELP, MOST_CONDITIONS, Described
 from tkr_search.web.queues import ModelState
 
 LONGEST_TIME = 64
+NO_THEME = "none"
+_Period = Annotated[str, Field(max_length=LONGEST_TIME, pattern=r"^[\dT-]+(/[\dT-]+)?$")]
+_Scope = Annotated[str, Field(max_length=8000)]
+_SCOPE_HELP = "The selection in which the {} was found, as a query string or `all`; by default, this one."
 _LooseText = Annotated[Any, WithJsonSchema({"type": "string"})]  # beside a tweet, it may be anything
 _TWEET_HELP = "The post to ask about. Without it, the question is put to the whole store."
 # Without one, /docs fills every field with "string", which is refused.
@@ -44,7 +48,9 @@ class AnswerRequest(BaseModel, extra="allow", json_schema_extra=_EXAMPLES):
     min_score: float = Field(default=0.0, ge=0, le=1, description="Give no answer below this score.")
 
 
-class _Selecting(BaseModel):
+class Selecting(BaseModel):
+    """The conditions of every command, and what the explorer's charts choose."""
+
     hashtag: str | None = Field(default=None, description=HELP["hashtag"])
     query: str | None = Field(default=None, description=HELP["query"])
     since: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["since"])
@@ -53,9 +59,28 @@ class _Selecting(BaseModel):
     language: str | list[str] | None = Field(default=None, description=HELP["language"])
     where: str | list[str] | None = Field(default=None, description=HELP["where"])
     timezone: str | None = Field(default=None, max_length=LONGEST_TIME, description=HELP["timezone"])
+    at: list[_Period] | None = Field(
+        default=None,
+        max_length=MOST_CONDITIONS,
+        description="Only posts in this month, day or hour, such as 2025-03-04T09, or a run, FIRST/LAST.",
+    )
+    theme: str | None = Field(
+        default=None,
+        max_length=1000,
+        description=f"Only posts in the theme with this `id`, or in `{NO_THEME}`.",
+    )
+    theme_of: _Scope | None = Field(default=None, description=_SCOPE_HELP.format("theme"))
+    concept: str | None = Field(
+        default=None, min_length=1, max_length=300, description="Only the posts that count for this concept."
+    )
+    concept_of: list[_Scope] | None = Field(
+        default=None,
+        max_length=2,
+        description=_SCOPE_HELP.format("concept") + " A second is the other side of a comparison.",
+    )
 
 
-class AskRequest(_Selecting, extra="forbid", json_schema_extra=_EXAMPLES):
+class AskRequest(Selecting, extra="forbid", json_schema_extra=_EXAMPLES):
     question: str
     tweet: str | None = Field(default=None, description=_TWEET_HELP)
     post_id: str | int | None = Field(default=None, description="The id of a stored post to ask about.")
@@ -63,7 +88,7 @@ class AskRequest(_Selecting, extra="forbid", json_schema_extra=_EXAMPLES):
     min_score: float | None = Field(default=None, ge=0, le=1, description="Leave out less sure answers.")
 
 
-class EstimateRequest(_Selecting, extra="forbid", json_schema_extra={"examples": [{"labels": [_LABELLED]}]}):
+class EstimateRequest(Selecting, extra="forbid", json_schema_extra={"examples": [{"labels": [_LABELLED]}]}):
     labels: list[dict[str, Any]] = Field(description="The sample's rows, each with an `id` and a label.")
     label_column: str = Field(default="label", description="The key of a row's label.")
     predicted: str | None = Field(default=None, description="A stored field of a classifier's labels.")
@@ -173,7 +198,7 @@ class Theme(themes.Theme):
 
 @dataclass(frozen=True)
 class Themes(Described):
-    """`unassigned` posts have too few words for a theme."""
+    """`unassigned` posts fit no theme."""
 
     posts: int
     texts: int
@@ -189,6 +214,13 @@ class Brief(results.Brief):
     posts: list[FoundPost]  # type: ignore[assignment]
 
 
+@dataclass(frozen=True)
+class Estimates(results.Estimates):
+    """`note` names the rows that were left out, and doubts about the sample."""
+
+    note: str | None = None
+
+
 @dataclass
 class Answers:
     """Best first; none if the posts hold no answer. Without a sure answer, `cause` says why."""
@@ -196,12 +228,14 @@ class Answers:
     question: str
     answers: list[SourcedAnswer]
     cause: Cause | None = None
+    note: str | None = None
+    near: list[str] | None = None
 
 
 @dataclass
 class Health:
     """`waiting` counts questions in the queue. `settled` is false during a write to the store, and
-    `revision` differs after one."""
+    `revision` differs after one. `timezone` is that of a request that names none."""
 
     status: Literal["ok", "failed"]
     model: ModelState
@@ -211,6 +245,7 @@ class Health:
     hashtags: int
     settled: bool
     revision: str
+    timezone: str
 
 
 @dataclass

@@ -1,5 +1,8 @@
 """Real servers on loopback, and a headless browser."""
 
+import csv
+import io
+import json
 import os
 import shutil
 import threading
@@ -16,10 +19,42 @@ from tkr_search.web.queues import MOST_WORK_WAITING, QuestionQueue
 from tkr_search.web.server import Server, listen, listening_url
 
 PATIENCE_SECONDS = 30
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is much the fastest
 
 
 def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
+    return page.locator(f"section[aria-label={json.dumps(name, ensure_ascii=False)}]")
+
+
+def settled(page):
+    """Waits until the view that the URL names has loaded. The first pause lets the page hear of a new URL."""
+    page.evaluate(
+        """async (patience) => {
+            for (const start = Date.now(); Date.now() - start < patience; ) {
+                await new Promise((resolve) => setTimeout(resolve, 20));
+                if (document.querySelector("h1") && !document.querySelector("[aria-busy]")) return;
+            }
+            throw new Error("the page never settled");
+        }""",
+        4000 * PATIENCE_SECONDS,  # a first request may convert a model
+    )
+    return page
+
+
+def press(scope, text):
+    """Clicks the first link or button with that text, and waits for what it brings."""
+    scope.locator("a, button", has_text=text).first.click()
+    return settled(getattr(scope, "page", scope))
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.locator("button", has_text=label).click()
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def rows_of(sheet):
+    return list(csv.DictReader(io.StringIO(sheet)))
 
 
 @contextmanager
@@ -54,6 +89,13 @@ def answerer(examples, tiny_encoder):
 def api(examples, answerer):
     """A client of a server on the example posts."""
     with running(examples, lambda: answerer, Access()) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def guarded(examples, answerer):
+    """The same, of a server whose token is "open-sesame"."""
+    with running(examples, lambda: answerer, Access("open-sesame")) as client:
         yield client
 
 
@@ -96,31 +138,44 @@ def wait_until():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+def tab():
+    """One tab for a module's tests, since a new one costs more than most of them."""
+    if not (chromium := next(filter(None, map(shutil.which, BROWSERS)), None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
     expect.set_options(timeout=1000 * PATIENCE_SECONDS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield browser.new_page(reduced_motion="reduce", ignore_https_errors=True)
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Opens a server's page. The test fails on a script error, an alert, a breach of the content
     policy, or a request to any other place."""
-    page = browser.new_page(reduced_motion="reduce", ignore_https_errors=True)
     faults, servers, requests = [], [], []
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message))
-    page.on("request", lambda request: requests.append(request.url))
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "console": lambda message: "Content Security Policy" in message.text and faults.append(message),
+        "request": lambda request: requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1000, "height": 700})
 
     def open_page(client, path="/"):
         servers.append(str(client.base_url.join("/")))
-        page.goto(servers[-1] + path.removeprefix("/"))
-        return page
+        tab.goto(servers[-1] + path.removeprefix("/"))
+        return tab
 
     yield open_page
-    page.close()
+    tab.unroute_all()
+    if servers:
+        tab.evaluate("sessionStorage.clear()")
+    tab.goto("about:blank")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not faults
     assert [url for url in requests if not url.startswith((*servers, "data:", "blob:"))] == []

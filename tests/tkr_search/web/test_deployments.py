@@ -1,4 +1,4 @@
-"""The real command, behind a TLS proxy and before its models are there. Both stand-ins are on loopback."""
+"""The server behind a TLS proxy, and before its models are there. Both stand-ins are on loopback."""
 
 import os
 import re
@@ -47,17 +47,16 @@ def serve_command(spawn_tkr, store, *options, **environment):
     return process, httpx.Client(base_url=url, timeout=120, trust_env=False)
 
 
-def test_the_token_behind_a_tls_proxy(visit, spawn_tkr, example_store, tiny_encoder, tmp_path):
+def test_the_token_behind_a_tls_proxy(visit, guarded, tmp_path):
     making = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem"
     subprocess.run(making.split(), cwd=tmp_path, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
-    _, behind = serve_command(spawn_tkr, example_store, "--reader", tiny_encoder, TKR_TOKEN="open-sesame")
 
     def forward(request):
         body = request.rfile.read(int(request.headers.get("content-length", 0)))
         headers = {name: value for name, value in request.headers.items() if name.lower() != "host"}
-        reply = behind.request(
+        reply = guarded.request(
             request.command, request.path, content=body, headers=headers | {"Host": "localhost"}
         )
         return (

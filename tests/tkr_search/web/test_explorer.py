@@ -3,14 +3,13 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.tkr_search.web.conftest import region
+from tests.tkr_search.web.conftest import press, region, settled
 from tkr_search import Corpus
 from tkr_search.models.on_torch import TorchModel
 from tkr_search.models.runtime import Runtime
 from tkr_search.reader.extractive import ExtractiveReader
 from tkr_search.reader.network import ReaderNetwork
 from tkr_search.reader.settings import ReaderSettings
-from tkr_search.web.guards import Access
 
 MARKUP = "<script>alert(1)</script> the parade is <b>late</b> again <img src=x onerror=alert(2)> #Parade"
 
@@ -24,7 +23,7 @@ def tab_to(page, target):
 
 
 def test_from_a_hashtag_to_the_posts_behind_a_concept(visit, api):
-    page = visit(api)
+    page = visit(api, "/#/ask")
     page.locator("#find").fill("#Ossel")
     page.get_by_role("option", name="#osselbyflood").click()
     expect(page.locator(".words")).to_contain_text("osselby flood")
@@ -58,7 +57,7 @@ def test_zooming_narrows_the_whole_view(visit, api):
 
 
 def test_exploring_by_keyboard_alone(visit, api):
-    page = visit(api)
+    page = visit(api, "/#/ask")
     page.keyboard.press("/")
     page.keyboard.type("saltgl")
     expect(page.get_by_role("option")).to_contain_text(["Search posts", "#saltglassfinale"])
@@ -87,7 +86,7 @@ def test_asking_about_a_post_marks_the_answer_after_emoji(visit, api, answerer, 
     [answer] = api.post("/api/ask", json=asked).json()["answers"]
     [post] = answer["posts"]
     assert "🌊" in post["text"][: post["end"]]
-    page = visit(api, "/#/ask")
+    page = settled(visit(api, "/#/ask"))
     page.get_by_role("radio", name="All posts").press("ArrowRight")
     page.keyboard.press("Tab")
     page.keyboard.insert_text(asked["tweet"])
@@ -148,11 +147,14 @@ def test_loading_and_error_states(visit, serve, held_model):
     expect(page.get_by_role("slider")).to_be_visible()
 
 
-def test_the_explorer_asks_for_the_token(visit, serve):
-    page = visit(serve(access=Access("open-sesame")))
+def test_the_explorer_asks_for_the_token(visit, guarded):
+    page = visit(guarded)
+    press(page.locator("dialog"), "Cancel")
+    expect(page.locator("dialog")).to_have_count(0)
+    page.locator(".state[role=alert]", has_text="needs its token").locator("button").click()
     page.get_by_label("Token", exact=True).fill("wrong")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("That token was not accepted.")
+    expect(page.locator("dialog [role=alert]")).to_have_text("That token was not accepted.")
     page.get_by_label("Token", exact=True).fill("open-sesame")
     page.keyboard.press("Enter")
     expect(region(page, "Largest hashtags")).to_contain_text("#osselbyflood")

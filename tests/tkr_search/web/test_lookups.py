@@ -83,6 +83,12 @@ def test_unknown_hashtag_in_a_query_gets_a_note(api, path):
         ("/api/count?by=colour", 422, "No post has a field"),
         ("/api/compare?other_query=zebra", 422, "second side"),
         ("/api/themes/99/posts", 422, "themes"),
+        ("/api/size?theme=0123", 410, "theme is gone"),
+        ("/api/size?at=March", 422, "`at.0`"),
+        ("/api/size?at=2025-13", 422, "Bad period"),
+        ("/api/size?at=2025-03-04&since=2025-03-05", 422, "no time in common"),
+        ("/api/size?concept=river&concept_of=at%3DMarch", 422, "cannot be read"),
+        ("/api/size?query=river&query=flood", 422, "`query` once"),
         ("/api/answer", 405, "/docs"),
         ("/nowhere", 404, "/docs"),
         ("/static/%2e%2e/app.py", 404, "/docs"),
@@ -106,14 +112,15 @@ def test_replies_have_the_fields_that_openapi_describes(api):
         for item in value if "items" in schema else ():
             check(item, schema["items"])
 
-    assert len(described["paths"]) == 20 and described["paths"].pop("/api/export")
+    assert len(described["paths"]) == 21
+    del described["paths"]["/api/export"], described["paths"]["/api/estimate/sheet"]
     for path, methods in described["paths"].items():
         [(method, operation)] = methods.items()
-        parameters = {"query": "the", "concept": "river tarrow", "by": "author", "id": "2"}
+        parameters = {"query": "the", "by": "author", "id": "2", "other_hashtag": "saltglass"}
         body = {"question": "Which river rose?", "min_score": 0} if method == "post" else None
         body = {"labels": [{"id": "2", "label": "yes"}]} if path == "/api/estimate" else body
         response = api.request(
-            method, path.format(hashtag="osselbyflood", theme=1), params=parameters, json=body
+            method, path.format(hashtag="osselbyflood", number=1), params=parameters, json=body
         )
         check(
             response.raise_for_status().json(),

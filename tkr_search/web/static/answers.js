@@ -1,13 +1,15 @@
-// An answer, its source posts with the span marked, and what the reader knew of their topic.
+// Answers with what bears them out: source posts with the span marked, counts, or the posts of each view.
 
 import { bars } from "./bars.js";
-import { el } from "./dom.js";
+import { copyable, el, fill } from "./dom.js";
 import { counted, percent, time } from "./format.js";
 import { hashtagChips } from "./panel.js";
 import { postList } from "./posts.js";
-import { selectionLink } from "./selection.js";
+import { freshLink } from "./selection.js";
+import { countTable } from "./tables.js";
 
-const POSTS_SHOWN = 3;
+const [POSTS_SHOWN, COUNTS_SHOWN, MOST_COUNTS] = [3, 10, 200];
+const OF_MANY_POSTS = ["counts", "views"];
 const SOURCES = { hashtag: "in the post", extractor: "inferred" };
 const ORIGINS = { post: "from the post", thread: "from its thread", topic: "from other posts on its topic" };
 
@@ -28,7 +30,7 @@ function knowledge({ topics, concepts, attention }) {
     label: concept,
     size: attention[at] ?? 0,
     note: percent(attention[at] ?? 0),
-    href: tag ? selectionLink({ hashtag: tag }, { concept }) : selectionLink({ query: concept }),
+    href: freshLink(tag ? { hashtag: tag, concept } : { query: concept }),
   }));
   const weighed = attention.length > 0;
   return [
@@ -45,7 +47,7 @@ function claims(title, list) {
     el("h3", {}, title),
     list.map(({ value, time: first, posts }) =>
       el("details.claim", {},
-        el("summary", {}, el("strong", {}, value), ` ${first ? `from ${time(first)} UTC, ` : ""}in ${counted(posts.length, "post")}`),
+        el("summary", {}, el("strong", {}, value), ` ${first ? `from ${time(first)}, ` : ""}in ${counted(posts.length, "post")}`),
         postList(posts))),
   ];
 }
@@ -61,7 +63,33 @@ function sources({ posts, items }) {
   ];
 }
 
+function countsShown(counts) {
+  const [first, further] = [counts.slice(0, COUNTS_SHOWN), counts.slice(0, MOST_COUNTS)];
+  const node = el("div");
+  const label = further.length < counts.length ? `Show ${further.length} of ${counts.length}` : `Show all ${counts.length}`;
+  const more = el("button.plain", { type: "button", onclick: () => fill(node, countTable(further)).querySelector("[tabindex]").focus() }, label);
+  return fill(node, countTable(first), further.length > first.length && more);
+}
+
+/** Each side of a comparison has its own views. */
+function viewsShown(views) {
+  const view = ({ name, posts, examples }) =>
+    el("details.view", { open: true }, el("summary", {}, el("strong", {}, name), el("span.muted", {}, counted(posts, "post"))), postList(examples));
+  const sides = [...new Set(views.map(({ side }) => side))];
+  return el(sides.length > 1 ? "div.columns.even" : "div", {}, sides.map((side) =>
+    el("section", { "aria-label": side }, side && el("h3.side", {}, side), views.filter((each) => each.side === side).map(view))));
+}
+
+function manyPostsCard({ answer, source, counts = [], views = [], command }) {
+  return el("section.card.stack.many", { "aria-label": "Answer" },
+    el("div", {}, el("p.hint", {}, source === "views" ? "Views in the posts" : counts.length ? "A count" : "No count"), el("h2", { dir: "auto" }, answer)),
+    counts.length > 0 && countsShown(counts),
+    views.length > 0 && viewsShown(views),
+    command && el("div", {}, el("p.hint", {}, counts.length || views.length ? "To repeat it" : "The nearest command"), copyable("code", command)));
+}
+
 function answerCard(found, rank) {
+  if (OF_MANY_POSTS.includes(found.source)) return manyPostsCard(found);
   const { answer, score, posts, sure, source, items, history, conflicts } = found;
   const agreed = sure && !items.length && posts.length > 1 ? `${posts.length} posts agree` : null;
   const summary = el("summary", {},
@@ -74,10 +102,10 @@ function answerCard(found, rank) {
 }
 
 export function answerCards(answers, unread, cause) {
-  const [{ sure }] = answers;
+  const isDoubtful = !answers[0].sure && !OF_MANY_POSTS.includes(answers[0].source);
   const doubt = cause === "posts_disagree" ? "The posts disagree" : "The posts probably do not say";
   return [
-    unread ? el("p.doubt", { role: "status" }, unread) : !sure && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
+    unread ? el("p.doubt", { role: "status" }, unread) : isDoubtful && el("p.doubt", { role: "status" }, el("strong", {}, doubt), ". The best guess:"),
     el("div.stack", {}, answers.map(answerCard)),
   ];
 }

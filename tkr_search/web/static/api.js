@@ -9,7 +9,7 @@ export class ApiError extends Error {
 
 const isBlank = (value) => (value ?? "") === "" || value.length === 0;
 
-function withoutBlanks(values) {
+export function withoutBlanks(values) {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => !isBlank(value)));
 }
 
@@ -19,48 +19,52 @@ export function queryString(parameters) {
   return String(new URLSearchParams(pairs.filter(([, value]) => !isBlank(value))));
 }
 
-/** Sends GET parameters in the URL and POST parameters as JSON. Asks for the token until it is right. */
-async function send(method, path, parameters, signal) {
+/** Sends the parameters in the URL, and a `body` of that `type` by POST. Asks for the token until it is right. */
+async function send(route, parameters, signal, { body, type } = {}) {
   const token = savedToken();
-  const headers = withoutBlanks({
-    Authorization: token && `Bearer ${token}`,
-    "Content-Type": method === "POST" ? "application/json" : null,
-  });
-  const [url, body] =
-    method === "POST" ? [path, JSON.stringify(withoutBlanks(parameters))] : [`${path}?${queryString(parameters)}`];
-  const response = await fetch(url, { method, headers, body, signal }).catch(() => {
+  const headers = withoutBlanks({ Authorization: token && `Bearer ${token}`, "Content-Type": type });
+  const query = queryString(parameters);
+  const response = await fetch(`api/${route}${query && "?"}${query}`, { method: type ? "POST" : "GET", headers, body, signal }).catch(() => {
     throw new ApiError("The server does not answer. Is it still running?");
   });
   const hasNewToken = response.status === 401 && (savedToken() !== token || (await askForToken()));
-  return hasNewToken ? send(method, path, parameters, signal) : response;
+  return hasNewToken ? send(route, parameters, signal, { body, type }) : response;
 }
 
-/** Without the advice that is meant for a shell or a program. */
+/** The cause, without the advice that is meant for a shell or a program. */
 export function forPeople(message) {
-  const clauses = message.split(/(?<=[.;?]) /).filter((clause) => !/`|(?:^| )--\w|\bshell\b/.test(clause));
-  return clauses.join(" ").replace(/;$/, ".") || "That cannot be looked up; check what you typed.";
+  const clauses = message.split(/(?<=[.;?]) /).filter((clause, at) => !at || !/`tkr |(?:^| )--\w|\bshell\b/.test(clause));
+  return clauses.join(" ").replace(/;$/, ".").replaceAll("`", "");
 }
 
-async function successful(response) {
+async function successful(response, reworded = forPeople) {
   if (response.ok) return response;
   if (response.status === 401) throw new ApiError("This server needs its token.", 401);
   const { error = `The server replied ${response.status}.`, near, choices } = await response.json().catch(() => ({}));
-  throw new ApiError(forPeople(error), response.status, near, choices);
+  throw new ApiError(reworded(error), response.status, near, choices);
 }
 
-async function call(method, route, parameters = {}, signal = undefined) {
-  return (await successful(await send(method, `api/${route}`, parameters, signal))).json();
+export const get = async (route, parameters = {}, signal) => (await successful(await send(route, parameters, signal))).json();
+
+export async function post(route, values, signal) {
+  const json = { body: JSON.stringify(withoutBlanks(values)), type: "application/json" };
+  return (await successful(await send(route, {}, signal, json))).json();
 }
 
-export const get = (...request) => call("GET", ...request);
-export const post = (...request) => call("POST", ...request);
+/** What is wrong with a file is told in full, since the advice is on how to mend it. */
+export async function upload(route, parameters, file, signal) {
+  const body = await file.arrayBuffer().catch(() => {
+    throw new ApiError("The file has changed since it was chosen; choose it again.", 422);
+  });
+  return (await successful(await send(route, parameters, signal, { body, type: "application/octet-stream" }), String)).json();
+}
 
 /** It tells the store's state even when the reader has failed. */
-export const health = async (signal) => (await send("GET", "api/health", {}, signal)).json().catch(() => ({}));
+export const health = async (signal) => (await send("health", {}, signal)).json().catch(() => ({}));
 
 /** A plain link would not carry the token. */
 export async function download(route, parameters, name) {
-  const response = await successful(await send("GET", `api/${route}`, parameters));
+  const response = await successful(await send(route, parameters));
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

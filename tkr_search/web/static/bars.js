@@ -1,5 +1,4 @@
 import { el } from "./dom.js";
-import { changed, currentRoute } from "./routes.js";
 
 /** Each row has a `label`, a `size` and a `note`, perhaps a `title`, and an `href` or a `key` for `markChosen`. */
 export function bars(rows) {
@@ -12,11 +11,10 @@ export function bars(rows) {
   }));
 }
 
-/** Makes each row a switch that sets the parameter to its key. */
-export function markChosen(node, parameter) {
-  for (const row of node.querySelectorAll("a.row")) {
-    const isChosen = row.dataset.key === currentRoute().parameters[parameter];
-    row.setAttribute("aria-current", isChosen);
-    row.href = changed({ [parameter]: isChosen ? null : row.dataset.key, copies: null });
+/** Makes each row a switch: `link` takes its key, or null for the row that is `chosen`. */
+export function markChosen(node, chosen, link) {
+  for (const row of node.querySelectorAll("a[data-key]")) {
+    row.setAttribute("aria-current", row.dataset.key === chosen);
+    row.href = link(row.dataset.key === chosen ? null : row.dataset.key);
   }
 }

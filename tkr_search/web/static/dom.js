@@ -35,11 +35,12 @@ export function field(label, control) {
   return el("label.field", {}, el("span", {}, label), control);
 }
 
-/** `submit` gets the values of the named controls. */
+/** `submit` gets the last value of each named control, and all of them as FormData. */
 export function form(selector, submit, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
-    submit(Object.fromEntries(new FormData(event.target)));
+    const data = new FormData(event.target);
+    submit(Object.fromEntries(data), data);
   };
   return el(selector, { onsubmit }, children);
 }
@@ -48,4 +49,14 @@ export function form(selector, submit, ...children) {
 export function bringIntoView(node) {
   const { top } = node.getBoundingClientRect();
   if (top > innerHeight - 100 || top < 0) node.scrollIntoView();
+}
+
+/** Text with a button that copies it. Without a clipboard, as over plain HTTP, the button selects it. */
+export function copyable(tag, text) {
+  const node = el(tag, {}, text);
+  async function onclick({ target }) {
+    getSelection().selectAllChildren(node);
+    await navigator.clipboard?.writeText(text).then(() => fill(target, "Copied"), () => {});
+  }
+  return el("div.copyable", {}, node, el("button.plain", { type: "button", onclick }, "Copy"));
 }

@@ -1,29 +1,48 @@
-// The search box: hashtags as you type, or a search of the posts.
+// The search box: hashtags as you type, a search of the posts, an author, or the post with an id.
 
 import { get } from "./api.js";
 import { el, fill } from "./dom.js";
 import { counted } from "./format.js";
 import { go, linkTo } from "./routes.js";
-import { selectionLink } from "./selection.js";
+import { freshLink } from "./selection.js";
 
 const SUGGESTIONS = 8;
 const PAUSE_MS = 100;
 const LONGEST_HASHTAG = 100;
+const SHORTEST_TELLING_ID = 7;
 
-/** The first is what Enter takes: the hashtag that is typed in full, a question, or else a search. */
+/** A post's id, as it is or at the end of its address. */
+async function postNamed(text, signal) {
+  const id = text.match(/^https?:\/\/.*\/([^/?#]+)\/?(?:[?#].*)?$/)?.[1] ?? text;
+  const reply = await get("thread", { id, limit: 1 }, signal).catch((error) => error);
+  return Boolean(reply.posts ?? reply.choices) && { label: id, note: "Open this post", link: linkTo("thread", { id }) };
+}
+
+/** The first is what Enter takes: a question, a post, an author, the hashtag that is typed in full, or else a search. */
 async function suggestionsFor(text, signal) {
-  const reply = text.length <= LONGEST_HASHTAG &&
-    (await get("suggest", { typed: text, limit: SUGGESTIONS }, signal).catch(() => null));
-  const typed = text.replace(/^#/, "").toLowerCase();
-  const hashtags = (reply?.hashtags ?? []).map(({ hashtag, posts }) =>
-    ({ label: `#${hashtag}`, note: counted(posts, "post"), link: selectionLink({ hashtag }) }));
-  if (!typed) return hashtags;
-  const search = { label: text, note: "Search posts", link: linkTo("search", { q: text }) };
+  const quietly = (route, parameters) => get(route, parameters, signal).catch(() => ({}));
+  const [typed, isWord] = [text.replace(/^#/, "").toLowerCase(), /^[^#\s]\S*$/.test(text)];
+  const [{ hashtags = [] }, post, byAuthor] = await Promise.all([
+    text.length <= LONGEST_HASHTAG ? quietly("suggest", { typed: text, limit: SUGGESTIONS }) : {},
+    isWord && postNamed(text, signal),
+    isWord && /^@./.test(text) && quietly("size", { author: text }),
+  ]);
+  const tags = hashtags.map(({ hashtag, posts }) => ({ label: `#${hashtag}`, note: counted(posts, "post"), link: freshLink({ hashtag }) }));
+  if (!typed) return tags;
+  const search = { label: text, note: "Search posts", link: freshLink({ query: text }) };
   const ask = { label: text, note: "Ask", link: linkTo("ask", { q: text }) };
-  if (/\s/.test(text)) return text.endsWith("?") ? [ask, search] : [search, ...hashtags, ask];
-  const lookAlikes = { label: text, note: "Find similar hashtags", link: selectionLink({ hashtag: typed }) };
-  if (hashtags[0]?.label === `#${typed}`) return [...hashtags, search];
-  return [text.startsWith("#") ? lookAlikes : search, ...hashtags];
+  if (/\s/.test(text)) return text.endsWith("?") ? [ask, search] : [search, ...tags, ask];
+  const isTag = hashtags[0]?.hashtag === typed;
+  if (!isWord) {
+    const word = { label: text.slice(1), note: "Search posts", link: freshLink({ query: text.slice(1) }) };
+    return isTag ? [...tags, word] : [{ label: text, note: "Find similar hashtags", link: freshLink({ hashtag: typed }) }, ...tags, word];
+  }
+  const author = byAuthor.posts > 0 &&
+    { label: `by ${text}`, note: counted(byAuthor.posts, "post"), link: freshLink({ author: [text.slice(1)] }) };
+  // A word that is also a small hashtag, or a row's number, is most likely meant as a word.
+  const { posts: holding = 0 } = isTag || post ? await quietly("size", { query: text }) : {};
+  const ordered = isTag && 2 * hashtags[0].posts >= holding ? [...tags, search] : [search, ...tags];
+  return (holding && text.length < SHORTEST_TELLING_ID ? [author, ...ordered, post] : [post, author, ...ordered]).filter(Boolean);
 }
 
 export function startFinder(form) {

@@ -1,11 +1,12 @@
 import { get, health } from "./api.js";
+import { questionBox } from "./ask-view.js";
 import { bars } from "./bars.js";
 import { card, el, fill, form } from "./dom.js";
 import { counted } from "./format.js";
 import { empty, loaded } from "./panel.js";
 import { go, linkTo } from "./routes.js";
-import { hashtagLink, selectionLink } from "./selection.js";
-import { findingThemes, themeBars } from "./themes.js";
+import { freshLink, hashtagLink } from "./selection.js";
+import { findingThemes, linkThemes, themeBars } from "./themes.js";
 import { timelinePanel } from "./timeline.js";
 
 const HASHTAGS = 15;
@@ -17,29 +18,28 @@ async function largestHashtags(signal) {
   return rows.length ? bars(rows) : empty("No post has a hashtag");
 }
 
-function overview(left) {
-  const linked = (theme) => ({ href: selectionLink({}, { tab: "themes", theme }) });
-  const themes = loaded(left, async (signal) => themeBars(await get("themes", {}, signal), linked), findingThemes());
-  themes.classList.add("themes", "slow");
+function overview(all, left) {
+  const themes = loaded(left, async (signal) => {
+    const found = await get("themes", all, signal);
+    return linkThemes(themeBars(found), found, all);
+  }, findingThemes());
+  themes.classList.add("slow");
   return el("div.columns.even", {},
     card("Themes", themes),
-    el("div.stack", {}, timelinePanel({}, left, true).node, card("Largest hashtags", loaded(left, largestHashtags))));
+    el("div.stack", {}, timelinePanel(left).update(all), card("Largest hashtags", loaded(left, largestHashtags))));
 }
 
-export function homeView(parameters, left) {
+export function homeView({ timezone }, left) {
   const size = el("p.facts");
   const body = loaded(left, async (signal) => {
     await get("hashtags", { limit: 1 }, signal); // a store that cannot be read is then reported once
     const { posts, hashtags } = await health(signal);
-    fill(size, el("a", { href: selectionLink({}) }, `${counted(posts, "post")} and ${counted(hashtags, "hashtag")}`));
-    return posts ? overview(left) : empty("No posts yet", "Index a file of posts, then reload.");
-  });
-  const question = el("input", {
-    name: "q", required: true, autocomplete: "off", "aria-label": "Question", placeholder: "Who, what, where, how many…",
+    fill(size, el("a", { href: freshLink({}) }, `${counted(posts, "post")} and ${counted(hashtags, "hashtag")}`));
+    return posts ? overview({ timezone }, left) : empty("No posts yet", "Index a file of posts, then reload.");
   });
   const hero = el("header.hero", {},
     el("h1", {}, "What are people saying?"),
     size,
-    form("form.question", (asked) => go(linkTo("ask", asked)), question, el("button.primary", {}, "Ask")));
+    form("form.question", (asked) => go(linkTo("ask", asked)), questionBox(), el("button.primary", {}, "Ask")));
   return { title: "Explore", content: [hero, body] };
 }

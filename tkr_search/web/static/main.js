@@ -1,47 +1,53 @@
 // Shows the view that the URL names.
 
-import { health } from "./api.js";
 import { askView } from "./ask-view.js";
 import { fill } from "./dom.js";
 import { startFinder } from "./finder.js";
 import { homeView } from "./home-view.js";
 import { returnToPlace } from "./place.js";
-import { currentRoute } from "./routes.js";
+import { currentRoute, linkTo } from "./routes.js";
 import { selectionView } from "./selection-view.js";
+import { CHOSEN, TYPED } from "./selection.js";
+import { currentState, setShownState, shownState } from "./store.js";
 import { threadView } from "./thread-view.js";
 
 // Parameters in `updatedBy` only update a view, which keeps the focus. Any other builds it anew.
 const HOME = { build: homeView, updatedBy: [] };
-const SELECTION = { build: selectionView, updatedBy: ["concept", "at", "copies", "theme"] };
-const ASK = { build: askView, updatedBy: ["q"] };
+const SELECTION = { build: selectionView, updatedBy: [...CHOSEN, "copies", "by", "sum", "base"] };
+const ASK = { build: askView, updatedBy: [...TYPED, ...CHOSEN, "q"] };
 const THREAD = { build: threadView, updatedBy: ["q"] };
 const VIEWS = new Map([["hashtag", SELECTION], ["search", SELECTION], ["posts", SELECTION], ["ask", ASK], ["thread", THREAD]]);
-const main = document.querySelector("main");
-const revision = () => health().then((state) => state.revision, () => null);
-let shown = null;
+const [main, news] = [document.querySelector("main"), document.querySelector("#news")];
+let [shown, turns] = [null, 0];
 
-function rebuild(view, parameters, build, identity) {
-  shown?.leave.abort();
-  const leave = new AbortController();
-  shown = { identity, leave, revision: revision(), ...build(parameters, leave.signal) };
-  fill(main, shown.content);
-  document.title = `${shown.title} · tkr-search`;
+function markSections(view) {
+  for (const link of document.querySelectorAll("[data-view]")) link.href = linkTo(link.dataset.view);
   document.querySelector("#to-ask").setAttribute("aria-current", view === "ask" && "page");
   document.querySelector("#to-explore").setAttribute("aria-current", view !== "ask" && "page");
 }
 
-async function show(isReopened = false) {
+async function show(isReopened = false, why = "") {
+  const turn = ++turns;
+  main.ariaBusy = "true";
+  const state = await currentState();
+  if (turn !== turns) return;
+  main.ariaBusy = null;
   const { view, parameters } = currentRoute();
   const { build, updatedBy } = VIEWS.get(view) ?? HOME;
   const identity = JSON.stringify([build.name, Object.entries(parameters).filter(([name]) => !updatedBy.includes(name))]);
-  const [before, link] = [shown, location.hash];
-  if (before?.identity === identity && !isReopened) {
-    // Old counts must not stand beside new posts.
-    const isUnchanged = (await revision()) === (await before.revision);
-    if (link !== location.hash || shown !== before) return;
-    if (isUnchanged) return shown.update?.(parameters, returnToPlace());
+  const before = shown;
+  fill(news, why || null);
+  markSections(view);
+  // Old counts must not stand beside new posts.
+  if (before?.identity === identity && !isReopened && state.revision === shownState().revision) {
+    return shown.update?.(parameters, returnToPlace());
   }
-  rebuild(view, parameters, build, identity);
+  setShownState(state);
+  before?.leave.abort();
+  const leave = new AbortController();
+  shown = { identity, leave, ...build(parameters, leave.signal) };
+  fill(main, shown.content);
+  document.title = `${shown.title} · tkr-search`;
   if (!returnToPlace()) scrollTo(0, 0);
   const awaitsQuestion = view === "ask" && !parameters.q;
   if (before) (awaitsQuestion ? main.querySelector("[name=q]") : main).focus({ preventScroll: true });
@@ -49,7 +55,9 @@ async function show(isReopened = false) {
 
 startFinder(document.querySelector("#finder"));
 document.querySelector("#skip").addEventListener("click", () => main.focus());
+news.addEventListener("click", () => fill(news));
 addEventListener("hashchange", () => show());
 addEventListener("reopen", () => show(true));
+addEventListener("storechange", () => show(true, "The posts have changed, so this page was loaded again."));
 addEventListener("click", ({ target }) => target.closest?.("a")?.href === location.href && setTimeout(show, 0, true), true);
 show();

@@ -82,7 +82,7 @@ function byline({ id, key, platform_id: platformId, text, author, created_at: cr
   const thread = linkTo("thread", name ? { id: name } : { id, text: Array.from(text).slice(0, TELLING_OPENING).join("") });
   return el("footer", {},
     author && el("bdi.author", {}, author),
-    createdAt ? el("time", { datetime: createdAt }, `${time(createdAt)} UTC`) : el("span", {}, "no date"),
+    createdAt ? el("time", { datetime: createdAt }, time(createdAt)) : el("span", {}, "no date"),
     el("span.id", { title: "The post's id" }, id),
     !isOpen && el("span.aside", {},
       !isInThread && el("a", { href: thread }, "Thread"),

@@ -2,18 +2,23 @@
 
 import { queryString } from "./api.js";
 
-const SEVERAL = /^(?:other_)?(?:author|language|where)$/;
+const SEVERAL = /^(?:other_)?(?:author|language|where|at|concept_of|by)$/;
 
-export function linkTo(view, parameters = {}) {
-  const query = queryString(parameters);
-  return `#/${view}${query && "?"}${query}`;
+export function parsed(query) {
+  const given = new URLSearchParams(query);
+  return Object.fromEntries([...given.keys()].map((name) => [name, SEVERAL.test(name) ? given.getAll(name) : given.get(name)]));
 }
 
 export function currentRoute() {
   const [, view = "", query = ""] = location.hash.match(/^#\/(\w*)\??(.*)$/) ?? [];
-  const given = new URLSearchParams(query);
-  const values = [...given.keys()].map((name) => [name, SEVERAL.test(name) ? given.getAll(name) : given.get(name)]);
-  return { view, parameters: Object.fromEntries(values) };
+  return { view, parameters: parsed(query) };
+}
+
+/** The time zone goes along to every view, unless the parameters name one or null. */
+export function linkTo(view, parameters = {}) {
+  const { timezone = currentRoute().parameters.timezone } = parameters;
+  const query = queryString({ ...parameters, timezone });
+  return `#/${view}${query && "?"}${query}`;
 }
 
 /** Going to where one already is loads it again. */

@@ -2,47 +2,60 @@
 
 import { get } from "./api.js";
 import { bars, markChosen } from "./bars.js";
-import { bringIntoView, card, el } from "./dom.js";
-import { counted, number } from "./format.js";
-import { pagedPosts } from "./paging.js";
-import { Panel, empty, loaded, loading } from "./panel.js";
+import { bringIntoView, card, el, fill } from "./dom.js";
+import { counted, number, percent } from "./format.js";
+import { Panel, empty, loading } from "./panel.js";
+import { postPanel } from "./post-panel.js";
 import { postList } from "./posts.js";
-import { currentRoute } from "./routes.js";
+import { NO_THEME, edited, scopeOf, selectionLink, themeId, withTheme } from "./selection.js";
 
 export const findingThemes = () => loading("Finding themes. The first time, this can take a minute.");
 
-/** `linked` gives a theme's row its `href` or its `key`. */
-export function themeBars({ themes, unassigned, sampled, texts }, linked) {
-  if (!themes.length) return empty("Too few posts for themes");
-  const notes = [
-    unassigned > 0 && `${counted(unassigned, "post")} with too few words for a theme. `,
-    sampled < texts && `Learned from a sample of ${number(sampled)}.`,
-  ];
-  const rows = themes.map(({ theme, name, posts }) => ({ label: name, size: posts, note: counted(posts, "post"), ...linked(theme) }));
-  return [bars(rows), el("p.hint", {}, notes)];
+export function themeBars({ themes, posts, unassigned, sampled, texts }) {
+  if (!themes.length) return empty("No themes", "Too few posts share a subject.");
+  const rows = themes.map(({ id, name, posts: size }) => ({ key: id, label: name, size, note: counted(size, "post") }));
+  const rest = { key: NO_THEME, label: `In no theme (${percent(unassigned / posts)})`, size: 0, note: counted(unassigned, "post") };
+  return el("div.themes", {},
+    bars(unassigned ? [...rows, rest] : rows),
+    sampled < texts && el("p.hint", {}, `Learned from a sample of ${number(sampled)}.`));
 }
 
-async function themeCard(selection, { theme, name, concepts, examples }, signal) {
-  const all = await pagedPosts("posts", (page) => get(`themes/${theme}/posts`, { ...selection, ...page }, signal));
-  return el("div.stack", {},
-    card(name, el("p.hint", {}, concepts.map(({ concept }) => concept).join(", ")), el("h3", {}, "Typical posts"), postList(examples)),
-    card("Posts", el("p.hint", {}, "In random order"), all.content));
+/** Links each bar to its theme of the posts `among`. */
+export function linkThemes(node, { themes }, among, chosen = null) {
+  const named = (id) => withTheme(among, themes.find((each) => each.id === id) ?? { id });
+  markChosen(node, chosen, (id) => selectionLink(id ? named(id) : among, { tab: "themes" }));
+  return node;
 }
 
-export function themesTab(selection, left) {
-  let update = null;
-  const content = loaded(left, async (signal) => {
-    const found = await get("themes", selection, signal);
-    const [list, chosen] = [card("Themes", themeBars(found, (theme) => ({ key: theme }))), new Panel(left)];
-    list.classList.add("themes");
-    update = (parameters, isReturn) => {
-      markChosen(list, "theme");
-      const theme = found.themes[parameters.theme - 1];
-      if (!theme) return chosen.show(empty("Choose a theme to read its posts"));
-      chosen.load((request) => themeCard(selection, theme, request)).then(() => isReturn || bringIntoView(chosen.node));
+function themeCard({ name, concepts, examples }) {
+  return card(name, el("p.hint", {}, concepts.map(({ concept }) => concept).join(", ")), el("h3", {}, "Typical posts"), postList(examples));
+}
+
+export function themesTab(first, left) {
+  const [list, about, posts] = [new Panel(left), el("div"), postPanel(left)];
+  const chosen = el("div.stack", {}, about, posts.node);
+  let [found, mark] = [null, null];
+
+  function update(shown) {
+    const { selection, isReturn } = shown;
+    const among = edited(selection, { theme: null });
+    // A theme that was chosen before the selection changed is not one of those listed.
+    const id = selection.theme_of === scopeOf(among) ? themeId(selection) : null;
+    mark = (node) => {
+      const theme = found.themes.find((each) => each.id === id);
+      fill(about, theme ? themeCard(theme) : !selection.theme && found.themes.length > 0 && empty("Choose a theme to read its posts"));
+      return linkThemes(node, found, among, id);
     };
-    update(currentRoute().parameters, true);
-    return found.themes.length ? el("div.columns", {}, list, chosen.node) : list;
-  }, findingThemes());
-  return { content, update: (...news) => update?.(...news) };
+    posts.node.hidden = !selection.theme;
+    if (selection.theme) posts.update(shown);
+    if (found?.scope === scopeOf(among)) mark(list.node);
+    else fill(about);
+    list.follow(scopeOf(among), async (signal) => {
+      found = { ...(await get("themes", among, signal)), scope: scopeOf(among) };
+      return mark(el("div", {}, themeBars(found)));
+    }, findingThemes());
+    if (selection.theme && !isReturn) bringIntoView(chosen);
+  }
+  update(first);
+  return { content: el("div.columns", {}, card("Themes", list.node), chosen), update };
 }
