@@ -9,10 +9,14 @@ from typing import Any, Unpack
 
 from tkr_search.answering import POSTS_READ, SECOND_READER
 from tkr_search.answering.abstention import cause, language_note
+from tkr_search.answering.conditions import Subject, SubjectFinder
+from tkr_search.answering.counts import count_answer
 from tkr_search.answering.examiner import make_examiner
 from tkr_search.answering.findings import Findings
+from tkr_search.answering.intent import Intent, intent
 from tkr_search.answering.questions import Question, question_from
 from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer
+from tkr_search.answering.views import views_answer
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
@@ -21,7 +25,7 @@ from tkr_search.knowledge.results import Knowledge
 from tkr_search.models.inputs import map_ahead
 from tkr_search.models.processes import ProcessGroup
 from tkr_search.models.runtime import Runtime
-from tkr_search.selection import BadSelection, Conditions, note, select
+from tkr_search.selection import BadSelection, Conditions, collected_notes, note, select
 from tkr_search.tables import Listing
 from tkr_search.threads import AmbiguousPost, UnknownPost, find_post
 
@@ -50,6 +54,15 @@ def resolved(corpus: Corpus | None, asked: Question) -> Question:
         return asked  # the id is one of the file's own
     tweet = asked.tweet or post.text
     return asked._replace(tweet=tweet, post=replace(post, text=tweet))
+
+
+def _of_many_posts(asked: Question, wanted: Intent, finder: SubjectFinder) -> Outcome:
+    is_count = wanted.scope == "counts"
+    with collected_notes():  # those on the user's own selection were given when it was resolved
+        answer = (count_answer if is_count else views_answer)(wanted, Subject(asked.within or {}), finder)
+    return Outcome(
+        asked, [answer], None if answer.sure else "not_countable" if is_count else "not_on_subject"
+    )
 
 
 class Answerer:
@@ -156,7 +169,8 @@ class Answerer:
             if update_pool:
                 self._add_to_pool(chunk)
                 known.clear()
-            parts = list(batched(map(self._checked, chunk[rank::processes]), self._part_size))
+            ready = (self._routed(self._checked(each)) for each in chunk[rank::processes])
+            parts = list(batched(ready, self._part_size))
             # Posts are found for later questions while the readers work on earlier ones.
             gathered = map_ahead(partial(self.examiner.gather, known=known), parts)
             lines = [
@@ -169,10 +183,17 @@ class Answerer:
 
     def consider(self, questions: Sequence[Question]) -> list[Outcome]:
         """The outcome of each question. It raises if one cannot be put to the corpus."""
-        ready = [resolved(self.corpus, each) for each in questions]
+        ready = [self._routed(resolved(self.corpus, each)) for each in questions]
         return list(map(self._outcome, ready, self.examiner.read(self.examiner.gather(ready, {}))))
 
+    def _routed(self, asked: Question) -> Question:
+        """With its `intent`, if it asks the corpus about many posts."""
+        is_open = not (asked.tweet or asked.error)
+        return asked._replace(intent=intent(asked.question, self.examiner.models)) if is_open else asked
+
     def _outcome(self, asked: Question, found: Findings) -> Outcome:
+        if asked.intent and self.corpus:
+            return _of_many_posts(asked, asked.intent, SubjectFinder(self.corpus.store, self.examiner.models))
         given, store = self.examiner.answers(found), self.corpus.store if self.corpus else None
         why = cause(store, asked, found.asked, given)
         return Outcome(asked, given, why, language_note(store, asked, given))

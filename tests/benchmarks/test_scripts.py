@@ -11,7 +11,7 @@ from scripts.build_related_words import related_words
 from tests.benchmarks.conftest import call
 from tests.conftest import EXAMPLES
 from tkr_search import Answerer, Corpus
-from tkr_search.answering import judge, route
+from tkr_search.answering import intent, judge, route
 from tkr_search.indexing.errors import TkrError
 from tkr_search.models.runtime import Runtime
 from tkr_search.models.saved import SHIPPED
@@ -86,13 +86,17 @@ def test_the_judge_is_fitted_to_what_the_readers_find(example_store, tmp_path, m
 
 
 def test_the_router_is_fitted_to_its_examples(tmp_path, monkeypatch):
-    header, *rows = fit_router.EXAMPLES.read_text().splitlines()
-    (tmp_path / "kinds.tsv").write_text("\n".join([header, *rows[::6]]))
-    monkeypatch.setattr(fit_router, "EXAMPLES", tmp_path / "kinds.tsv")
+    for name in ("kinds.tsv", "intents.tsv", "periods.tsv"):
+        header, *rows = (fit_router.EXAMPLES / name).read_text().splitlines()
+        (tmp_path / name).write_text("\n".join([header, *rows[:: 1 + len(rows) // 300]]))
+    monkeypatch.setattr(fit_router, "EXAMPLES", tmp_path)
     monkeypatch.setattr(route, "FILE", tmp_path / "router.json.gz")
-    monkeypatch.setattr(route, "_weights", route._weights.__wrapped__)
+    monkeypatch.setattr(intent, "FILE", tmp_path / "intent.json.gz")
     fit_router.main()
-    found = route.routes(["Did the ferry sink?", "Who is the captain?"], SearchModels(Runtime(int8=True)))
+    models = SearchModels(Runtime(int8=True))
+    asked = intent.intent("How many tweets mention ferries?", models)
+    assert (asked.scope, [each.text for each in asked.parts]) == ("counts", ["ferries"])
+    found = route.routes(["Did the ferry sink?", "Who is the captain?"], models)
     assert [each.kind for each in found] == ["yes_no", "fact"]
 
 

@@ -7,6 +7,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from dateutil.relativedelta import relativedelta
+
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.times import AmbiguousTime, parse_end, parse_time
 
@@ -17,6 +19,7 @@ _MOST_WORDS_SEARCHED = 60
 # What a date leaves out is taken from a base, so only what it states comes out the same from both.
 _BASES = (datetime(2000, 1, 11, 9), datetime(2004, 7, 23, 17))
 _PARTS = ("year", "month", "day")
+_UNITS = (("years", "%Y"), ("months", "%Y-%m"), ("days", "%Y-%m-%d"), ("seconds", "%Y-%m-%dT%H:%M:%S"))
 # Hours from UTC, each with a rough share of the posts in English.
 _ZONES = {-8: 0.15, -6: 0.15, -5: 0.3, 0: 0.15, 2: 0.07, 5.5: 0.06, 8: 0.07, 10: 0.05}
 _NIGHT, _POSTING_AT_NIGHT = range(1, 6), 0.25
@@ -59,21 +62,28 @@ class NamedDate:
     has_year: bool
     start: int = 0
 
-    def bounds(self, near: str | None = None) -> tuple[str, str] | None:
-        """Its first and last second. Without a year, it takes the one nearest to the time `near`."""
-        near = near if near and "1900" < near < "2100" else None
-        if not self.precision or not (self.has_year or near):
-            return None
+    def spelled(self, near: str | None = None, later_by: int = 0) -> str:
+        """The date as `--since` takes it, or one so many years, months, days or seconds later.
+
+        Without a year, it takes the one nearest to the time `near`.
+        """
         moment = self.moment
         if near and not self.has_year:
-            time = datetime.fromisoformat(near[:19])
+            time = datetime.fromisoformat(parse_time(near) or "").replace(tzinfo=None)
             years = [moment + timedelta(days=365.25 * (time.year - moment.year + by)) for by in (-1, 0, 1)]
             year = min(years, key=lambda each: abs(each - time)).year
             moment = moment.replace(
                 year=year, day=min(moment.day, 28) if moment.month == 2 and year % 4 else moment.day
             )
-        spelling = moment.strftime(("%Y", "%B %Y", "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S")[self.precision - 1])
-        return parse_time(spelling) or "", parse_end(spelling) or ""
+        unit, form = _UNITS[self.precision - 1]
+        return (moment + relativedelta(**{unit: later_by})).strftime(form)  # type: ignore[arg-type]
+
+    def bounds(self, near: str | None = None) -> tuple[str, str] | None:
+        """Its first and last second, if it can be placed."""
+        near = near if near and "1900" < near < "2100" else None
+        if not self.precision or not (self.has_year or near):
+            return None
+        return parse_time(spelling := self.spelled(near)) or "", parse_end(spelling) or ""
 
 
 def _named_date(words: str) -> NamedDate | None:

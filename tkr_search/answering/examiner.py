@@ -61,7 +61,7 @@ class Examiner:
             if asked.tweet:
                 own = Source(asked.post or Post("", asked.tweet), "post")
                 gathered.append(Gathered(asked.question, route, [own]))
-            elif self.gatherer and not asked.error:
+            elif self.gatherer and not (asked.error or asked.intent):
                 gathered.append(
                     self.gatherer.from_search(asked.question, route, asked.selection or EVERYTHING)
                 )

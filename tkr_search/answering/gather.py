@@ -1,5 +1,6 @@
 """The second step: the posts to read. They are a question's own post, its thread and topic, or a search's."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -31,7 +32,13 @@ _RERANKED = 50
 _LATEST_POSTS, _LEAST_SHARE_OF_BEST = 6, 0.45
 _SHARE_OF_DATE = 0.4  # posts seldom spell out their date, but a year may also be a name
 _NEAREST_ANCESTORS, _MOST_ANCESTORS = 3, 200
+_LEAST_SHARE_OF_CHANCE = 0.5
 _MOST_REMEMBERED_POSTS = 5000
+
+
+def _as_read(text: str) -> str:
+    """A post's text on one line, without links and retweet markers, and with its tags as words."""
+    return in_words(clean(text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +52,7 @@ class Source:
 
     @cached_property
     def words(self) -> str:
-        """Its text on one line, without links and retweet markers, and with its tags as words."""
-        return in_words(clean(self.post.text))
+        return _as_read(self.post.text)
 
     @cached_property
     def author_words(self) -> str:
@@ -62,7 +68,7 @@ class Gathered:
     """A question as the readers get it, and its `sources`: its own post if it has one, then the best others.
 
     `rarities` weigh its terms. `names` are those of its terms that look like names, and `strangers` the names
-    that no post has beside the best sources' topic. A reply may take the `topic` of its thread.
+    that posts seldom have beside the best sources' topic. A reply may take the `topic` of its thread.
     """
 
     question: str
@@ -128,9 +134,16 @@ class Gatherer:
         strangers = [
             name
             for name in found.names.difference(*(each.terms for each in (best if topics else found.sources)))
-            if not any(self._store.search(Selection(terms=(name, *terms)), 1) for terms in topics)
+            if not any(self._go_together(name, terms) for terms in topics)
         ]
         return replace(found, strangers=frozenset(strangers))
+
+    def _go_together(self, name: str, topic: Sequence[str]) -> bool:
+        """Whether posts hold both, and not much more rarely than they would by chance."""
+        if not (both := self._store.size(Selection(terms=(name, *topic))).posts):
+            return False
+        each = [self._store.size(Selection(terms=tuple(terms))).posts for terms in ([name], topic)]
+        return both >= _LEAST_SHARE_OF_CHANCE * math.prod(each) / self._store.stats().posts
 
     def from_search(self, question: str, route: Route, within: Selection) -> Gathered:
         """The most relevant posts and, for an answer that may change, the latest of the relevant ones too."""
@@ -160,13 +173,15 @@ class Gatherer:
         if route.cut_off:
             near = period.since if period else None
             if not (near or route.cut_off.has_year):
-                best = question_retriever(self._store, self._models).retrieve(search, _RERANKED).hits
+                best = (
+                    question_retriever(self._store, self._models, _as_read).retrieve(search, _RERANKED).hits
+                )
                 near = next(filter(None, (hit.post.created_at for hit in best)), None)
             if not (bounds := route.cut_off.bounds(near)):
                 return []
             until = min(within.until or bounds[1], bounds[1])
             search = search._replace(within=search.within._replace(until=until))
-        retriever = question_retriever(self._store, self._models, period, latest=route.may_change)
+        retriever = question_retriever(self._store, self._models, _as_read, period, latest=route.may_change)
         return retriever.retrieve(search, _RERANKED).hits
 
     def around_post(self, alone: Gathered, likely_concepts: Sequence[str]) -> Gathered:

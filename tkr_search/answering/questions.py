@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import ReadOptions, Skip, as_id, as_text, pick, read_records
 from tkr_search.indexing.files.limits import MAX_POST_CHARS
 from tkr_search.indexing.post import Post
 from tkr_search.selection import BadSelection, Conditions, Selection, select
+
+if TYPE_CHECKING:
+    from tkr_search.answering.intent import Intent
 
 LONGEST_QUESTION = 2000
 _POST_NAMES = ("tweet", "text", "post", "context", "tweet_text", "full_text", "content", "body", "message")
@@ -17,7 +20,8 @@ _HEADER_NAMES = ("question", "qid", "id", "answer", *_POST_NAMES)
 
 class Question(NamedTuple):
     """Without a `tweet` it is put to the posts `within` some conditions, which a store turns into a
-    `selection`. A store also turns a `post_id` into the `post`. With an `error` it has no answer."""
+    `selection`. A store also turns a `post_id` into the `post`. With an `error` it has no answer, and with
+    an `intent` it is about many posts."""
 
     qid: str
     question: str = ""
@@ -28,6 +32,7 @@ class Question(NamedTuple):
     selection: Selection | None = None
     post_id: str | None = None
     post: Post | None = None
+    intent: "Intent | None" = None
 
 
 def answer_texts(value: Any) -> list[str]:

@@ -4,17 +4,20 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from tkr_search.answering.questions import Question
+from tkr_search.concepts.counts import Count
+from tkr_search.found import FoundPost
 from tkr_search.indexing.post import Quote
 from tkr_search.knowledge.results import Topic
 
-AnswerSource = Literal["post", "thread", "topic", "corpus"]
-Cause = Literal["no_posts", "not_on_subject", "not_said", "posts_disagree", "unclear_date"]
+AnswerSource = Literal["post", "thread", "topic", "corpus", "counts", "views"]
+Cause = Literal["no_posts", "not_on_subject", "not_said", "posts_disagree", "unclear_date", "not_countable"]
 CAUSES: dict[Cause, str] = {
     "no_posts": "No post is in that selection or period.",
     "not_on_subject": "No post is on that subject.",
     "not_said": "The posts do not say.",
     "posts_disagree": "The posts disagree.",
     "unclear_date": "The question's date is unclear; write it as 4 March 2025.",
+    "not_countable": "The question cannot be turned into a count.",
 }
 LEAST_SCORE = 0.05
 
@@ -51,9 +54,22 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class View:
+    """A theme of the posts on a subject, and its number of `posts`. In a comparison, it is of one `side`."""
+
+    name: str
+    posts: int
+    examples: list[FoundPost]
+    side: str | None = None
+
+
+@dataclass(frozen=True)
 class SourcedAnswer:
     """`sure` is false if the posts probably do not say. A list has `items`, a figure that changed has its
-    `history`, and `conflicts` are other answers that posts support nearly as well."""
+    `history`, and `conflicts` are other answers that posts support nearly as well.
+
+    An answer about many posts is a sentence, with `counts` or `views`, and the `command` that repeats them.
+    """
 
     answer: str
     score: float
@@ -63,6 +79,9 @@ class SourcedAnswer:
     items: list[str] = field(default_factory=list)
     history: list[Claim] = field(default_factory=list)
     conflicts: list[Claim] = field(default_factory=list)
+    counts: list[Count] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+    command: str | None = None
 
 
 @dataclass(frozen=True)
@@ -91,9 +110,23 @@ class Answer:
     history: list[Claim] = field(default_factory=list)
     conflicts: list[Claim] = field(default_factory=list)
     cause: Cause | None = None
+    counts: list[Count] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+    command: str | None = None
 
     def as_json(self) -> dict[str, object]:
-        optional = ("posts", "error", "note", "items", "history", "conflicts", "cause")
+        optional = (
+            "posts",
+            "error",
+            "note",
+            "items",
+            "history",
+            "conflicts",
+            "cause",
+            "counts",
+            "views",
+            "command",
+        )
         return {name: value for name, value in vars(self).items() if value or name not in optional}
 
 
@@ -109,6 +142,8 @@ class Outcome:
     def shown(self, min_score: float | None) -> list[SourcedAnswer]:
         """The answers that `tkr ask` gives. By default, a post always gets the best guess, and the corpus
         gives none unless one is sure or posts disagree."""
+        if self.answers and self.answers[0].command:
+            return self.answers
         if min_score is not None:
             return [answer for answer in self.answers if answer.score >= min_score]
         if not (self.question.tweet or self.cause in (None, "posts_disagree")):
@@ -125,7 +160,9 @@ class Outcome:
         line = Answer(self.question.qid, error=self.question.error, note=self.note, cause=self.cause)
         if not self.answers:
             return line
-        best, post = self.answers[0], self.answers[0].posts[0]
+        if not (best := self.answers[0]).posts:
+            return replace(line, **vars(best) | ({} if best.score >= min_score else {"answer": None}))
+        post = best.posts[0]
         line = replace(
             line, score=best.score, topics=post.topics, concepts=post.concepts, attention=post.attention
         )

@@ -3,25 +3,20 @@
 Logistic models tell that from its words and its vector. `python -m scripts.fit_router` fits them.
 """
 
-import gzip
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
-from typing import Any, Literal, get_args
+from typing import Literal, cast
 
 import numpy
-import orjson
 
 from tkr_search.answering.dates import NamedDate, named_dates
-from tkr_search.indexing.text.cleanup import fold
+from tkr_search.answering.linear import classifier, wording_features
 from tkr_search.models.saved import SHIPPED
 from tkr_search.models.search_models import SearchModels
 
 FILE = SHIPPED / "router.json.gz"
 Kind = Literal["fact", "list", "yes_no", "changing"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 _MAY_CHANGE, _DAY_CUTS_OFF = 0.25, 0.15
 FLAGS = ("cut_off", "asks_time")
 
@@ -43,38 +38,16 @@ class Route:
         return self.changing >= _MAY_CHANGE
 
 
-def wording_features(question: str) -> list[str]:
-    """The question's words, pairs of words, endings and opening. All digits count as one."""
-    words = ["<", *re.findall(r"\w+|[?,:]", re.sub(r"\d", "0", fold(question))), ">"]
-    endings = [f"-{word[-2:]}" if len(word) > 3 else word for word in words]
-    pairs = [*pairwise(words), *zip(words, endings[1:], strict=False), *zip(endings, words[1:], strict=False)]
-    last_letters = [f"-{word[-1]}" if len(word) > 3 else word for word in words]
-    pairs += [
-        (word, " ".join(last_letters[at + 1 : at + 1 + span]))
-        for at, word in enumerate(words)
-        for span in (1, 2, 3)
-    ]
-    return sorted({*words, *map(" ".join, pairs), " ".join(words[:3]), " ".join(words[:2] + endings[2:4])})
-
-
-@cache
-def _weights() -> dict[str, Any]:
-    return orjson.loads(gzip.decompress(FILE.read_bytes()))
-
-
 def _route(question: str, vector: numpy.ndarray) -> Route:
-    weights = _weights()
-    rows = [weights["wording"][name] for name in wording_features(question) if name in weights["wording"]]
-    logits = numpy.sum([weights["intercepts"], vector @ weights["vector"], *rows], axis=0)
-    odds = numpy.exp(logits[: len(KINDS)])
-    cuts_off, asks_time = (1 / (1 + numpy.exp(-logits[len(KINDS) :]))).tolist()
+    features = wording_features(question)
+    kinds = classifier(FILE, "kind").chances(features, vector)
+    cuts_off, asks_time = (classifier(FILE, flag).chances(features, vector)["1"] for flag in FLAGS)
     dates = named_dates(question) if cuts_off >= _DAY_CUTS_OFF or re.search(r"\d{4}", question) else []
     # To miss a cut-off gives a wrong figure, while a needless one at the end of a named day loses little.
     likely = (each for each in dates if cuts_off >= (_DAY_CUTS_OFF if each.precision >= 3 else 0.5))
     cut_off = max(likely, key=lambda each: each.precision, default=None)
     period = next((each for each in dates if each is not cut_off and each.has_year), None)
-    changing = float(odds[KINDS.index("changing")] / odds.sum())
-    return Route(KINDS[odds.argmax()], changing, asks_time >= 0.5, cut_off, period)
+    return Route(cast(Kind, next(iter(kinds))), kinds["changing"], asks_time >= 0.5, cut_off, period)
 
 
 def routes(questions: Sequence[str], models: SearchModels) -> list[Route]:

@@ -72,6 +72,8 @@ def ask(
             note(outcome.note)
         if as_json:
             print_json(outcome.as_json(min_score, limit))
+        elif answers and answers[0].command:
+            _print_of_many_posts(answers[0])
         else:
             _print_answers(answers, outcome)
         if not (answers or outcome.note):
@@ -105,6 +107,17 @@ def _print_answers(answers: Sequence["SourcedAnswer"], outcome: "Outcome") -> No
         if concepts := answer.posts[0].concepts:
             print_post(plain(f"topic knowledge: {', '.join(concepts)}", "cyan"), indent=2)
         out.print()
+
+
+def _print_of_many_posts(answer: "SourcedAnswer") -> None:
+    out.print(plain(answer.answer, "bold" if answer.sure else "yellow"), end="\n\n")
+    for view in answer.views:
+        name = f"{view.side}: {view.name}" if view.side else view.name
+        out.print(plain(name, "bold green"), plain(f" {counted(view.posts, 'post')}", "dim"))
+        for post in view.examples:
+            print_post(plain(post.text), post.id, post.author, post.created_at, indent=2, quote=post.quote)
+        out.print()
+    out.print(plain(f"$ {answer.command}", "cyan"), soft_wrap=True)
 
 
 def _print_evidence(post: "Evidence") -> None:

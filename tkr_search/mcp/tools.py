@@ -205,7 +205,7 @@ class Tools:
         post_id: Annotated[str | None, Field(description="The id of a stored post to ask about.")] = None,
     ) -> Result:
         """A short factual answer with the posts that give it. Use it for who, where, when and how many
-        people or things. If there is no answer, `notes` tell why. Even an answer marked `sure` can be
-        wrong, so read its posts."""
+        people or things. A question about many posts gets `counts` or `views` instead. If there is no
+        answer, `notes` tell why. Even an answer marked `sure` can be wrong, so read its posts."""
         with self._using_models:
             return {"answers": self._answerer.ask(question, tweet, post_id=post_id, **selected)[:3]}

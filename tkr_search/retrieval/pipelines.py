@@ -1,5 +1,6 @@
 """The stages, put together for each job."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
@@ -19,7 +20,11 @@ def for_a_topic(store: Store, models: "SearchModels") -> Retriever:
 
 
 def question_retriever(
-    store: Store, models: "SearchModels", period: Selection | None = None, latest: bool = False
+    store: Store,
+    models: "SearchModels",
+    wording: Callable[[str], str],
+    period: Selection | None = None,
+    latest: bool = False,
 ) -> Retriever:
     """The retriever of the posts that are worth reading for a question.
 
@@ -28,7 +33,7 @@ def question_retriever(
     """
     found = WithoutCopies(ByWords(store))
     found_in_time = FavouringPeriod(WithLatest(found) if latest else found, period)
-    return ByRelevance(found_in_time, models, depth=50, per_score=1.0)
+    return ByRelevance(found_in_time, models, depth=50, wording=wording, per_score=1.0)
 
 
 def broad_search(

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,11 +22,12 @@ _POWER_OF_NEARNESS = 8.0
 
 @dataclass(frozen=True)
 class _Rescoring(ABC):
-    """Gives new scores to the first `depth` hits."""
+    """Gives new scores to the first `depth` hits. A model reads each text as `wording` gives it."""
 
     inner: Retriever
     models: "SearchModels"
     depth: int = 100
+    wording: Callable[[str], str] = clean
 
     @abstractmethod
     def scores(self, search: Search, texts: list[str], so_far: list[float]) -> list[float]: ...
@@ -34,7 +36,9 @@ class _Rescoring(ABC):
         ranking = self.inner.retrieve(search, max(limit, self.depth))
         if not (hits := ranking.hits[: self.depth]):
             return ranking
-        scores = self.scores(search, [clean(hit.post.text) for hit in hits], [hit.score for hit in hits])
+        scores = self.scores(
+            search, [self.wording(hit.post.text) for hit in hits], [hit.score for hit in hits]
+        )
         return ranking.rescored(scores).first(limit)
 
 

@@ -1,0 +1,160 @@
+"""Questions about many posts, on invented ones. Each count is held to pandas and to its own command."""
+
+import shlex
+
+import pandas
+import pytest
+
+from tkr_search import Answerer, Corpus
+
+TEXTS = [
+    "My suitcase is missing since the {} crossing, nobody can find my luggage",
+    "Two hours of delay at the port again for the {} sailing",
+    "Lovely crew on the {} boat, thank you for the kind help #SmoothSailing",
+    "The wifi never works on the {} ferry",
+]
+PLACES = (
+    "north south east west morning evening night noon winter summer island harbour first last early".split()
+)
+ROWS = pandas.DataFrame(
+    {
+        "id": str(at),
+        "text": TEXTS[at % 7 % 4].format(f"{PLACES[at % 15]} {PLACES[at // 15]}"),
+        "author": ["ada", "bo", "ada", "FerryDesk"][at % 4],
+        "created_at": f"2025-03-{[3, 4, 4, 5, 4][at % 5]:02}T{at % 24:02}:00:00Z",
+        "ferry_line": ["Petrel", "Tern", "Petrel"][at % 3],
+        "mood_score_label": "positive" if at % 7 % 4 == 2 else "negative",
+        "likes": at,
+    }
+    for at in range(120)
+)
+DELAY, PETREL = ROWS.text.str.contains("delay"), ROWS.ferry_line == "Petrel"
+POSITIVE = ROWS.mood_score_label == "positive"
+
+
+@pytest.fixture(scope="module")
+def answerer(tmp_path_factory):
+    corpus = Corpus(tmp_path_factory.mktemp("many") / "my posts.db", create=True)
+    corpus.add(ROWS.assign(lang="en"))
+    return Answerer(corpus, second_reader="none")
+
+
+def printed(tkr, command):
+    return [tkr(*shlex.split(each)[1:], "--json") for each in command.split(" && ")]
+
+
+@pytest.mark.parametrize(
+    ("question", "rows"),
+    [
+        ("How many tweets mention delays?", DELAY),
+        ("How often does wifi come up?", ROWS.text.str.contains("wifi")),
+        ('How many posts say "thank you"?', POSITIVE),
+        ('How many posts contain "you thank"?', ROWS.likes < 0),
+        ("How many posts mention luggage or wifi?", ROWS.text.str.contains("luggage|wifi")),
+        ("How many Petrel posts are positive?", PETREL & POSITIVE),
+        ("How many times did @ada post about delays?", DELAY & (ROWS.author == "ada")),
+        ("How many posts were there on 4 March?", ROWS.created_at.str.startswith("2025-03-04")),
+        ("How many posts were there after 4 March 2025?", ROWS.created_at > "2025-03-05"),
+        ("How many posts were there before March 4?", ROWS.created_at < "2025-03-04"),
+    ],
+)
+def test_a_number_of_posts(answerer, tkr, question, rows):
+    answer = answerer.answer(question)
+    assert (answer.source, answer.sure, [each.posts for each in answer.counts]) == (
+        "counts",
+        True,
+        [rows.sum()],
+    )
+    assert answer.answer.startswith(f"There are {rows.sum()} posts")
+    assert printed(tkr, answer.command)[0].json["counts"] == [each.as_json() for each in answer.counts]
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("Who posted the most?", ROWS.author),
+        ("Which day had the most posts?", ROWS.created_at.str[:10]),
+        ("Which ferry line has the most positive posts?", ROWS.ferry_line[POSITIVE]),
+        ("What is the most common mood label?", ROWS.mood_score_label),
+    ],
+)
+def test_the_value_with_most_posts(answerer, tkr, question, values):
+    answer, counts = answerer.answer(question), values.value_counts()
+    assert answer.sure and {each.value: each.posts for each in answer.counts} == counts.to_dict()
+    assert f"{counts.index[0]} has the most posts: {counts.iloc[0]} " in answer.answer
+    assert printed(tkr, answer.command)[0].json["counts"] == [each.as_json() for each in answer.counts]
+
+
+def test_a_share_is_of_the_posts_that_the_question_names(answerer):
+    said = answerer.answer("What percentage of Petrel posts are positive?").answer
+    assert f"of {PETREL.sum()} posts with ferry_line=Petrel ({POSITIVE[PETREL].mean():.1%})" in said
+
+
+def test_a_sum(answerer):
+    [count] = answerer.answer("What is the total number of likes on posts about delays?").counts
+    assert count.sum == ROWS.likes[DELAY].sum()
+
+
+def test_the_users_selection_and_zone_are_kept(answerer, tkr):
+    answer = answerer.answer("How many posts on 4 March mention delays?", author="bo", timezone="Asia/Tokyo")
+    days = pandas.to_datetime(ROWS.created_at).dt.tz_convert("Asia/Tokyo").dt.day
+    expected = (DELAY & (ROWS.author == "bo") & (days == 4)).sum()
+    assert answer.counts[0].posts == printed(tkr, answer.command)[0].json["posts"] == expected
+
+
+def test_words_are_never_passed_off_as_people_or_opinions(answerer):
+    answer = answerer.answer("How many people complained about the wifi?")
+    assert (answer.source, answer.sure, answer.cause) == ("counts", False, "not_countable")
+    assert "not people or opinions" in answer.answer and "tkr sample" in answer.answer
+    assert answer.counts[0].posts == ROWS.text.str.contains("wifi").sum()
+
+
+@pytest.mark.parametrize(
+    ("question", "command"),
+    [
+        ("What share of the posts are sarcastic?", "tkr count"),
+        ("How many posts were written during the storm?", "tkr count"),
+        ("What is the average length of a post?", "tkr export"),
+        ("Which post has the most likes?", "tkr search --sort likes"),
+    ],
+)
+def test_what_cannot_be_counted_names_the_nearest_command(answerer, tkr, question, command):
+    answer = answerer.answer(question)
+    assert (answer.sure, answer.cause) == (False, "not_countable") and answer.command.startswith(command)
+    assert tkr(*shlex.split(answer.command)[1:]).status == 0
+
+
+def test_views_are_the_themes_that_their_command_gives(answerer, tkr):
+    answer = answerer.answer("What do passengers think of Petrel?")
+    themes = printed(tkr, answer.command)[0].json
+    assert answer.source == "views" and themes["posts"] == PETREL.sum() and len(answer.views) > 1
+    assert [(each.name, each.posts) for each in answer.views] == [
+        (each["name"], each["posts"]) for each in themes["themes"][:6]
+    ]
+    assert {post.fields["ferry_line"] for each in answer.views for post in each.examples} == {"Petrel"}
+
+
+def test_a_comparison_gives_each_sides_views_and_no_verdict(answerer):
+    answer = answerer.answer("Is Petrel better than Tern?")
+    assert answer.source == "views" and {each.side for each in answer.views} == {"Petrel", "Tern"}
+    assert all(post.fields["ferry_line"] == each.side for each in answer.views for post in each.examples)
+
+
+def test_an_absent_subject_has_no_views(answerer):
+    answer = answerer.answer("What do people think of the Kelvermoor ferry?")
+    assert (answer.source, answer.views, answer.sure, answer.cause) == ("views", [], False, "not_on_subject")
+
+
+@pytest.mark.parametrize("question", ["How many people died?", "Why was the sailing diverted?"])
+def test_a_fact_that_looks_like_a_count_or_views_is_read_from_posts(answerer, question):
+    assert answerer.answer(question).source in (None, "corpus")
+
+
+def test_a_question_about_one_post_is_never_a_count(answerer):
+    answer = answerer.answer("How many tweets mention her?", "Over 900 tweets mention her, says the report")
+    assert answer.source == "post" and "900" in answer.answer
+
+
+def test_the_command_line_prints_the_sentence_and_its_command(answerer, tkr):
+    run = tkr("ask", "Who posted the most?", "--store", answerer.corpus.name)
+    assert "ada has the most posts: 60" in run.out and "$ tkr count --by author --store '" in run.out
