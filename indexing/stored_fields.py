@@ -32,7 +32,9 @@ def set_fields(store: Store, changes: Iterable[tuple[Post, Mapping[str, Any]]], 
     """
     found, reader = 0, FieldReader(None, _refuse)
     for some in batched(changes, _POSTS_PER_TURN):
-        by_key = {post.key: reader.read(fields) for post, fields in some}
+        by_key: dict[str, dict[str, Any]] = {}
+        for post, fields in some:
+            by_key.setdefault(post.key, {}).update(reader.read(fields))
         with store.writer() as writer:
             stored = {post.key: post for post in store.find(keys=by_key)}
             writer.rewrite(
