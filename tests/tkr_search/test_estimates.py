@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import binomtest, hypergeom
 
 from tkr_search import Corpus, TkrError
-from tkr_search.concepts.estimates import Stratum, share_with_interval, strata_of
+from tkr_search.concepts.estimates import Stratum, share_with_interval, stratify
 from tkr_search.selection import collected_notes
 
 _dice = random.Random(3)
@@ -59,7 +59,7 @@ def test_the_commands_go_from_a_sheet_to_a_methods_sentence(corpus, tkr, monkeyp
     tkr(*drawing, "-o", "sheet.csv")
     sheet = pandas.read_csv("sheet.csv", dtype=str).assign(label=lambda it: it.id.map(TRUTH))
     assert sheet.text[0].startswith("soup & bread")
-    sheet.loc[:2, "label"] = [" LATE ", None, " "]
+    sheet.loc[:2, "label"] = [" LATE ", "NA", " "]
     late = (sheet.label.str.strip().str.lower() == "late").sum()
     sheet.assign(id=[f"{int(id):.5E}" for id in sheet.id]).to_csv("saved.csv", sep=";", index=False)
     run = tkr("estimate", "saved.csv", "--where", "line=Tern", "--json")
@@ -92,6 +92,7 @@ def test_the_commands_go_from_a_sheet_to_a_methods_sentence(corpus, tkr, monkeyp
         (lambda id: id[:15] + "000", []),
         (lambda id: str(int(float(id))), []),
         (float, []),
+        (lambda id: f"{int(id[:15]):,},000", []),
         (lambda id: f"'{id}", []),
         (lambda id: f'="{id}"', []),
         (lambda id: f"{int(id):.5E}".replace(".", ","), ["text"]),
@@ -112,6 +113,8 @@ def test_a_sheet_that_would_mislead_is_refused(corpus):
         (pandas.concat([sheet, sheet[:1].assign(label="other")]), f"different labels: {sheet.id[0]}"),
         (sheet.replace("fine", ""), "If a blank means no"),
         (sheet.assign(label=None), "No row has both"),
+        (pandas.concat([labelled(corpus, seed, where="line=Tern") for seed in (1, 2)]), "had .--where line"),
+        (sheet[:0], "no rows"),
         (sheet.rename(columns={"id": "post"}), "no column 'id'"),
     ]:
         with pytest.raises(TkrError, match=cause):
@@ -124,9 +127,32 @@ def test_rows_outside_the_selection_are_named_and_the_rest_is_its_sample(corpus)
         found = corpus.estimate(pandas.concat([sheet, sheet[:5]]), where="line=Tern")
         assert corpus.estimate(dict(list(TRUTH.items())[:50])).seed is None
     assert (found.posts, found.labelled, found.seed) == (200, (sheet.line == "Tern").sum(), 7)
-    assert sheet[sheet.line != "Tern"].id.iloc[0] in notes[0] and "only if they are a random" in notes[1]
+    assert "whose post another row has" in notes[0] and "only if they are a random" in notes[2]
+    assert sheet[sheet.line != "Tern"].id.iloc[0] in notes[1]
+    rounded = sheet.assign(id=[f"{int(id):.5E}" for id in sheet.id])
+    assert corpus.estimate(rounded, where="line=Tern").estimates == found.estimates
     for each in corpus.estimate(TRUTH, predicted="guess").estimates:
         assert each.low == each.share == each.high == (POSTS.truth == each.value).mean()
+
+
+def test_predictions_may_be_missing_by_chance_but_not_for_all_but_the_sample(corpus):
+    sheet = labelled(corpus)
+    half = ((post, {"half": TRUTH[post.id]}) for post in list(corpus.posts(where="line=Tern")))
+    corpus.set_fields(
+        [*half, *((post, {"own": TRUTH[post.id]}) for post in corpus.sample(80, 7))], computed=True
+    )
+    others = sheet[sheet.line == "Petrel"]
+    late = (POSTS[POSTS.line == "Tern"].truth == "late").mean() + (others.label == "late").mean()
+    assert corpus.estimate(sheet, predicted="half").estimates[1].share == pytest.approx(late / 2)
+    with pytest.raises(TkrError, match="320 posts have no prediction"):
+        corpus.estimate(sheet, predicted="own")
+
+
+def test_a_label_that_is_nearly_too_rare_for_a_stratum_gets_no_bias():
+    dice, labels = random.Random(5), ["rare"] * 33 + ["other"] * 967
+    samples = ([(label, label) for label in dice.sample(labels, 300)] for _ in range(300))
+    shares = [share_with_interval(stratify(Counter(labels), each), "rare")[0] for each in samples]
+    assert fmean(shares) == pytest.approx(0.033, rel=0.04)
 
 
 def test_in_a_large_collection_the_interval_is_wilsons():
@@ -150,7 +176,7 @@ def test_a_classifier_narrows_intervals_and_lends_them_no_bias(right, most_width
     predictions, held, widths = Counter(guess for guess, _ in pairs), Counter(), []
     truth = {label: labels.count(label) / 5000 for label in "abcd"}
     for _ in range(400):
-        strata = strata_of(predictions, sample := dice.sample(pairs, 300))
+        strata = stratify(predictions, sample := dice.sample(pairs, 300))
         found = {label: share_with_interval(strata, label) for label in "abcd"}
         held.update(label for label, (_, low, high) in found.items() if low <= truth[label] <= high)
         assert sum(share for share, *_ in found.values()) == pytest.approx(1)

@@ -37,8 +37,9 @@ _Z = 1.959964
 # Wilson's interval is too short near 0. These are Poisson's lower bounds for 1, 2 and 3 cases (Brown, Cai and
 # DasGupta 2001).
 _FEW_CASES = {1: 0.0513, 2: 0.3554, 3: 0.8177}
-_FEWEST_IN_A_STRATUM = 10
+_FEWEST_IN_A_STRATUM, _FEWEST_DRAWN = 10, 3
 _MOST_SKIPPED = 0.1
+_NOT_BY_CHANCE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -117,18 +118,36 @@ def share_with_interval(strata: Sequence[Stratum], label: str) -> tuple[float, f
     return having / total, _lower_bound(sizes) / total, (total - _lower_bound(others)) / total
 
 
-def strata_of(posts: Mapping[str, int], sampled: Iterable[tuple[str, str]]) -> list[Stratum]:
+def _is_too_few(cases: int, expected: float) -> bool:
+    """Whether chance cannot explain so few cases, by Poisson's distribution."""
+    chance = math.exp(-expected) * sum(expected**each / math.factorial(each) for each in range(cases + 1))
+    return chance < _NOT_BY_CHANCE
+
+
+def stratify(posts: Mapping[str, int], sampled: Iterable[tuple[str, str]]) -> list[Stratum]:
     """A stratum for each prediction, from their numbers of `posts` and pairs of a prediction and a label.
 
-    Those with too few sampled posts to tell a share are joined.
+    Those too small to tell a share are joined. Raises BadSheet if the sample has far too few of one.
     """
     labels: dict[str, Counter[str]] = {prediction: Counter() for prediction in sorted(posts)}
     for prediction, label in sampled:
         labels[prediction][label] += 1
-    strata = sorted(
-        (Stratum(posts[name], own) for name, own in labels.items()), key=lambda it: -it.labels.total()
-    )
-    while len(strata) > 1 and min(each.labels.total() for each in strata[-2:]) < _FEWEST_IN_A_STRATUM:
+    rate = sum(own.total() for own in labels.values()) / sum(posts.values())
+    for name, own in labels.items():
+        if own.total() < _FEWEST_IN_A_STRATUM and _is_too_few(own.total(), expected := rate * posts[name]):
+            raise BadSheet(
+                f"{posts[name]:,} posts have {'the same' if name else 'no'} prediction, but only "
+                f"{own.total()} of the labelled ones, where about {expected:.0f} should. Store predictions "
+                "for the whole selection, and label rows whatever theirs are."
+            )
+
+    def is_small(stratum: Stratum) -> bool:
+        # By the number drawn, a stratum would be joined just when the sample understates it.
+        return rate * stratum.posts < _FEWEST_IN_A_STRATUM or stratum.labels.total() < _FEWEST_DRAWN
+
+    strata = [Stratum(posts[name], own) for name, own in labels.items()]
+    strata.sort(key=lambda each: (is_small(each), -each.posts))
+    while len(strata) > 1 and any(map(is_small, strata[-2:])):
         last, other = strata.pop(), strata.pop()
         strata.append(Stratum(last.posts + other.posts, last.labels + other.labels))
     return strata
@@ -141,16 +160,25 @@ def _prediction(post: Post, field: str | None) -> str:
 def _labels_by_post(rows: Sequence[Row], posts: Sequence[Post | None]) -> dict[str, tuple[Post, str]]:
     """Each labelled post with its label, by its key."""
     labelled: dict[str, tuple[Post, str]] = {}
-    disputed = [
-        row.id
-        for row, post in zip(rows, posts, strict=True)
-        if post
-        and row.label
-        and sort_key(labelled.setdefault(post.key, (post, row.label))[1]) != sort_key(row.label)
-    ]
+    repeated, disputed = list[str](), list[str]()
+    for row, post in zip(rows, posts, strict=True):
+        if not (post and row.label):
+            continue
+        if post.key in labelled:
+            agrees = sort_key(labelled[post.key][1]) == sort_key(row.label)
+            (repeated if agrees else disputed).append(row.id)
+        labelled.setdefault(post.key, (post, row.label))
     if disputed:
         raise BadSheet(f"Rows give one post different labels: {named(disputed)}. Settle on one for each.")
+    if repeated:
+        note(f"Left out {counted(len(repeated), 'row')} whose post another row has: {named(repeated)}.")
     return labelled
+
+
+def _unknown_rows(store: Store, absent: Sequence[Row], keys: Sequence[str]) -> int:
+    """How many of the rows that name no selected post are not known to be about another."""
+    stored, selected = {post.id for post in store.find([row.id for row in absent])}, set(keys)
+    return len({row.id for row in absent if not row.key or row.key in selected} - stored)
 
 
 def _checked_seed(
@@ -165,6 +193,10 @@ def _checked_seed(
     recorded_seed, recorded_options = recorded_draw(rows) or (None, options)
     seed, is_same = recorded_seed if seed is None else seed, recorded_options == options
     if seed is None and (seed := seed_of(drawn)) is None:
+        if not is_same:
+            raise BadSheet(
+                f"Give the selecting options that `tkr sample` had ({recorded_options or 'none'})."
+            )
         note(
             "No seed is known to draw these posts; give --seed if `tkr sample` did. The estimate holds "
             f"only if they are a random sample of all {len(keys):,} posts."
@@ -202,7 +234,10 @@ def _methods(found: Estimates, options: str) -> str:
     shares = "; ".join(
         f"{it.value} {it.share:.1%} (95% CI {it.low:.1%} to {it.high:.1%})" for it in found.estimates
     )
-    drawn = f"{found.labelled:,} posts among {drawn}" if found.blank else drawn
+    if found.blank:
+        drawn = (
+            f"{found.labelled:,} posts among {drawn}, taking the {found.blank:,} others as missing at random"
+        )
     tool = f"tkr-search {version('tkr-search')}"
     return f"We labelled {drawn}, and estimated shares with {tool}, using {method}: {shares}."
 
@@ -237,13 +272,15 @@ def estimate(
             raise BadSheet(
                 f"Every label is {min(spellings)!r} or blank. If a blank means no, write that in it."
             )
-        note(f"Left out {counted(blank, 'blank label')}, as if blank by chance: {named(blanks)}.")
-    unknown = len(set(absent) - {post.id for post in store.find(absent)})
+        note(
+            f"Left out {counted(blank, 'blank label')} (empty or NA), as if blank by chance: {named(blanks)}."
+        )
+    unknown = _unknown_rows(store, [row for row, post in zip(rows, posts, strict=True) if not post], keys)
     seed = _checked_seed(keys, drawn, rows, unknown, seed, options := as_options(described))
     pairs = [(_prediction(post, field), sort_key(label)) for post, label in labelled.values()]
-    strata, cases = strata_of(predictions, pairs), Counter(label for _, label in pairs)
+    strata, cases = stratify(predictions, pairs), Counter(label for _, label in pairs)
     if field and len(strata) == 1:
-        note(f"{field} narrows nothing: it needs two values that {_FEWEST_IN_A_STRATUM} labelled posts have.")
+        note(f"{field} narrows nothing: it needs two values that are common in the sample.")
     elif field and all(prediction == label for prediction, label in pairs):
         note(f"{field} equals every label. If it was learned from them, the intervals are too narrow.")
     shares = (Estimate(name, *share_with_interval(strata, key), cases[key]) for key, name in names.items())

@@ -27,6 +27,8 @@ _MOST_NAMED = 5
 _SEEDS_TRIED, _ROWS_TRIED, _BY_CHANCE = 10_000, 400, 1e-10
 _COMMAND = re.compile(r"tkr sample -n \d+ --seed (-?\d+) ?(.*)", re.DOTALL)
 _KEY = re.compile(r"[a-z]+:.+|(?![\d.e]*$)[0-9a-f]{24}")  # one that a spreadsheet did not take for a number
+_BLANKS = ("NA", "NaN", "nan", "<NA>", "#N/A")  # as R, pandas and Excel write a cell with no value
+_GROUPED_NUMBER = re.compile(r"\d{1,3}(?:[,.\s']\d{3}){2,}")
 _LONG_NUMBER = re.compile(r"\d{16,30}")
 
 
@@ -103,6 +105,12 @@ class Row(NamedTuple):
     label: str
     cells: Mapping[str, Any]
 
+    @property
+    def key(self) -> str | None:
+        """Its post's key, if the row is from a sheet of `Sample` and the key is undamaged."""
+        key = as_id(pick(self.cells, "key")) or ""
+        return key if _KEY.fullmatch(key) and pick(self.cells, "sample") else None
+
 
 def named(ids: Sequence[str]) -> str:
     more = len(ids) - _MOST_NAMED
@@ -127,7 +135,7 @@ def _records(labels: Labels, column: str, encoding: str) -> Iterator[Mapping[str
 
 def _label(value: object) -> str:
     text = as_id(value) or ("" if value is None or value != value or isinstance(value, str) else str(value))
-    return text[1:] if re.match("'[=+@-]", text) else text
+    return "" if text in _BLANKS else text[1:] if re.match("'[=+@-]", text) else text
 
 
 def read_sheet(labels: Labels, column: str, encoding: str) -> list[Row]:
@@ -144,22 +152,29 @@ def read_sheet(labels: Labels, column: str, encoding: str) -> list[Row]:
             rows.append(Row(id, label, record))
         elif label and "id" in names:
             raise BadSheet(f"Row {number} of the labels has no id.")
+    if not names:
+        raise BadSheet("The labels have no rows.")
     for needed, advice in (("id", "it names each post"), (column, "name it with --label-column")):
         if plain_name(needed) not in names:
-            known = ", ".join(list(names.values())[:20]) or "none"
+            known = ", ".join(list(names.values())[:20])
             raise BadSheet(f"The labels have no column {needed!r}; {advice}. Their columns: {known}.")
     return rows
 
 
+def _unformatted(id: str) -> str:
+    """The id without a spreadsheet's guards and separators of thousands."""
+    plain = plain_id(id.removeprefix("=") if id.startswith('="') else id)
+    return re.sub(r"\D", "", plain) if _GROUPED_NUMBER.fullmatch(plain) else plain
+
+
 def _spellings(id: str) -> set[str]:
     """What an id may have been before a spreadsheet saved it, unless it was rounded."""
-    plain = plain_id(id.removeprefix("=") if id.startswith('="') else id)
-    return {id, plain, other_spelling(plain)}
+    return {id, plain := _unformatted(id), other_spelling(plain)}
 
 
 def _rounded_from(id: str) -> tuple[int, int] | None:
     """The least and greatest number that a spreadsheet, or a float, would have rounded to this id."""
-    id = plain_id(id)
+    id = _unformatted(id)
     if len(id) > 40 or not (ROUNDED_ID.fullmatch(id) or _LONG_NUMBER.fullmatch(id)):
         return None
     if not 9 <= (number := Decimal(id.replace(",", "."))).adjusted() <= 30:
@@ -196,9 +211,9 @@ class PostFinder:
         if not choices and (span := self._ranges.get(row.id)):
             first, end = (bisect_left(self._numbered, (number,)) for number in span)
             choices = [post for *_, post in self._numbered[first:end]]
-        if _KEY.fullmatch(key := as_id(pick(row.cells, "key")) or "") and pick(row.cells, "sample"):
+        if key := row.key:
             return [post for post in choices if post.key == key]
-        for part in ("text", "author", "created_at"):
+        for part in ("key", "text", "author", "created_at"):
             if len(choices) > 1 and (cell := pick(row.cells, part)):
                 sought = _likeness(cell)
                 choices = [post for post in choices if _likeness(getattr(post, part)) == sought] or choices
@@ -209,10 +224,9 @@ class PostFinder:
         self._numbered.sort()
         choices = list(map(self._choices, rows))
         unclear = [row.id for row, own in zip(rows, choices, strict=True) if row.label and len(own) > 1]
-        lost = [
-            row.id for row, own in zip(rows, choices, strict=True) if row.label and not own and "+" in row.id
-        ]
-        if damaged := [id for id in unclear + lost if ROUNDED_ID.fullmatch(plain_id(id))]:
+        unfound = (row for row, own in zip(rows, choices, strict=True) if row.label and not own)
+        lost = [row.id for row in unfound if "+" in row.id and not row.key]
+        if damaged := [id for id in unclear + lost if ROUNDED_ID.fullmatch(_unformatted(id))]:
             raise BadSheet(
                 f"A spreadsheet has rounded {counted(len(damaged), 'id')}, which no longer name one post: "
                 f"{named(damaged)}. Keep the `key` and `sample` columns of `tkr sample --csv`, or "
@@ -226,13 +240,13 @@ class PostFinder:
         return [own[0] if len(own) == 1 else None for own in choices]
 
 
-def recorded_draw(rows: Sequence[Row]) -> tuple[int, str] | None:
-    """The seed and the selecting options that the sheet's `sample` column records."""
+def recorded_draw(rows: Sequence[Row]) -> tuple[int | None, str] | None:
+    """The seed, unless there are several, and the selecting options that the `sample` column records."""
     found = (_COMMAND.fullmatch(str(pick(row.cells, "sample") or "")) for row in rows)
     draws = {(int(each[1]), each[2]) for each in found if each}
     if len({options for _, options in draws}) > 1:
         raise BadSheet("The rows come from samples of different selections; estimate each by itself.")
-    return draws.pop() if len(draws) == 1 else None
+    return (None, draws.pop()[1]) if len(draws) > 1 else next(iter(draws), None)
 
 
 def seed_of(keys: Sequence[str]) -> int | None:
