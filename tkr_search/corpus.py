@@ -213,8 +213,8 @@ class Corpus:
         """The selection that the conditions mean in this store. Raises TkrError if they are bad."""
         return resolve(self.store, conditions)
 
-    def _selected(self, conditions: Conditions) -> Selection:
-        selection = self.select(**conditions)
+    def _selected(self, conditions: Conditions, is_topic: bool = False) -> Selection:
+        selection = resolve(self.store, conditions, is_topic)
         tags.warn_if_mistyped(self.store, selection)
         return selection
 
@@ -252,7 +252,7 @@ class Corpus:
         A `broad` search ranks posts by topic instead, whichever words they hold, but for those that the query
         leaves out. It loads two small models.
         """
-        selection, limit = self._selected({"query": query, **others}), _in_range("limit", limit)
+        selection, limit = self._selected({"query": query, **others}, broad), _in_range("limit", limit)
         offset = _in_range("offset", offset, 0, 10**9)
         if concept is not None:
             selection = with_concept(self.store, selection, as_text(concept) or "")

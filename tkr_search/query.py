@@ -7,9 +7,11 @@ What could be read in two ways is refused.
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TypeGuard
 
 import regex
 
+from tkr_search.indexing.stores.labels import REPOSTED, Match, by_account, label_span
 from tkr_search.indexing.stores.protocol import EITHER, Clause, Group, Selection, Store, Words, words_in
 from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.terms import other_terms, phrase_places, query_terms, word_terms
@@ -23,13 +25,18 @@ _WITHIN_A_WORD = r'(?<=\p{Hebrew})"(?=\p{Hebrew})'
 _TOKEN = regex.compile(
     rf"[{_DASHES}]++(?=\S)|[()]|[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|(?:[^\s(){_QUOTES}]|{_WITHIN_A_WORD})+"
 )
-_HYPHENATED = regex.compile(r"[^\w#＃@＠$]*\w+(?:[-‐‑]\w+)+\W*")
+# Stores split check-in, can't and 1.5 into words, which may stand far apart in other posts.
+_COMPOUND = regex.compile(r"[^\w#＃@＠]*\w+(?:(?:[-‐‑'’]|(?<=\d)[.,:/](?=\d))\w+)+\W*")
+_LIST = regex.compile(r"\pL[,;/|]+[-#@]*\pL")
 _ONLY_WORDS = {
     r"(?i)(?<!\S)-?from:": "from: does not select an author; --author does",
     r"(?i)(?<!\S)-?(?:to|lang|since|until|is|has|filter):\S": "name:value is no filter; see --help for those",
     r"\s(?:or|Or)\s|\|": "for either of two words, write OR in capitals",
+    r"\S\s+-\s|(?<!\S)!\w": "to leave a word out, write -word",
+    r'[\w"]~\d': "~ does not find near words",
+    r"(?<![^\s(])RT\b": "RT does not find the retweets that open with it; --by reposted counts them",
     r"\w\*": "* is no wildcard, but a word matches its inflections",
-    r"(?<!\S)['‘]\w[^'’]*\s[^'’]*['’](?!\S)": "a phrase needs double quotes",
+    r"(?<!\S)['‘]+\w[^'’]*\s[^'’]*['’]+(?!\S)": "a phrase needs double quotes",
 }
 
 
@@ -49,13 +56,14 @@ def _word(token: str) -> Clause | None:
         return None
     if is_quoted and (len(terms) > 1 or len(word_terms(token)) > 1):
         return Words(token, terms, is_phrase=True)
-    if len(terms) > 1 and _HYPHENATED.fullmatch(token):  # covid-19 also stands in #COVID19
-        joined = regex.sub(r"\W", "", token)
-        return Group("any", (Words(token, terms, is_phrase=True), Words(token, terms + query_terms(joined))))
-    return Words(token, terms)
+    if len(terms) == 1 or not _COMPOUND.fullmatch(token):
+        return Words(token, terms)
+    phrase, joined = Words(token, terms, is_phrase=True), regex.sub(r"\W", "", token)
+    # covid-19 also stands in #COVID19, but 1.5 not in 15.
+    return phrase if joined.isdigit() else Group("any", (phrase, Words(token, terms + query_terms(joined))))
 
 
-def _is_left_out(clause: Clause) -> bool:
+def _is_left_out(clause: Clause) -> TypeGuard[Group]:
     return isinstance(clause, Group) and clause.needs == "none"
 
 
@@ -77,6 +85,8 @@ def _part(tokens: deque[str], depth: int) -> Clause | None:
     if token == "-":
         if tokens and tokens[0][0].isdigit():
             raise BrokenQuery(f'write -"{tokens[0]}" to leave that out, or drop the - to look for the number')
+        if tokens and _LIST.search(tokens[0]) and tokens[0][0] not in _QUOTES:
+            raise BrokenQuery(f"-{tokens[0][:40]} has several words; write -one -other, or a phrase")
         return Group("none", (_operand(tokens, depth, "-"),))
     if token != "(":
         return _word(token)
@@ -117,15 +127,15 @@ def _sequence(tokens: deque[str], depth: int) -> tuple[Clause, ...]:
 
 
 def _tokens(query: str) -> list[str]:
-    """A minus that is joined to a word is "-", and any other is "- "."""
-    tokens = []
+    """A minus that is joined to a word is "-", and a stray one is "- ". A dash between spaces is dropped."""
+    tokens, query = [], query.strip()
     for found in _TOKEN.finditer(query):
         before, token, after = query[: found.start()][-1:], found[0], query[found.end() :][:1]
         if token.strip(_DASHES):
             tokens.append(token)
         elif after.strip() and before.strip() in ("", "("):
             tokens.append("-")
-        elif token == "-":
+        elif token == "-" and not (before.isspace() and after.isspace()):
             tokens.append("- ")
     # Where brackets can change nothing they are punctuation, as in ":)".
     return tokens if {"OR", "-"} & {*tokens} else [each for each in tokens if each not in "()"]
@@ -143,12 +153,16 @@ def parse_query(query: str) -> tuple[Clause, ...]:
     return clauses
 
 
-def doubts(query: str) -> Iterator[str]:
+def doubts(store: Store, query: str) -> Iterator[str]:
     """Notes on what the query may not do as its writer thinks."""
     unquoted = regex.sub(f"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]", '""', query)
     if found := [advice for pattern, advice in _ONLY_WORDS.items() if regex.search(pattern, unquoted)]:
         yield f"The query needs every word: {'; '.join(found)}."
-    sought = [each for each in parse_query(query) if not _is_left_out(each)]
+    clauses = parse_query(query)
+    handles = dict.fromkeys(each.typed for each in words_in(clauses) if each.typed.startswith("@"))
+    if reposted := [each for each in handles if store.has_label(by_account([REPOSTED], [each]))]:
+        yield f'A query skips a post\'s opening "RT {reposted[0]}"; --by reposted counts those retweets.'
+    sought = [each for each in clauses if not _is_left_out(each)]
     if "OR" in unquoted.split() and len(sought) > 1 and "(" not in unquoted:
         yield "OR joins only the word or phrase on each side; brackets join more: (lost bag) OR luggage."
 
@@ -179,6 +193,13 @@ def with_clauses(selection: Selection, clauses: tuple[Clause, ...]) -> Selection
     return selection._replace(terms=tuple(terms), clauses=beyond_terms)
 
 
+def retweets_left_out(clauses: tuple[Clause, ...]) -> tuple[Match, ...]:
+    """The condition that -RT adds. Stores index a retweet as the text that it repeats, without that word."""
+    left_out = words_in(each for each in clauses if _is_left_out(each) and isinstance(each.parts[0], Words))
+    is_meant = any(each.terms == ("rt",) for each in left_out)
+    return (Match((label_span(REPOSTED),), wanted=False),) * is_meant
+
+
 def only_leaving_out(selection: Selection) -> Selection:
     """The selection without the words that its query seeks."""
     kept = tuple(each for each in selection.clauses if not _needed_terms(each))
@@ -198,21 +219,25 @@ def _texts_with(store: Store, revision: str, phrase: str, terms: tuple[str, ...]
     return tuple(filter(holds.get, holds))
 
 
-def fitted(store: Store, clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
-    """The clauses with the other spellings that this store has of each term, and each phrase's texts."""
+def fitted(store: Store, clauses: tuple[Clause, ...], is_topic: bool = False) -> tuple[Clause, ...]:
+    """The clauses with the other spellings that this store has of each term, and each phrase's texts.
+
+    Of a topic, only the phrases that it leaves out are looked up.
+    """
     others = {each.typed: other_terms(each.typed) for each in words_in(clauses)}
     sought = list({other for own in others.values() for spellings in own.values() for other in spellings})
     held = {term for term, texts in zip(sought, store.term_counts(sought), strict=True) if texts}
 
-    def fit(clause: Clause) -> Clause:
+    def fit(clause: Clause, is_exact: bool) -> Clause:
         if isinstance(clause, Group):
-            return clause._replace(parts=tuple(map(fit, clause.parts)))
+            return clause._replace(parts=tuple(fit(part, is_exact) for part in clause.parts))
         own = others[clause.typed]
         terms = tuple(
             EITHER.join(dict.fromkeys([term, *filter(held.__contains__, own.get(term, ()))]))
             for term in clause.terms
         )
-        texts = _texts_with(store, store.revision(), clause.typed, terms) if clause.is_phrase else None
-        return clause._replace(terms=terms, texts=texts)
+        if clause.is_phrase and is_exact:
+            clause = clause._replace(texts=_texts_with(store, store.revision(), clause.typed, terms))
+        return clause._replace(terms=terms)
 
-    return tuple(map(fit, clauses))
+    return tuple(fit(each, not is_topic or _is_left_out(each)) for each in clauses)

@@ -27,7 +27,7 @@ from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, hashtag_key
 from tkr_search.indexing.text.language import language_codes
 from tkr_search.indexing.times import names_own_zone, parse_time
 from tkr_search.indexing.zones import is_repeated, local_time, typed_time, zone_name
-from tkr_search.query import BrokenQuery, doubts, fitted, parse_query, with_clauses
+from tkr_search.query import BrokenQuery, doubts, fitted, parse_query, retweets_left_out, with_clauses
 from tkr_search.wording import counted
 
 MOST_CONDITIONS = 50
@@ -387,8 +387,8 @@ def _warn_of_repeated_time(given: Conditions, zone: str) -> None:
             note(f"Clocks in {zone} show {clock[:16]} twice, and `{name}` is the {which}; an offset chooses.")
 
 
-def resolve(store: Store, given: Conditions) -> Selection:
-    """The selection that the conditions mean in this store.
+def resolve(store: Store, given: Conditions, is_topic: bool = False) -> Selection:
+    """The selection that the conditions mean in this store. A query that `is_topic` is a broad search's.
 
     Raises UnknownField, and notes a value, an author or a language that no post has.
     """
@@ -413,9 +413,11 @@ def resolve(store: Store, given: Conditions) -> Selection:
                 _warn_of_absent(store, labels.AUTHOR, "the author", author.lstrip("@"))
         selection = selection.with_labels(by_account(OWN_NAMES, set().union(*names.values())))
     if query := as_text(given.get("query")):
-        for doubt in doubts(query):
+        for doubt in () if is_topic else doubts(store, query):
             note(doubt)
-        selection = with_clauses(selection, fitted(store, parse_query(query)))
+        clauses = parse_query(query)
+        selection = with_clauses(selection, fitted(store, clauses, is_topic))
+        selection = selection.with_labels(*retweets_left_out(clauses))
     return _within(selection, _subsets(given.get("where")))
 
 

@@ -128,6 +128,11 @@ def test_the_command_crosses_sums_and_says_what_it_left_out(ferries, tkr, monkey
     assert tkr("count", "--timezone", "UTC", "--json").json["counts"][0]["value"] == "2025-03-29"
 
 
+@pytest.mark.parametrize("option", ["--query", "--hashtag", "--since", "--sum"])
+def test_a_second_option_does_not_silently_replace_the_first(tkr, option):
+    assert "give it once" in tkr("count", option, "2024", f"{option}=2025").err
+
+
 def test_the_zone_holds_wherever_a_day_is_counted_or_typed(ferries):
     paris = {"timezone": "Europe/Paris"}
     timeline = ferries.timeline(until="2025-03", interval="day", **paris)

@@ -7,7 +7,7 @@ import pytest
 
 from tkr_search import Corpus, TkrError
 from tkr_search.query import only_leaving_out, topic_of
-from tkr_search.selection import Subset, select
+from tkr_search.selection import Subset, resolve, select
 
 WORDS = ["lost", "bag", "the", "soup", "ferry", "#late", "@tern"]
 
@@ -54,13 +54,15 @@ POSTS = [
     "タワーから東京を見た",
     "Las maletas perdidas siguen en el aeropuerto de la ciudad",
     "thanks @ann.bsky.social for the Café Noir",
+    "I can wait 1 day or 5, but don't",
+    "RT @petrel: can’t wait 1.5 days",
 ]
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     with Corpus(tmp_path_factory.mktemp("queries") / "posts.db", create=True) as opened:
-        opened.add({"id": at, "text": text} for at, text in enumerate(POSTS))
+        opened.add({"id": f"{at:x}", "text": text} for at, text in enumerate(POSTS))
         yield opened
 
 
@@ -75,7 +77,13 @@ def corpus(tmp_path_factory):
         "lost -check-in": "1",
         "lost –shirt": "02",
         "lost -- shirt": "1",
+        "lost - shirt": "1",
         "lost -#CheckIn": "01",
+        "can't": "a",
+        "wait -can't": "9",
+        "1.5": "a",
+        "wait -RT": "9",
+        "wait -(RT soup)": "9a",
         "lost AND shirt :)": "1",
         "crew flight OR shirt": "4",
         "(crew flight) OR shirt": "14",
@@ -104,7 +112,8 @@ def test_queries_as_people_type_them(corpus, query, ids):
         "bag OR OR soup": "OR needs a word or a phrase after",
         "OR bag": "before it",
         "bag -soup OR tea": "cannot join",
-        "bag - soup": "none after it",
+        "bag- soup -": "none after it",
+        "bag -soup,tea": "write -one -other",
         '"lost bag"-soup': "a space before",
         "bag -!": "- needs a word",
         "cold -5": 'write -"5"',
@@ -127,12 +136,14 @@ def test_marks_and_notes_follow_the_operators(corpus):
     assert marked == {"the check", "shirt"}
     assert "Did you mean #checkin?" in corpus.size(query="lost -#chekin").notes[0]
     assert "OR joins only" in corpus.size(query="lost bag OR lost luggage").notes[0]
+    assert "write -word" in corpus.size(query="lost - shirt").notes[0]
+    assert "RT @petrel" in corpus.size(query="wait -@petrel").notes[0]
     assert corpus.size(query='"lost bag" OR luggage -petrel').notes == []
 
 
 def test_a_broad_search_takes_the_sought_words_as_its_topic_and_obeys_a_minus(corpus):
     query = '"lost bag" OR luggage -"check shirt"'
-    within = only_leaving_out(corpus.select(query=query))
+    within = only_leaving_out(resolve(corpus.store, {"query": query}, is_topic=True))
     assert (topic_of(query), corpus.store.size(within).posts) == ("lost bag luggage", len(POSTS) - 1)
     assert [hit.post.id for hit in corpus.store.rank(within, {"shirt": 2, "flight": 1}, 5)] == ["4"]
 

@@ -13,6 +13,7 @@ from functools import wraps
 from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from tkr_search.commands import (
     answers,
@@ -29,6 +30,22 @@ from tkr_search.commands import (
 )
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
+
+_GIVEN_ONCE = ("hashtag", "query", "since", "until", "label_column", "predicted", "sum_of")
+
+
+class _Command(TyperCommand):
+    """A command that refuses a second --query and the like, which would silently replace the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if option.name in _GIVEN_ONCE and not option.multiple and given.count(option) > 1:
+                joined = " Join several as --query '#one #other', or with OR." * (
+                    option.name in _GIVEN_ONCE[:2]
+                )
+                raise typer.BadParameter(f"give it once.{joined}", ctx, param_hint=option.opts[0])
+        return super().parse_args(ctx, args)
 
 
 def _with_flat_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -86,7 +103,7 @@ _PANELS: dict[str, list[Any]] = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(_with_flat_options(command))
+        app.command(cls=_Command, rich_help_panel=panel)(_with_flat_options(command))
 app.add_typer(train_app, name="train", rich_help_panel="Train")
 train_app.command("reader")(_with_flat_options(train.train_reader))
 train_app.command("extractor")(_with_flat_options(train.train_extractor))

@@ -127,7 +127,7 @@ def count(
     ] = None,
     *,
     sum_of: Annotated[
-        list[str] | None, typer.Option("--sum", metavar="FIELD", help="Also add up this field of numbers.")
+        str | None, typer.Option("--sum", metavar="FIELD", help="Also add up this field of numbers.")
     ] = None,
     selection: options.Selection,
     limit: Annotated[
@@ -141,14 +141,12 @@ def count(
 ) -> None:
     """Count posts by time, account, hashtag, language, domain or fields."""
     options.check_one_format(as_json, as_csv)
-    if sum_of and len(sum_of) > 1:
-        raise typer.BadParameter("give one --sum.")
     by, conditions = by or ["day"], selection.conditions()
     chart.check()
     corpus = options.open_to_read(store)
     is_whole = as_json or as_csv or by[0].lower() in _TIMES
     shown = limit or (None if is_whole else _ROWS_SHOWN * len(by))
-    tally = corpus.count(by, shown, sum=sum_of[0] if sum_of else None, **conditions)
+    tally = corpus.count(by, shown, sum=sum_of, **conditions)
     if as_json:
         print_json(tally)
     elif as_csv:
