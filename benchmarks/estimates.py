@@ -14,9 +14,9 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import pandas
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
 
 from tkr_search import Corpus
 
@@ -25,9 +25,9 @@ def with_predictions(table: pandas.DataFrame) -> pandas.DataFrame:
     """Half of the rows, with the labels of a good classifier, a biased one and a random one."""
     shuffled = table.drop_duplicates().sample(frac=1, random_state=0)
     learned, rows = shuffled[::2], shuffled[1::2].reset_index(drop=True)
-    classifier = make_pipeline(
-        CountVectorizer(ngram_range=(1, 2), binary=True), LogisticRegression(max_iter=300)
-    )
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
+    classifier = make_pipeline(make_union(words, letters), LinearSVC(C=0.3, random_state=0))
     good = classifier.fit(learned.text, learned.airline_sentiment).predict(rows.text)
     dice, names = random.Random(0), sorted(set(good))
     return rows[["text"]].assign(
