@@ -3,10 +3,11 @@
 python -m benchmarks.answers STORE QUESTIONS [STORE QUESTIONS ...] [--only SYSTEM ...]
 
 QUESTIONS is in the form of scripts/answer_data. An unsure answer counts as none, and a list scores its items'
-F1. The last lines are over all the files together.
+F1. The last lines are over all the files together. TKR_CHAT_URL and TKR_CHAT_MODEL add two systems.
 """
 
 import argparse
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
@@ -16,6 +17,7 @@ from unittest.mock import patch
 from scripts.question_files import is_right, load_records
 from tkr_search import Answerer, Corpus
 from tkr_search.answerer import resolved
+from tkr_search.answering.chat_exam import Exam, Grade
 from tkr_search.answering.questions import question_from
 from tkr_search.answering.results import Answer
 from tkr_search.evaluation.significance import paired_bootstrap
@@ -70,6 +72,17 @@ def _second_reader_alone(corpus: Corpus, records: Sequence[Record]) -> Iterator[
         yield Answer(str(at), said.answer, said.score, sure=bool(said.answer)) if said else Answer(str(at))
 
 
+def _with_chat(corpus: Corpus) -> Answerer:
+    return Answerer(corpus, chat_url=os.environ["TKR_CHAT_URL"], chat_model=os.environ.get("TKR_CHAT_MODEL"))
+
+
+def _chat_model_alone(corpus: Corpus, records: Sequence[Record]) -> Iterator[Answer]:
+    """There is no exam: it is sure of whatever the model answers with a true quotation."""
+    with patch.object(Exam, "grade", return_value=Grade(1.0, is_proven=True)):
+        for line in _with_chat(corpus).answer_all(records):
+            yield Answer(line.qid) if line.note or line.score < 1 else line
+
+
 SYSTEMS: dict[str, Callable[[Corpus, Sequence[Record]], Iterator[Answer]]] = {
     "default": lambda corpus, records: Answerer(corpus).answer_all(records),
     "first-reader": lambda corpus, records: Answerer(corpus, second_reader="none").answer_all(records),
@@ -77,6 +90,9 @@ SYSTEMS: dict[str, Callable[[Corpus, Sequence[Record]], Iterator[Answer]]] = {
     "no-concepts": _without_concepts,
     "fast": lambda corpus, records: Answerer(corpus, fast=True).answer_all(records),
 }
+if os.environ.get("TKR_CHAT_URL"):
+    SYSTEMS["chat"] = lambda corpus, records: _with_chat(corpus).answer_all(records)
+    SYSTEMS["chat-alone"] = _chat_model_alone
 
 
 def _share_right(results: Sequence[Result]) -> str:

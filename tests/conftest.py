@@ -25,7 +25,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-os.environ.pop("TKR_STORE", None)
+for name in ("TKR_STORE", "TKR_CHAT_URL", "TKR_CHAT_MODEL", "TKR_CHAT_KEY"):
+    os.environ.pop(name, None)
 os.environ["TKR_SECOND_READER"] = "none"  # for commands; it takes seconds a question
 os.environ.setdefault("TKR_CACHE", str(ROOT / ".pytest_cache" / "tkr"))
 

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from tkr_search.answering import POSTS_READ, SECOND_READER
-from tkr_search.answering.abstention import cause, language_note
+from tkr_search.answering.abstention import cause, chat_note, language_note
 from tkr_search.answering.conditions import Subject, SubjectFinder
 from tkr_search.answering.counts import count_answer
 from tkr_search.answering.examiner import make_examiner
 from tkr_search.answering.findings import Findings
+from tkr_search.answering.gather import Gathered
 from tkr_search.answering.intent import Intent, intent
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer
+from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer, tells_of_language
 from tkr_search.answering.views import views_answer
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
@@ -31,6 +32,7 @@ from tkr_search.threads import AmbiguousPost, UnknownPost, find_post
 
 # The questions that processes share out at once, and those read in one go.
 _CHUNK_AND_PART = {"cpu": (256, 32), "cuda": (8192, 2048)}
+_CHUNK_WITH_CHAT = 8  # replies cost time or money, and those of an unfinished chunk are lost in a stop
 _NO_CORPUS = "no tweet, and no store to search; add `tweet`, or index some posts first"
 
 _log = logging.getLogger("tkr")
@@ -72,7 +74,8 @@ class Answerer:
     several posts at once; it is a model on the hub, a folder, or "none". `extractor` is a folder from
     `tkr train extractor`. A question is put to `posts_read` other posts, and a few of the latest if its
     answer may change. `fast` goes without the second reader, skips two layers of the default reader, and
-    infers no topic for a post that lacks a known hashtag. `int8` applies on a CPU only.
+    infers no topic for a post that lacks a known hashtag. `int8` applies on a CPU only. `chat_url`
+    and `chat_model` name a model on an OpenAI-compatible server, which is sent the posts as one more reader.
     """
 
     def __init__(
@@ -86,7 +89,15 @@ class Answerer:
         posts_read: int = POSTS_READ,
         fast: bool = False,
         int8: bool = True,
+        chat_url: str | None = None,
+        chat_model: str | None = None,
     ) -> None:
+        chat = None
+        if chat_url or chat_model:
+            from tkr_search.answering.chat_reader import ChatReader
+
+            chat = ChatReader(chat_url, chat_model)
+        self.chat = chat and chat.client
         runtime = Runtime(device, int8)
         self.corpus = corpus
         self.processes = ProcessGroup(runtime)
@@ -98,9 +109,12 @@ class Answerer:
             extractor=extractor,
             posts_read=posts_read,
             fast=fast,
+            chat=chat,
         )
         self.reader = self.examiner.reader
         self._chunk_size, self._part_size = _CHUNK_AND_PART.get(runtime.device_type, (256, 256))
+        if chat:
+            self._chunk_size = self._part_size = _CHUNK_WITH_CHAT
 
     def load_models(self) -> None:
         """Loads now, and downloads if need be, the models that would otherwise wait for a question."""
@@ -131,8 +145,10 @@ class Answerer:
         """Answers with their source posts, best first. If the corpus gives none, the log says why."""
         outcome = self.outcome(question, tweet, post_id=post_id, **within)
         shown = outcome.shown(min_score)
-        if why := outcome.note or (not shown and outcome.cause and CAUSES[outcome.cause]):
-            note(why)
+        if outcome.note:
+            note(outcome.note)
+        if not (shown or tells_of_language(outcome.note)) and outcome.cause:
+            note(CAUSES[outcome.cause])
         return Listing(shown)
 
     def outcome(
@@ -174,9 +190,9 @@ class Answerer:
             # Posts are found for later questions while the readers work on earlier ones.
             gathered = map_ahead(partial(self.examiner.gather, known=known), parts)
             lines = [
-                self._outcome(*pair).line(min_score)
-                for part, found in zip(parts, map(self.examiner.read, gathered), strict=True)
-                for pair in zip(part, found, strict=True)
+                outcome.line(min_score)
+                for part, posts in zip(parts, gathered, strict=True)
+                for outcome in self._outcomes(part, posts)
             ]
             shares = self.processes.gather(lines)
             yield from (shares[at % processes][at // processes] for at in range(len(chunk)))
@@ -184,7 +200,11 @@ class Answerer:
     def consider(self, questions: Sequence[Question]) -> list[Outcome]:
         """The outcome of each question. It raises if one cannot be put to the corpus."""
         ready = [self._routed(resolved(self.corpus, each)) for each in questions]
-        return list(map(self._outcome, ready, self.examiner.read(self.examiner.gather(ready, {}))))
+        return self._outcomes(ready, self.examiner.gather(ready, {}))
+
+    def _outcomes(self, questions: Sequence[Question], gathered: Sequence[Gathered]) -> list[Outcome]:
+        found = self.examiner.with_chat(questions, self.examiner.read(gathered))
+        return list(map(self._outcome, questions, found))
 
     def _routed(self, asked: Question) -> Question:
         """With its `intent`, if it asks the corpus about many posts."""
@@ -196,7 +216,8 @@ class Answerer:
             return _of_many_posts(asked, asked.intent, SubjectFinder(self.corpus.store, self.examiner.models))
         given, store = self.examiner.answers(found), self.corpus.store if self.corpus else None
         why = cause(store, asked, found.asked, given)
-        return Outcome(asked, given, why, language_note(store, asked, given))
+        notes = filter(None, [language_note(store, asked, given), chat_note(found.chat)])
+        return Outcome(asked, given, why, " ".join(notes) or None)
 
     def _checked(self, asked: Question) -> Question:
         """Resolved, or with an `error` if it cannot be."""

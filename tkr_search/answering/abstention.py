@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tkr_search.answering.gather import Gathered
 from tkr_search.answering.questions import Question
-from tkr_search.answering.results import Cause, SourcedAnswer
+from tkr_search.answering.read import Opinion
+from tkr_search.answering.results import CHAT_FAULTS, WITHOUT_CHAT, Cause, SourcedAnswer
 from tkr_search.indexing.stores.protocol import EVERYTHING, Store
 from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import detect_language, language_name
@@ -43,3 +44,8 @@ def language_note(store: Store | None, asked: Question, answers: Sequence[Source
     if asked.tweet or asked.error or not store or any(each.sure for each in answers):
         return None
     return note_on_unread(store, asked.question, asked.selection or EVERYTHING)
+
+
+def chat_note(opinion: Opinion | None) -> str | None:
+    """Says that the chat model had no part in an answer, and why, if that is so."""
+    return f"{WITHOUT_CHAT} {CHAT_FAULTS[opinion.fault]}." if opinion and opinion.fault else None

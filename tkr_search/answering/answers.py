@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from tkr_search.answering.candidates import Candidate
+from tkr_search.answering.chat_scores import post_says_after_chat, verdicts_after_chat
 from tkr_search.answering.findings import Findings
 from tkr_search.answering.gather import Source
 from tkr_search.answering.judge import POST_SAYS, SURE, Judge, Verdict
@@ -93,8 +94,8 @@ def _with_rivals(best: Verdict, others: Sequence[Verdict], found: Findings) -> S
     )
 
 
-def _judged(found: Findings, judge: Judge) -> list[SourcedAnswer]:
-    if not (verdicts := judge.verdicts(found)):
+def _judged(found: Findings, verdicts: Sequence[Verdict]) -> list[SourcedAnswer]:
+    if not (verdicts := verdicts_after_chat(verdicts, found)):
         return []
     if found.is_list:
         return [_listed(verdicts, found)]
@@ -111,12 +112,13 @@ def answers(found: Findings, judge: Judge, is_calibrated: bool) -> list[SourcedA
     Unless the first reader `is_calibrated`, its own belief says whether a question's post answers.
     """
     if not ((own := found.own_proposal) and own.source):
-        return _judged(found, judge)
+        return _judged(found, judge.verdicts(found))
     says = judge.post_says(found) if is_calibrated else own.reading.answerable
+    around = _judged(found, judge.verdicts(found) if len(found.asked.sources) > 1 else [])
+    says = post_says_after_chat(says, found)
     score = own.reading.score * (says if is_calibrated else 1)
     evidence = _evidence(own.source, own.reading, score, own.source.knowledge, own.reading.attention)
     guess = SourcedAnswer(own.reading.answer, round(score, 4), [evidence], says >= POST_SAYS, "post")
-    around = _judged(found, judge) if len(found.asked.sources) > 1 else []
     others = [each for each in around if each.source != "post"]
     if around and around[0].sure:
         return (

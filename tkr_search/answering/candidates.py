@@ -50,7 +50,8 @@ class Candidate:
     def cited(self, checks: Mapping[Source, float] | None) -> list[Source]:
         """The sources that bear it out, the best first. One that merely holds its words is left out."""
         checks = checks or {}
-        read = {each.source for each in self.by("first", "alone") if each.reading.answerable >= _MAY_SAY}
+        readings = self.by("first", "alone", "chat")
+        read = {each.source for each in readings if each.reading.answerable >= _MAY_SAY}
         best, *others = sorted(
             self.sources, key=lambda each: -self.sources[each] * checks.get(each, _MAY_SAY)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tkr_search.answering import POSTS_READ, SECOND_READER
 from tkr_search.answering.answers import answers
@@ -30,6 +31,10 @@ from tkr_search.models.search_models import SearchModels
 from tkr_search.reader.loading import load_reader
 from tkr_search.reader.protocol import PostReader
 
+if TYPE_CHECKING:
+    from tkr_search.answering.chat_reader import ChatReader
+
+_POSTS_FOR_CHAT = 20
 _CONCEPTS_SHOWN = 8  # beside the answers of a reader that reads none
 
 
@@ -44,6 +49,7 @@ class Examiner:
     second: SecondReader | None
     judge: Judge
     reader: PostReader
+    chat: "ChatReader | None" = None
 
     def load(self) -> None:
         """Loads the models that would otherwise wait for a question."""
@@ -81,6 +87,21 @@ class Examiner:
             found[at] = Findings(asked, [*own, *proposals, *concepts])
         return self._read_again(found, [at in wider for at in range(len(found))])
 
+    def with_chat(self, questions: Sequence[Question], found: list[Findings]) -> list[Findings]:
+        """Adds the chat model's opinions. If it finds no answer in a search, it may reword that once."""
+        if not self.chat:
+            return found
+        opinions = self.chat.opinions(list(map(self._for_chat, questions, found)))
+        reworded = {
+            at: self._for_chat(questions[at], found[at], each.search)
+            for at, each in enumerate(opinions)
+            if each and each.search and not questions[at].tweet
+        }
+        for at, again in zip(reworded, self.chat.opinions(list(reworded.values())), strict=True):
+            if again and again.proposals:
+                opinions[at] = again
+        return [replace(each, chat=own) for each, own in zip(found, opinions, strict=True)]
+
     def answers(self, found: Findings) -> list[SourcedAnswer]:
         """Every answer, however doubtful, the likeliest first."""
         return answers(found, self.judge, self.reader.chooses_concepts)
@@ -99,6 +120,19 @@ class Examiner:
             found.asked, [name for name, share in shares if share >= LEAST_ATTENTION]
         )
         return wider if len(wider.sources) > 1 else None
+
+    def _for_chat(self, question: Question, found: Findings, search: str = "") -> Gathered:
+        """More posts than the other readers get, and always those around a question's own."""
+        asked = found.asked
+        if not (self.gatherer and asked.sources):
+            return asked
+        if asked.own:
+            return asked if asked.sources[1:] else self.gatherer.around_post(asked, ())
+        within = question.selection or EVERYTHING
+        more = self.gatherer.from_search(search or question.question, asked.route, within, _POSTS_FOR_CHAT)
+        with_topics = {each.post.id: each for each in asked.sources}
+        sources = [with_topics.get(each.post.id, each) for each in more.sources]
+        return replace(more, question=question.question, sources=sources, topic=asked.sources[0].knowledge)
 
     def _read_again(self, found: list[Findings], wanted: Sequence[bool]) -> list[Findings]:
         """The findings, with the second reader's proposals and checks where they are `wanted`."""
@@ -127,6 +161,7 @@ def make_examiner(
     extractor: str | Path | None = None,
     posts_read: int = POSTS_READ,
     fast: bool = False,
+    chat: "ChatReader | None" = None,
 ) -> Examiner:
     """Loads the first reader, and sets up the others. The arguments are as `Answerer`'s."""
     first, models = load_reader(reader, runtime, fast=fast), SearchModels(runtime)
@@ -134,4 +169,4 @@ def make_examiner(
     readers: list[Reader] = [SpanReader(first, store), *([] if second else [StanceReader(models)])]
     k = first.k or _CONCEPTS_SHOWN
     gatherer = Gatherer(store, models, extractor, fast, k, posts_read) if store else None
-    return Examiner(models, gatherer, readers, second, shipped_judge(), first)
+    return Examiner(models, gatherer, readers, second, shipped_judge(), first, chat)

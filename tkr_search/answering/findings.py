@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tkr_search.answering.candidates import Candidate, merged, split_list
+from tkr_search.answering.chat_exam import ONLY_SUPPORTS
 from tkr_search.answering.gather import Gathered, Source
-from tkr_search.answering.read import Proposal
+from tkr_search.answering.read import Opinion, Proposal
 
 _CHECKED = {"fact": 3, "list": 4, "yes_no": 3, "changing": 3}
 _LATEST_CHECKED = 3
@@ -17,11 +18,12 @@ _LEAST_WEIGHT, _LEAST_SHARE_OF_BEST = 0.01, 0.1
 @dataclass(frozen=True)
 class Findings:
     """`checks` has, for some sources, the second reader's belief that each answers the question. It is None
-    if there is no second reader."""
+    if there is no second reader. The `chat` model's opinion stands apart, as no judge is fitted to it."""
 
     asked: Gathered
     proposals: Sequence[Proposal] = ()
     checks: Mapping[Source, float] | None = None
+    chat: Opinion | None = None
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -34,7 +36,13 @@ class Findings:
         route, answer = self.asked.route, best.reading.answer if best else ""
         # "Paris, Texas, USA" has no conjunction.
         is_run = len(split_list(answer)) > max(_FEWEST_IN_A_RUN - 1, answer.count(",") + 1)
+        if self.chat and self.chat.weight > ONLY_SUPPORTS and self.chat.proposals:
+            is_run |= len(merged(self.chat.proposals, self.asked, False)) > 1
         return route.kind == "list" or (is_run and route.kind == "fact" and not route.asks_time)
+
+    @cached_property
+    def chat_candidates(self) -> list[Candidate]:
+        return merged(self.chat.proposals, self.asked, self.is_list) if self.chat else []
 
     @property
     def own_proposal(self) -> Proposal | None:

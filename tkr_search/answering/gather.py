@@ -145,7 +145,7 @@ class Gatherer:
         each = [self._store.size(Selection(terms=tuple(terms))).posts for terms in ([name], topic)]
         return both >= _LEAST_SHARE_OF_CHANCE * math.prod(each) / self._store.stats().posts
 
-    def from_search(self, question: str, route: Route, within: Selection) -> Gathered:
+    def from_search(self, question: str, route: Route, within: Selection, at_least: int = 0) -> Gathered:
         """The most relevant posts and, for an answer that may change, the latest of the relevant ones too."""
         if route.cut_off:
             question = without_date(question, route.cut_off)
@@ -153,12 +153,12 @@ class Gatherer:
         undated = without_date(question, route.period) if route.period else question
         rarities = make_search(self._store, undated, within).weights
         hits = self._hits(question, route, within, rarities)
-        chosen = hits[: self._posts]
+        chosen = hits[: max(self._posts, at_least)]
         if route.may_change:
             good = [hit for hit in hits if hit.score >= _LEAST_SHARE_OF_BEST * hits[0].score]
             dated = (hit for hit in good if hit.post.created_at)
             latest = sorted(dated, key=lambda hit: hit.post.created_at or "")[-_LATEST_POSTS:]
-            chosen += [hit for hit in hits[self._posts :] if hit in latest]
+            chosen += [hit for hit in hits[len(chosen) :] if hit in latest]
         sources = [Source(hit.post, "corpus", hit.score) for hit in chosen]
         return Gathered(question, route, sources, rarities, _names(undated).intersection(rarities))
 

@@ -18,7 +18,7 @@ from tkr_search.models.saved import SHIPPED
 FILE = SHIPPED / "judge.json"
 SURE = 0.5
 POST_SAYS = 0.5
-_IF_RULED_OUT = 0.3
+IF_RULED_OUT = 0.3
 _PLAINLY_SILENT = 0.05
 _HOPE_IN_A_SEARCH, _HOPE_AROUND_A_POST = 0.02, 0.22
 
@@ -83,7 +83,7 @@ class Judge:
         (_, model), stated = model_names(found), self.stated(found)
         verdicts = []
         for each, chance in stated.items():
-            most = _IF_RULED_OUT if is_ruled_out(each, found) else 1.0
+            most = IF_RULED_OUT if is_ruled_out(each, found) else 1.0
             score = self.probability(model, standing_signs(each, stated, found))
             verdicts.append(Verdict(each, most * chance, most * score))
         return sorted(verdicts, key=lambda each: -each.score)

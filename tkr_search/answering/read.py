@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Literal, Protocol
 
 from tkr_search.answering.gather import Gathered, Source
+from tkr_search.answering.results import ChatFault
 from tkr_search.indexing.stores.protocol import Store
 from tkr_search.indexing.text.cleanup import content_places, fold, without_accents
 from tkr_search.knowledge.handles import name_behind_handle
@@ -17,8 +18,8 @@ from tkr_search.reader.protocol import PostReader, Query, Reading
 from tkr_search.reader.wording import say, wants_a_link
 
 # The first reader's, from one post or from its topic's concepts; or the second reader's, from several posts
-# together, from one alone, or from a post's thread alone.
-Way = Literal["first", "concepts", "together", "alone", "thread"]
+# together, from one alone, or from a post's thread alone; or the chat model's.
+Way = Literal["first", "concepts", "together", "alone", "thread", "chat"]
 LEAST_ATTENTION = 0.15  # for a concept to stand as an answer
 _MOST_RUNS_TRIED = 5
 
@@ -34,6 +35,22 @@ class Proposal:
     @property
     def weight(self) -> float:
         return (self.source.relevance if self.source else 0.0) * self.reading.answerable * self.reading.score
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a chat `model` makes of a question, and the `weight` of its word, from 0 to 1.
+
+    With no proposals it finds that the posts do not say, and may have other words to `search` by. A `fault`
+    tells why it has no weight.
+    """
+
+    proposals: Sequence[Proposal] = ()
+    weight: float = 0.0
+    model: str | None = None
+    fault: ChatFault | None = None
+    search: str = ""
+    has_read_all: bool = True
 
 
 class Reader(Protocol):
@@ -70,14 +87,24 @@ def _runs(text: str, wanted: str) -> Iterator[tuple[int, int]]:
                 yield start, end
 
 
-def located(answer: str, source: Source, score: float) -> Reading | None:
-    """The answer as the source words it, if its letters and digits are a run of whole words there."""
+def located(answer: str, source: Source, score: float, within: Reading | None = None) -> Reading | None:
+    """The answer as the source words it, if its letters and digits are a run of whole words there, or
+    `within` a part of it."""
     text = source.post.text
-    for start, end in islice(_runs(text, _letters(answer)), _MOST_RUNS_TRIED):
+    first, last = (within.start or 0, within.end or 0) if within else (0, len(text))
+    runs = (run for run in _runs(text, _letters(answer)) if first <= run[0] and run[1] <= last)
+    for start, end in islice(runs, _MOST_RUNS_TRIED):
         said, start, end = say(text, make_passage(text, True).tags, start, end)
         if _figures(said) == _figures(answer):  # "5" is not borne out by "5,000", nor "75" by "7.5"
             return Reading(said, score, start, end, 1.0)
     return None
+
+
+def quoted(words: str, source: Source) -> Reading | None:
+    """The place of a quotation in its source. Links, retweet markers, case and punctuation may differ."""
+    wanted = _letters("".join(words[at] for at in content_places(words)))
+    place = next(_runs(source.post.text, wanted), None)
+    return place and Reading(words, 1.0, *place, 1.0)
 
 
 def _figures(text: str) -> list[str]:
@@ -102,7 +129,7 @@ def concept_proposals(own: Proposal, others: Sequence[Source]) -> Iterator[Propo
             yield from mentions(concept, others, "concepts", share)
 
 
-def _places_read(question: str, source: Source) -> Sequence[int]:
+def places_read(question: str, source: Source) -> Sequence[int]:
     """Links only cost time. A found post also loses "RT @name:", so that the account is never the answer."""
     text, is_own = source.post.text, source.origin == "post"
     places = [] if is_own and wants_a_link(question) else content_places(text, keep_markers=is_own)
@@ -127,7 +154,7 @@ class SpanReader:
         pairs = [
             (each.question, source) for each, group in zip(questions, groups, strict=True) for source in group
         ]
-        places = [_places_read(*pair) for pair in pairs]
+        places = [places_read(*pair) for pair in pairs]
         queries = [
             Query(question, "".join(source.post.text[place] for place in own), source.knowledge.concepts)
             for (question, source), own in zip(pairs, places, strict=True)

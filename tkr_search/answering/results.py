@@ -20,6 +20,22 @@ CAUSES: dict[Cause, str] = {
     "not_countable": "The question cannot be turned into a count.",
 }
 LEAST_SCORE = 0.05
+ChatFault = Literal["cut", "malformed", "invented", "refused", "unread", "unsteady", "weak"]
+CHAT_FAULTS: dict[ChatFault, str] = {
+    "cut": "was cut short",
+    "malformed": "did not reply in the form asked for",
+    "invented": "gave one that its posts do not bear out",
+    "refused": "or its server refused these posts",
+    "unread": "had no room for all the posts",
+    "unsteady": "did not give the same one twice",
+    "weak": "got too few test questions right",
+}
+WITHOUT_CHAT = "This is the built-in readers' answer, since the chat model"
+
+
+def tells_of_language(note: str | None) -> bool:
+    """Whether a `note` says that posts could not be read, and not only that the chat model was of no use."""
+    return bool(note and not note.startswith(WITHOUT_CHAT))
 
 
 @dataclass(frozen=True)
@@ -90,7 +106,7 @@ class Answer:
 
     `start` and `end` lie in the question's tweet or, if it had none, in the first of `posts`. They are None
     for an answer from the thread or the topic, whose evidence is in `posts`. `cause` says why it is not
-    sure, and a `note` that posts could not be read.
+    sure, and a `note` that posts could not be read or that the chat model was of no use.
     """
 
     qid: str

@@ -3,10 +3,11 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import orjson
 import typer
@@ -19,6 +20,7 @@ from tkr_search.indexing.files.values import as_text
 from tkr_search.wording import counted
 
 if TYPE_CHECKING:
+    from tkr_search.answerer import Answerer
     from tkr_search.answering.results import Answer, Claim, Evidence, Outcome, SourcedAnswer
 
 _POSTS_SHOWN = 3
@@ -28,6 +30,30 @@ _SOURCES = {
     "topic": "from other posts on its topic",
     "corpus": None,
 }
+
+
+def _chat_option(metavar: str, variable: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, envvar=variable, help=help, rich_help_panel="Models")
+
+
+@dataclass(frozen=True)
+class ModelsWithChat(options.Models):
+    """The arguments of `Answerer` that choose its models, the user's chat model too."""
+
+    chat_url: Annotated[
+        str | None,
+        _chat_option("URL", "TKR_CHAT_URL", "An OpenAI-compatible server to send the posts found to."),
+    ] = None
+    chat_model: Annotated[
+        str | None, _chat_option("NAME", "TKR_CHAT_MODEL", "Its model. A key goes in TKR_CHAT_KEY.")
+    ] = None
+
+    def check_chat(self) -> None:
+        """Refuses bad settings before a server starts, and says where its posts will go."""
+        if self.chat_url or self.chat_model:
+            from tkr_search.models.chat import ChatClient
+
+            note(ChatClient(self.chat_url, self.chat_model).notice)
 
 
 def ask(
@@ -46,11 +72,11 @@ def ask(
         float | None, typer.Option(min=0, max=1, help="Leave out less sure answers.")
     ] = None,
     store: options.StoreOption = None,
-    models: options.Models,
+    models: ModelsWithChat,
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from the store's posts, or about one post."""
-    from tkr_search.answering.results import CAUSES
+    from tkr_search.answering.results import CAUSES, tells_of_language
 
     if any(text is not None and not text.strip() for text in (question, tweet, post)):
         raise typer.BadParameter("the question, --tweet and --post must not be empty.")
@@ -76,7 +102,7 @@ def ask(
             _print_of_many_posts(answers[0])
         else:
             _print_answers(answers, outcome)
-        if not (answers or outcome.note):
+        if not (answers or tells_of_language(outcome.note)):
             guesses = " --min-score 0 shows guesses." if min_score is None and outcome.answers else ""
             note(CAUSES[outcome.cause] + guesses if outcome.cause else "No answer reaches --min-score.")
 
@@ -89,11 +115,14 @@ def ask(
 
 
 def _print_answers(answers: Sequence["SourcedAnswer"], outcome: "Outcome") -> None:
+    from tkr_search.answering.results import tells_of_language
+
     if answers and not answers[0].sure:
         doubt = (
             "The posts disagree." if outcome.cause == "posts_disagree" else "The posts probably do not say."
         )
-        out.print(plain("The best guess:" if outcome.note else f"{doubt} The best guess:", "yellow"))
+        is_unread = tells_of_language(outcome.note)
+        out.print(plain("The best guess:" if is_unread else f"{doubt} The best guess:", "yellow"))
     for answer in answers:
         details = [f"score {answer.score:.2f}", None if answer.sure else "unsure", _SOURCES[answer.source]]
         details += [counted(len(answer.posts), "post")] if len(answer.posts) > 1 and not answer.items else []
@@ -185,7 +214,7 @@ def answer(
     selection: options.Selection,
     posts: options.PostsRead = POSTS_READ,
     store: options.StoreOption = None,
-    models: options.Models,
+    models: ModelsWithChat,
     reading: options.RecordFiles,
 ) -> None:
     """Answer a file of questions, as JSON Lines in the same order."""
@@ -210,9 +239,10 @@ def answer(
 
     write = _write_submission if submission else _write_lines
     if answerer.processes.rank:
-        deque(answers_after(0), maxlen=0)
+        with _usage_noted(answerer):
+            deque(answers_after(0), maxlen=0)
     elif not output:
-        with whole_or_nothing(None) as stream:
+        with _usage_noted(answerer), whole_or_nothing(None) as stream:
             write(stream, _with_closing_note(_json_lines(answers_after, 0)))
     else:
         settings: list[object] = [
@@ -227,13 +257,24 @@ def answer(
         settings += [selection.hashtag, selection.since, selection.until]
         settings += filter(None, [selection.query, selection.author, selection.language, selection.where])
         settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
+        settings += [answerer.chat.model] if answerer.chat else []  # its address may change, or hold a key
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)
-        with partial.open() as (unfinished, done):
+        with _usage_noted(answerer), partial.open() as (unfinished, done):
             if done:
                 note(f"Resuming after {counted(done, 'answer')}.")
             _write_lines(unfinished, _json_lines(answers_after, done))
             with whole_or_nothing(output) as stream:
                 write(stream, _with_closing_note(partial.lines()))
+
+
+@contextmanager
+def _usage_noted(answerer: "Answerer") -> Iterator[None]:
+    """Ends with the tokens that the chat model used, also in a run that fails."""
+    try:
+        yield
+    finally:
+        if answerer.chat:
+            note(answerer.chat.usage, "dim")
 
 
 def _json_lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -> Iterator[bytes]:
@@ -247,13 +288,17 @@ def _json_lines(answers_after: Callable[[int], Iterator["Answer"]], done: int) -
 
 def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
     """Yields the lines, then notes their totals, which include those of an interrupted run."""
-    answered = unsure = unread = errors = 0
+    from tkr_search.answering.results import WITHOUT_CHAT, tells_of_language
+
+    answered = unsure = unread = errors = without_chat = 0
     for line in lines:
         fields = orjson.loads(line)
         errors += "error" in fields
         answered += "error" not in fields
-        unsure += "error" not in fields and "note" not in fields and not fields["sure"]
-        unread += "note" in fields
+        is_unread = tells_of_language(fields.get("note"))
+        unsure += "error" not in fields and not is_unread and not fields["sure"]
+        unread += is_unread
+        without_chat += WITHOUT_CHAT in fields.get("note", "")
         yield line
     note(
         f"Answered {counted(answered, 'question')}; {unsure:,} unsure, where the posts probably do not say.",
@@ -261,6 +306,8 @@ def _with_closing_note(lines: Iterable[bytes]) -> Iterator[bytes]:
     )
     if unread:
         note(f"For {counted(unread, 'question')}, the posts are not in English; see `note` in the output.")
+    if without_chat:
+        note(f"The chat model had no part in {counted(without_chat, 'answer')}; see `note` in the output.")
     if errors:
         note(f"{counted(errors, 'line')} could not be answered; see `error` in the output.")
 

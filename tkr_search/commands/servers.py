@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tkr_search.commands import options
+from tkr_search.commands.answers import ModelsWithChat
 from tkr_search.commands.output import note
 from tkr_search.indexing.errors import TkrError
 from tkr_search.selection import keep_notes_out_of_the_log
@@ -23,7 +24,7 @@ def serve(
         str, typer.Option(help="The address to listen on. Any but loopback needs a token in TKR_TOKEN.")
     ] = "127.0.0.1",
     store: options.StoreOption = None,
-    models: options.Models,
+    models: ModelsWithChat,
 ) -> None:
     """Serve the explorer and the HTTP API."""
     if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
@@ -31,6 +32,7 @@ def serve(
     from tkr_search.web.queues import QuestionQueue
     from tkr_search.web.server import Server, listen, listening_url, make_access
 
+    models.check_chat()
     keep_notes_out_of_the_log()
     access = make_access(host, os.environ.get("TKR_TOKEN"))
     corpus = options.open_to_read(store, models.device)
@@ -54,13 +56,14 @@ def serve(
         os._exit(0)
 
 
-def mcp(*, store: options.StoreOption = None, models: options.Models) -> None:
+def mcp(*, store: options.StoreOption = None, models: ModelsWithChat) -> None:
     """Let an assistant read the store, over the Model Context Protocol on standard input and output."""
     if not find_spec("mcp"):
         raise TkrError("`tkr mcp` needs the mcp extra; run `pip install '.[mcp]'` in the project's folder.")
     from tkr_search.mcp.server import create_server
     from tkr_search.mcp.tools import Tools
 
+    models.check_chat()
     keep_notes_out_of_the_log()
     with options.open_corpus(store, device=models.device) as corpus:
         create_server(corpus, Tools(corpus, lambda: models.answerer(corpus))).run()
