@@ -83,13 +83,17 @@ class Exam:
         self._url, self._name, self._read = url, name, read
         self._grades: dict[str, Grade] = {}
 
+    @property
+    def is_failed(self) -> bool:
+        return any(not each.weight for each in self._grades.values())
+
     def grade(self, served: str) -> Grade:
         """The model's grade. `served` is the server's name for it, since some ignore the one asked for."""
         if served not in self._grades:
             marks = self._marks(served)
             weight, _ = self._grades[served] = _grade(marks)
             right, mistakes = marks.count("right"), counted(_mistakes(marks), "mistake")
-            effect = f"a weight of {weight}" if weight else "no weight: the answers are the built-in readers'"
+            effect = f"a weight of {weight}" if weight else "no weight, and it is asked no more"
             result = f"{self._name} got {right} of {len(marks)} test questions right and made {mistakes}"
             _log.warning("%s, so its word has %s.", result, effect)
         return self._grades[served]

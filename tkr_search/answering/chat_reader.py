@@ -149,6 +149,8 @@ class ChatReader:
 
     def opinions(self, questions: Sequence[Gathered]) -> list[Opinion | None]:
         """The model's opinion on each question that has posts. It raises if the server fails."""
+        if self._exam.is_failed:  # more replies would only cost time and money
+            return [Opinion(fault="weak") if each.sources else None for each in questions]
         read = iter(self._read_all([each for each in questions if each.sources]))
         return [self._weighed(next(read), each) if each.sources else None for each in questions]
 

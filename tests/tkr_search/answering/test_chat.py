@@ -139,6 +139,13 @@ def test_a_model_that_the_exam_says_nothing_of_must_give_its_answer_twice(server
     assert (given.weight, given.fault) == (weight, fault)
 
 
+def test_a_model_that_fails_the_exam_is_sent_no_more_posts(server):
+    server.respond = lambda request: completion(citing(request, request.posts[0]))
+    reader, asked = ChatReader(server.url, "m"), Gathered("Who?", Route(), [Source(Post("", "Al"), "corpus")])
+    assert [reader.opinions([asked])[0].fault for _ in "ab"] == ["weak", "weak"]
+    assert server.questions == ["Who?"] and len(server.requests) < len(EXAM)
+
+
 def test_the_exam_is_sat_once_for_each_model_that_a_server_runs(server):
     for served, requests in (("one", 1 + len(EXAM)), ("one", 1), ("another", 1 + len(EXAM))):
         server.requests.clear()
