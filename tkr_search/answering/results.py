@@ -158,7 +158,7 @@ class Outcome:
     def shown(self, min_score: float | None) -> list[SourcedAnswer]:
         """The answers that `tkr ask` gives. By default, a post always gets the best guess, and the corpus
         gives none unless one is sure or posts disagree."""
-        if self.answers and self.answers[0].command:
+        if self.answers and self.answers[0].source in ("counts", "views"):
             return self.answers
         if min_score is not None:
             return [answer for answer in self.answers if answer.score >= min_score]

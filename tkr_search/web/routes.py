@@ -1,7 +1,9 @@
 """The routes of the HTTP API. Their docstrings are their descriptions at /docs."""
 
 import asyncio
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Annotated, Any, Literal
@@ -12,13 +14,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import Answer, Outcome
+from tkr_search.answering.results import Outcome
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
 from tkr_search.query import MOST_QUERY_WORDS
 from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Timeline
-from tkr_search.selection import Conditions, collected_notes, narrows, select
+from tkr_search.selection import Conditions, Subset, collected_notes, narrows, select
 from tkr_search.tables import conversation_cells
 from tkr_search.themes import MOST_THEMES
 from tkr_search.web import shapes
@@ -324,6 +326,23 @@ def _question(fields: Mapping[str, Any]) -> Question:
     return question
 
 
+def _for_visitors(outcome: Outcome, store: str) -> Outcome:
+    """The outcome without the server's store in its commands. No command can select a theme or a concept."""
+    where = (outcome.question.within or {}).get("where")
+    has_subset = isinstance(where, list) and any(isinstance(each, Subset) for each in where)
+
+    def shown(command: str) -> str:
+        for option in (["--store", store], [f"--store={store}"]):
+            command = command.replace(f" {shlex.join(option)}", "")
+        return command
+
+    answers = [
+        replace(each, command=None if has_subset else shown(each.command)) if each.command else each
+        for each in outcome.answers
+    ]
+    return replace(outcome, answers=answers)
+
+
 def _question_routes(corpus: Corpus, queue: QuestionQueue, selections: Selections) -> APIRouter:
     routes = APIRouter(dependencies=[_body_of_type(_JSON)])
 
@@ -336,7 +355,7 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue, selections: Selection
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not answers.done():
                 raise HTTPException(400, "The client left before its answer.")
-            return answers.result()
+            return _for_visitors(answers.result(), corpus.name)
         finally:
             for each in either:
                 each.cancel()
@@ -350,7 +369,7 @@ def _question_routes(corpus: Corpus, queue: QuestionQueue, selections: Selection
         )
         return await run_in_threadpool(_reply, result, corpus, Conditions(query=_query_for(named)))
 
-    @routes.post("/answer", response_model=Answer)
+    @routes.post("/answer", response_model=shapes.Answer)
     async def answer(body: AnswerRequest, request: Request) -> Reply:
         """The best answer, as a line of `tkr answer`. `start` and `end` count Unicode code points."""
         question = _question(dict(body))

@@ -3,13 +3,13 @@
 FastAPI checks the requests. Tests check the replies.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
 from tkr_search import results, themes
-from tkr_search.answering.results import Cause, SourcedAnswer
+from tkr_search.answering import results as answering
 from tkr_search.results import HashtagCount
 from tkr_search.selection import HELP, MOST_CONDITIONS, Described
 from tkr_search.web.queues import ModelState
@@ -221,13 +221,36 @@ class Estimates(results.Estimates):
     note: str | None = None
 
 
+@dataclass(frozen=True)
+class View(answering.View):
+    """A theme of the posts on a subject. In a comparison, it is of one `side`."""
+
+    examples: list[FoundPost]  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class SourcedAnswer(answering.SourcedAnswer):
+    """`sure` is false if the posts probably do not say. An answer about many posts has `counts` or `views`.
+    Its `command` lacks `--store`, and is null if the selection has a theme or a concept."""
+
+    views: list[View] = field(default_factory=list)  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Answer(answering.Answer):
+    """A line of `tkr answer`. Its `command` lacks `--store`."""
+
+    views: list[View] = field(default_factory=list)  # type: ignore[assignment]
+    near: list[str] | None = None
+
+
 @dataclass
 class Answers:
     """Best first; none if the posts hold no answer. Without a sure answer, `cause` says why."""
 
     question: str
     answers: list[SourcedAnswer]
-    cause: Cause | None = None
+    cause: answering.Cause | None = None
     note: str | None = None
     near: list[str] | None = None
 

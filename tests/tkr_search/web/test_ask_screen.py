@@ -1,9 +1,13 @@
 """The explorer's Ask screen."""
 
+import re
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
 
 from tests.tkr_search.web.conftest import press, settled
-from tkr_search.answering.results import Claim, Evidence, Outcome, SourcedAnswer
+from tkr_search.answering.results import WITHOUT_CHAT, Claim, Evidence, Outcome, SourcedAnswer
+from tkr_search.indexing.errors import TkrError
 
 
 def test_a_change_of_the_selection_keeps_the_question(visit, api):
@@ -40,12 +44,42 @@ def test_it_shows_where_an_answer_came_from(visit, serve):
 
     class Fixed:
         def consider(self, questions):
-            return [Outcome(each, [answers[each.question]]) for each in questions]
+            [asked] = questions
+            if asked.question == "down":
+                raise TkrError("The chat server does not answer.")
+            note = f"{WITHOUT_CHAT} made its answer up." if asked.question == "list" else None
+            return [Outcome(asked, [answers[asked.question]], note=note)]
 
     site = serve(load=Fixed)
     page = visit(site, "/#/ask?q=doubtful&post=Over+the+bridge")
     expect(page.locator(".doubt")).to_contain_text("The posts probably do not say")
     expect(page.locator(".answer > summary .muted")).to_have_text("from other posts on its topic")
     expect(visit(site, "/#/ask?q=list").locator(".evidence mark")).to_have_text(["Mill", "Quay"])
+    expect(page.locator("p.problem")).to_contain_text("since the chat model made its answer up")
+    expect(visit(site, "/#/ask?q=down").locator(".state[role=alert]")).to_contain_text("chat server does not")
     expect(visit(site, "/#/ask?q=figure").locator(".claim strong")).to_have_text(["60", "14"])
     expect(page.locator(".answer > summary .muted")).to_have_text("2 posts agree")
+
+
+def test_counts_and_views_are_of_the_selection_and_name_no_store(visit, api, examples):
+    def ask(question, **selection):
+        return settled(visit(api, f"/#/ask?{urlencode({'q': question, **selection})}")).locator(".many")
+
+    by_author = "Which author posted the most?"
+    card, counts = (
+        ask(by_author, hashtag="osselbyflood"),
+        examples.count("author", hashtag="osselbyflood").counts,
+    )
+    expect(card.locator("tbody tr").first).to_contain_text(f"{counts[0].value}{counts[0].posts}")
+    expect(card.locator("code")).to_have_text(re.compile(r"^tkr count --by author .*--hashtag osselbyflood$"))
+
+    posts = examples.search(concept="river tarrow").total
+    card = ask("How many posts are there?", concept="river tarrow")
+    expect(card).to_contain_text(f"There are {posts} posts")
+    expect(card).to_contain_text("No command selects a theme or a concept")
+
+    on_views = "What do people think about the flood?"
+    replies = [api.post(f"/api/{route}", json={"question": on_views}) for route in ("ask", "answer")]
+    assert all('"command":"tkr ' in each.text and examples.name not in each.text for each in replies)
+    views = replies[1].json()["views"]
+    expect(ask(on_views).locator(".view strong")).to_have_text([view["name"] for view in views])

@@ -112,6 +112,10 @@ def test_replies_have_the_fields_that_openapi_describes(api):
         for item in value if "items" in schema else ():
             check(item, schema["items"])
 
+    for question in ("What do people think about the flood?", "Which author posted the most?"):
+        reply = api.post("/api/ask", json={"question": question}).json()
+        assert reply["answers"][0]["command"]
+        check(reply, {"$ref": "Answers"})
     assert len(described["paths"]) == 21
     del described["paths"]["/api/export"], described["paths"]["/api/estimate/sheet"]
     for path, methods in described["paths"].items():

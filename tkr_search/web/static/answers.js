@@ -80,12 +80,15 @@ function viewsShown(views) {
     el("section", { "aria-label": side }, side && el("h3.side", {}, side), views.filter((each) => each.side === side).map(view))));
 }
 
-function manyPostsCard({ answer, source, counts = [], views = [], command }) {
+function manyPostsCard({ answer, source, sure, counts = [], views = [], command }) {
+  const kind = source === "views" ? "Views in the posts" : sure ? "A count of posts" : counts.length ? "Only the nearest count" : "No count";
   return el("section.card.stack.many", { "aria-label": "Answer" },
-    el("div", {}, el("p.hint", {}, source === "views" ? "Views in the posts" : counts.length ? "A count" : "No count"), el("h2", { dir: "auto" }, answer)),
-    counts.length > 0 && countsShown(counts),
+    el("div", {}, el(sure ? "p.hint" : "p.hint.problem", {}, kind), el("h2", { dir: "auto" }, answer)),
+    counts.length > 1 && countsShown(counts),
     views.length > 0 && viewsShown(views),
-    command && el("div", {}, el("p.hint", {}, counts.length || views.length ? "To repeat it" : "The nearest command"), copyable("code", command)));
+    command
+      ? el("div", {}, el("p.hint", {}, counts.length || views.length ? "To repeat it, on the same store" : "The nearest command"), copyable("code", command))
+      : el("p.hint", {}, "No command selects a theme or a concept, so keep this page’s link to repeat it."));
 }
 
 function answerCard(found, rank) {

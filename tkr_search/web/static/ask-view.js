@@ -82,7 +82,7 @@ export async function answersTo({ q: question, post: tweet, post_id: postId, ...
     el("div", {},
       el("p.hint.asked", {}, `“${question}” put to ${tweet ? "the post" : inWords(selection)}`, size && [" (", sizeLink(selection, size), ")"]),
       size && !size.near && selectionNotes(selection, size),
-      onChat && el("p.hint.chat", {}, onChat)),
+      onChat && el("p.hint.problem", {}, onChat)),
     near && unknownHashtag(note, near),
     answers.length ? answerCards(answers, unread, cause) : empty(unread ? "The posts cannot be read" : why, unread || (tweet ? null : advice)));
 }

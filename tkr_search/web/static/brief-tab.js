@@ -11,8 +11,8 @@ import { timelinePanel } from "./timeline.js";
 
 function story({ posts, disputes = [] }) {
   const items = posts.map(postItem);
-  for (const { at, post } of disputes) {
-    items[at].append(el("div.dispute", {}, el("strong", {}, "Disputed by"), postList([post])));
+  for (const { position, by } of disputes) {
+    items[position].append(el("div.dispute", {}, el("strong", {}, "Disputed by"), postList([by])));
   }
   return el("ul.posts", {}, items);
 }
@@ -25,9 +25,9 @@ function figure({ what, values }) {
   return el("div.figure", {}, values.toReversed().map(reported));
 }
 
-function figureCard({ figures, figures_note: note }) {
+function figureCard({ figures, note }) {
   return card("Key figures",
-    el("p.hint", {}, figures.length ? "Answers that the posts bear out, as Ask gives them. Each opens its first post." : note),
+    el("p.hint", {}, figures.length ? "The readers’ answers, with the values that they replaced. Each opens its first post." : note ?? "None."),
     figures.map(figure));
 }
 
@@ -40,10 +40,10 @@ function accountCard({ accounts, anonymous, reposts_field: field }, selection) {
   return kinds.length > 0 && card("Accounts", kinds.map(([kind, counts]) => [
     el("h3", {}, `Most ${kind}`),
     hints[kind] && el("p.hint", {}, hints[kind]),
-    bars(counts.map(({ value, posts }) => ({
+    bars(counts.map(({ value, posts, sum = posts }) => ({
       label: value,
-      size: posts,
-      note: counted(posts, kind === "reposted" ? "repost" : "post"),
+      size: sum,
+      note: counted(sum, kind === "reposted" ? "repost" : "post"),
       href: kind === "active" && everyPostLink({ ...selection, author: [value] }),
     }))),
   ]));
@@ -56,7 +56,7 @@ export function briefTab({ selection }, left) {
     const sample = brief.sampled < brief.texts ? `, chosen from a sample of ${number(brief.sampled)}` : "";
     return el("div.columns.wide-first", {},
       card("What happened",
-        el("p.hint", {}, `The posts that tell the most, in order of time${sample}. `, brief.disputes_note),
+        el("p.hint", {}, `The posts that tell the most, in order of time${sample}.`),
         story(brief),
         el("div.inline", {},
           downloadButton("Download as a page", "brief", { ...selection, format: "html" }, "brief.html"),

@@ -20,7 +20,7 @@ function side({ posts, texts, concepts }, selection, beside) {
       texts !== posts && `, ${number(texts)} distinct`),
     rows.length ? bars(rows.map(({ concept, score, count, other_count: others }) => ({
       label: concept,
-      size: score,
+      size: Math.sqrt(score), // G² grows as the square of a z-score
       note: `${number(count)} to ${number(others)}`,
       href: selectionLink(withConcept(selection, concept, beside)),
     }))) : empty("Nothing sets them apart"));
@@ -32,7 +32,8 @@ async function comparison(selection, size, other, signal) {
   if (otherSize.near) return unknownHashtag(otherSize.note, otherSize.near);
   const named = (own, { posts }) => [el("strong", {}, inWords(own)), ` (${counted(posts, "post")})`];
   const heading = el("div.versus", {},
-    el("p", {}, named(selection, size), el("span.muted", {}, " against "), named(other, otherSize)),
+    el("p", {}, named(selection, size), el("span.muted", {}, " against "), named(other, otherSize), " ",
+      el("button.plain", { type: "button", onclick: () => document.querySelector(".second input").focus() }, "Change")),
     selectionNotes(other, otherSize));
   if (!(size.posts && otherSize.posts)) {
     return [heading, empty(`The ${size.posts ? "second" : "first"} side has no posts`, "Try fewer conditions.")];
@@ -48,7 +49,7 @@ export function compareTab({ selection, size, parameters }, left) {
   const submit = (chosen) => go(changed({ ...parametersOf(chosen, OTHER), other_timezone: null, compared: "yes" }));
   const choice = card("Compare with",
     !parameters.compared && el("p.hint", {}, "The second side starts as a copy of the first. Change what should differ."),
-    selectionForm(other, "Compare", submit, false));
+    el("div.second", {}, selectionForm(other, "Compare", submit, false)));
   const sides = parameters.compared && loaded(left, (signal) => comparison(selection, size, other, signal));
   return { content: el("div.stack", {}, sides, choice) };
 }

@@ -35,8 +35,8 @@ function hints(tally, margins, by) {
     counts.length < values && `The first ${counts.length} of ${number(values)} values of ${nameOf(by[at])} are shown; the CSV has all.`);
   return el("p.hint", {}, [
     `Of ${counted(tally.posts, "post")}, copies included.`,
-    tally.sum_of && `The sum of ${tally.sum_of} over them all is ${number(tally.sum)}.`,
-    tally.missing > 0 && `${counted(tally.missing, "post")} with no ${by.map(nameOf).join(" or ")} ${tally.missing === 1 ? "is" : "are"} in no count.`,
+    tally.sum_of && `Their ${tally.sum_of} adds up to ${number(tally.sum ?? 0)}${by[1] ? "; Σ is a cell’s part" : " in all"}.`,
+    tally.missing > 0 && `${counted(tally.missing, "post")} with no ${by.map(nameOf).join(" or ")} ${tally.missing === 1 ? "is" : "are"} in no ${by[1] ? "inner cell" : "row"}.`,
     by.some((each) => SEVERAL_IN_A_POST.includes(each)) && "A post can be in several counts, so shares need not add up to 100%.",
     by.some((each) => TIMES.includes(each)) && `Times are ${tally.timezone}.`,
     ...cut,
@@ -59,7 +59,7 @@ async function counts({ selection, size }, { by, sum, base }, signal) {
   return el("div.stack", {},
     el("div", {}, hints(tally, [rows, columns].filter(Boolean), by), notes || null),
     crossed ? crossTable(crossed, rows, columns, { label: nameOf(by[0]), base, link })
-      : countTable(rows.counts, { label: nameOf(by[0]), sumOf: rows.sum_of, link }),
+      : countTable(rows.counts, { label: nameOf(by[0]), link }),
     el("div.inline", {}, downloadButton("Download the counts", "count", { ...selection, by, sum, format: "csv" }, "counts.csv")));
 }
 

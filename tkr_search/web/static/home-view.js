@@ -5,11 +5,12 @@ import { card, el, fill, form } from "./dom.js";
 import { counted } from "./format.js";
 import { empty, loaded } from "./panel.js";
 import { go, linkTo } from "./routes.js";
-import { freshLink, hashtagLink } from "./selection.js";
+import { freshLink, hashtagLink, selectionLink } from "./selection.js";
 import { findingThemes, linkThemes, themeBars } from "./themes.js";
 import { timelinePanel } from "./timeline.js";
 
-const HASHTAGS = 15;
+const HASHTAGS = 10;
+const STARTS = [["", "Read the posts"], ["counts", "Count"], ["compare", "Compare"], ["estimate", "Estimate a share"]];
 
 async function largestHashtags(signal) {
   const { hashtags } = await get("hashtags", { limit: HASHTAGS }, signal);
@@ -40,6 +41,7 @@ export function homeView({ timezone }, left) {
   const hero = el("header.hero", {},
     el("h1", {}, "What are people saying?"),
     size,
-    form("form.question", (asked) => go(linkTo("ask", asked)), questionBox(), el("button.primary", {}, "Ask")));
+    form("form.question", (asked) => go(linkTo("ask", asked)), questionBox(), el("button.primary", {}, "Ask")),
+    el("p.chips", {}, STARTS.map(([tab, label]) => el("a.chip", { href: selectionLink({ timezone }, { tab }) }, label))));
   return { title: "Explore", content: [hero, body] };
 }

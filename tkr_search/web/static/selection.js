@@ -75,7 +75,8 @@ export function hashtagLink(hashtag) {
   return freshLink({ hashtag, since, until });
 }
 
-const quoted = (query) => (/["“”]/.test(query) ? query : `“${query}”`);
+// Quotes around several words would make them look like a phrase.
+const quoted = (query) => (/^[^\s"“”]+$/.test(query) ? `“${query}”` : query);
 
 function themeInWords(selection) {
   const { theme, theme_of: scope } = selection;

@@ -13,17 +13,17 @@ const heads = (labels) => el("thead", {}, el("tr", {}, labels.map((label) => el(
 const scrolling = (table) => el("div.scrolling", { tabindex: 0, role: "group", "aria-label": "Counts" }, table);
 
 /** `link` takes a value, and gives the address of its posts if they can be selected. */
-export function countTable(counts, { label = "", sumOf, link = () => null } = {}) {
+export function countTable(counts, { label = "", link = () => null } = {}) {
   const hasSums = counts.some(({ sum }) => sum !== undefined);
   const largest = Math.max(...counts.map(({ posts, sum }) => sum ?? posts));
   const rows = counts.map(({ value, posts, share: part, sum }) => {
     const bar = el("span.bar");
     bar.style.width = `${largest > 0 ? (100 * Math.max(sum ?? posts, 0)) / largest : 0}%`;
     return el("tr", {}, el("th", { scope: "row", dir: "auto" }, linked(link(value), nameOf(value))),
-      el("td.track", {}, bar), cell(number(posts)), cell(share(part)), hasSums && cell(number(sum ?? 0)));
+      el("td.track", {}, bar), hasSums && cell(el("strong", {}, number(sum ?? 0))), cell(number(posts)), cell(share(part)));
   });
-  return scrolling(el("table.counts", {},
-    heads([label, "", "Posts", "Share", ...(hasSums ? [sumOf ? `Sum of ${sumOf}` : "Sum"] : [])]), el("tbody", {}, rows)));
+  return scrolling(el(hasSums ? "table.counts.sums" : "table.counts", {},
+    heads([label, "", ...(hasSums ? ["Sum"] : []), "Posts", "Share"]), el("tbody", {}, rows)));
 }
 
 /** `rows` and `columns` are the tallies by each value alone. `base` is what a share is of: "all", "row" or "column". */

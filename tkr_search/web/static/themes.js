@@ -9,14 +9,24 @@ import { postPanel } from "./post-panel.js";
 import { postList } from "./posts.js";
 import { NO_THEME, edited, scopeOf, selectionLink, themeId, withTheme } from "./selection.js";
 
+const THEMES_SHOWN = 15;
+
 export const findingThemes = () => loading("Finding themes. The first time, this can take a minute.");
 
 export function themeBars({ themes, posts, unassigned, sampled, texts }) {
   if (!themes.length) return empty("No themes", "Too few posts share a subject.");
   const rows = themes.map(({ id, name, posts: size }) => ({ key: id, label: name, size, note: counted(size, "post") }));
   const rest = { key: NO_THEME, label: `In no theme (${percent(unassigned / posts)})`, size: 0, note: counted(unassigned, "post") };
-  return el("div.themes", {},
-    bars(unassigned ? [...rows, rest] : rows),
+  const list = bars(unassigned ? [...rows, rest] : rows);
+  const folded = [...list.children].slice(THEMES_SHOWN, themes.length);
+  folded.forEach((item) => item.classList.add("folded"));
+  function onclick({ target }) {
+    folded.forEach((item) => item.classList.remove("folded"));
+    folded[0].firstChild.focus({ preventScroll: true });
+    target.remove();
+  }
+  return el("div.themes", {}, list,
+    folded.length > 0 && el("button.plain", { type: "button", onclick }, `Show all ${themes.length} themes`),
     sampled < texts && el("p.hint", {}, `Learned from a sample of ${number(sampled)}.`));
 }
 
@@ -53,7 +63,7 @@ export function themesTab(first, left) {
     list.follow(scopeOf(among), async (signal) => {
       found = { ...(await get("themes", among, signal)), scope: scopeOf(among) };
       return mark(el("div", {}, themeBars(found)));
-    }, findingThemes());
+    }, findingThemes())?.then(() => selection.theme && !scrollY && bringIntoView(chosen));
     if (selection.theme && !isReturn) bringIntoView(chosen);
   }
   update(first);
