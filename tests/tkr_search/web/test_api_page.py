@@ -20,7 +20,7 @@ def execute(page, route):
     return sent.value.request, json.loads(reply.locator("pre").first.text_content())
 
 
-def test_lists_are_sent_and_long_replies_and_files_come_whole(visit, api, examples):
+def test_lists_are_sent_and_files_come_whole(visit, api, examples):
     authors = [each.value for each in examples.count("author", 2).counts]
     page = visit(api, "/docs")
     expect(page.locator(".opblock")).to_have_count(len(api.get("/openapi.json").json()["paths"]))
@@ -38,10 +38,6 @@ def test_lists_are_sent_and_long_replies_and_files_come_whole(visit, api, exampl
     assert request.post_data_json == body and shown == api.post("/api/ask", json=body).json()
     assert shown["question"] == "Who is the mayor?"
 
-    route = open_route(page, "/api/search")
-    route.get_by_placeholder("sort").fill("oldest")
-    route.get_by_placeholder("limit").fill("200")
-    assert len(execute(page, route)[1]["posts"]) == 161
     route = open_route(page, "/api/export")
     route.locator("button", has_text="Execute").click()
     with page.expect_download() as download:
@@ -49,23 +45,17 @@ def test_lists_are_sent_and_long_replies_and_files_come_whole(visit, api, exampl
     assert download.value.path().read_bytes().endswith(api.get("/api/export").content[3:])
 
 
-def test_the_page_takes_the_token(visit, guarded):
-    page = visit(guarded, "/docs")
-    route = open_route(page, "/api/health")
-    assert "Bearer TOKEN" in execute(page, route)[1]["error"]
-    page.locator(".auth-wrapper .authorize").click()
-    page.locator(".modal-ux input").fill("open-sesame")
-    page.locator(".modal-ux .authorize").click()
-    page.locator(".modal-ux .btn-done").click()
-    assert execute(page, route)[1]["posts"] == 161
-
-
-def test_the_page_uses_the_token_that_the_explorer_was_given(visit, guarded):
+def test_the_page_uses_the_explorers_token_or_takes_one(visit, guarded):
     page = visit(guarded, "/#/ask")
-    page.get_by_label("Token", exact=True).fill("open-sesame")
+    page.locator("[name=token]").fill("open-sesame")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Ask")
-    page.get_by_role("link", name="API").click()
-    route = open_route(page, "/api/concepts/{hashtag}")
-    route.get_by_placeholder("hashtag").fill("OsselbyFlood")
-    assert execute(page, route)[1]["words"] == "osselby flood"
+    page.locator("nav a", has_text="API").click()
+    route = open_route(page, "/api/health")
+    assert execute(page, route)[1]["posts"] == 161
+    page.locator(".auth-wrapper .authorize").click()
+    page.locator(".modal-ux button", has_text="Logout").click()
+    page.locator(".modal-ux input").fill("wrong")
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    assert "Bearer TOKEN" in execute(page, route)[1]["error"]

@@ -73,8 +73,8 @@ function countsShown(counts) {
 
 /** Each side of a comparison has its own views. */
 function viewsShown(views) {
-  const view = ({ name, posts, examples }) =>
-    el("details.view", { open: true }, el("summary", {}, el("strong", {}, name), el("span.muted", {}, counted(posts, "post"))), postList(examples));
+  const view = ({ name, posts, examples }, rank) =>
+    el("details.view", { open: rank === 0 }, el("summary", {}, el("strong", {}, name), el("span.muted", {}, counted(posts, "post"))), postList(examples));
   const sides = [...new Set(views.map(({ side }) => side))];
   return el(sides.length > 1 ? "div.columns.even" : "div", {}, sides.map((side) =>
     el("section", { "aria-label": side }, side && el("h3.side", {}, side), views.filter((each) => each.side === side).map(view))));

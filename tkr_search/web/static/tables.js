@@ -15,15 +15,16 @@ const scrolling = (table) => el("div.scrolling", { tabindex: 0, role: "group", "
 /** `link` takes a value, and gives the address of its posts if they can be selected. */
 export function countTable(counts, { label = "", link = () => null } = {}) {
   const hasSums = counts.some(({ sum }) => sum !== undefined);
+  const hasShares = counts.some(({ share: part }) => part > 0 && part < 1); // each side of a comparison is all of itself
   const largest = Math.max(...counts.map(({ posts, sum }) => sum ?? posts));
   const rows = counts.map(({ value, posts, share: part, sum }) => {
     const bar = el("span.bar");
     bar.style.width = `${largest > 0 ? (100 * Math.max(sum ?? posts, 0)) / largest : 0}%`;
     return el("tr", {}, el("th", { scope: "row", dir: "auto" }, linked(link(value), nameOf(value))),
-      el("td.track", {}, bar), hasSums && cell(el("strong", {}, number(sum ?? 0))), cell(number(posts)), cell(share(part)));
+      el("td.track", {}, bar), hasSums && cell(el("strong", {}, number(sum ?? 0))), cell(number(posts)), hasShares && cell(share(part)));
   });
   return scrolling(el(hasSums ? "table.counts.sums" : "table.counts", {},
-    heads([label, "", ...(hasSums ? ["Sum"] : []), "Posts", "Share"]), el("tbody", {}, rows)));
+    heads([label, "", ...(hasSums ? ["Sum"] : []), "Posts", ...(hasShares ? ["Share"] : [])]), el("tbody", {}, rows)));
 }
 
 /** `rows` and `columns` are the tallies by each value alone. `base` is what a share is of: "all", "row" or "column". */
