@@ -1,15 +1,18 @@
 """How much of what happened a brief tells, beside other ways to choose posts; and its time.
 
-python -m benchmarks.briefs POSTS REFERENCES
+python -m benchmarks.briefs POSTS REFERENCES [THREADS NUGGETS]
 
 POSTS has records with `event` and `retweet_count`. REFERENCES has, for each `event`, the sentences of a
 `reference`. A score is ROUGE recall of the first 200 words, with its 95% interval over the events.
+THREADS has records with `event`. NUGGETS has, for each `event`, its developments as `nuggets`: a post
+tells one if it holds a form from each list of `all_of`.
 """
 
 import json
 import random
 import re
 import sys
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -56,18 +59,35 @@ def rankings(corpus: Corpus, event: str) -> Iterator[tuple[str, list[str]]]:
     yield "at random", distinct(random.Random(0).sample(posts, len(posts)))
     yield "most shared", distinct(sorted(posts, key=lambda post: -float(post.fields.get("retweet_count", 0))))
     yield "LexRank", lex_rank(distinct(posts))
-    yield "tkr brief", [post.text for post in corpus.brief(where={"event": event}).posts]
+    yield "tkr brief", [post.text for post in corpus.brief(where={"event": event}, models=False).posts]
 
 
 def _time_commands(corpus: Corpus, folder: Path) -> None:
     some = random.Random(0).sample(posts := list(corpus), min(len(posts), _POSTS_TIMED))
     (path := folder / "some.jsonl").write_text("\n".join(json.dumps(post.as_json()) for post in some))
-    for command in (("index", path), ("brief",)):
+    for command in (("index", path), ("brief", "--no-models")):
         seconds = tkr(*command, "--store", folder / "some.db").seconds
         print(f"tkr {command[0]} of {len(some):,} posts: {seconds:.1f} s")
 
 
-def main(posts: str, references: str) -> None:
+def _print_developments(threads: str, nuggets: str, folder: Path) -> None:
+    with Corpus(folder / "threads.db", create=True) as corpus:
+        corpus.index(threads)
+        for record in map(json.loads, Path(nuggets).read_text().splitlines()):
+            start, brief = time.process_time(), corpus.brief(where={"event": record["event"]})
+            seconds, texts = time.process_time() - start, [post.text.lower() for post in brief.posts]
+            told = sum(
+                any(all(any(form in text for form in forms) for forms in each["all_of"]) for text in texts)
+                for each in record["nuggets"]
+            )
+            figures = {each.what: each.values[-1].value for each in brief.figures}
+            print(
+                f"{record['event']}: {told} of {len(record['nuggets'])} developments, "
+                f"{len(brief.disputes)} disputed, figures {figures}, {seconds:.0f} s of CPU"
+            )
+
+
+def main(posts: str, references: str, threads: str | None = None, nuggets: str | None = None) -> None:
     scores = defaultdict(list)
     with TemporaryDirectory() as folder, Corpus(Path(folder, "events.db"), create=True) as corpus:
         corpus.index(posts)
@@ -80,6 +100,8 @@ def main(posts: str, references: str) -> None:
             )
             print("{:12} ROUGE-1 {}  ROUGE-2 {}".format(name, *means))
         _time_commands(corpus, Path(folder))
+        if threads and nuggets:
+            _print_developments(threads, nuggets, Path(folder))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from operator import index as whole_number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from tkr_search.briefs.brief import Brief, make_brief
+from tkr_search.briefs.brief import Brief
 from tkr_search.concepts import hashtags as tags
 from tkr_search.concepts.contrast import Compared, compare
 from tkr_search.concepts.counts import Tally, tally
@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     import numpy
     import pandas
 
+    from tkr_search.answering.examiner import Examiner
+    from tkr_search.briefs.assembly import Readers
     from tkr_search.indexing.forgetting import Forgotten
     from tkr_search.indexing.report import IndexReport
     from tkr_search.models.search_models import SearchModels
@@ -385,9 +387,30 @@ class Corpus:
             self.store, selection, described, self._embed, n, _in_range("examples", examples, 0)
         )
 
-    def brief(self, hashtag: str | None = None, n: int = 12, **others: Unpack[QueryAndFilters]) -> Brief:
+    @cached_property
+    def _examiner(self) -> "Examiner":
+        from tkr_search.briefs.assembly import downloaded_examiner
+
+        return downloaded_examiner(self.store, self._device)
+
+    def brief(
+        self,
+        hashtag: str | None = None,
+        n: int = 12,
+        *,
+        models: "bool | Readers" = True,
+        **others: Unpack[QueryAndFilters],
+    ) -> Brief:
         """What happened: concepts, volume, `n` telling posts in order of time, key figures and accounts.
-        Raises TkrError if no post has the hashtag."""
+        Raises TkrError if no post has the hashtag.
+
+        Key figures and disputes need `models`: the default ones if they are downloaded, or those of an
+        `Answerer` of this corpus.
+        """
+        from tkr_search.briefs.assembly import make_brief
+
+        if not isinstance(models, bool) and not (models.corpus and models.corpus.name == self.name):
+            raise TkrError("A brief needs an Answerer of its own corpus.")
         conditions: Conditions = {"hashtag": hashtag, **others}
         selection = self.select(**conditions)
         found = make_brief(
@@ -395,6 +418,7 @@ class Corpus:
             selection,
             Described.from_conditions(conditions),
             _in_range("n", n, most=MOST_IN_A_BRIEF),
+            (lambda: self._examiner if isinstance(models, bool) else models.examiner) if models else None,
         )
         if not found.total:
             tags.warn_if_mistyped(self.store, selection)

@@ -97,17 +97,24 @@ def ancestors(store: Store, post: Post, limit: int | None = None) -> list[FoundP
 def thread_of(store: Store, post: FoundPost) -> Thread:
     """The whole conversation that a stored post is part of."""
     first = [post, *ancestors(store, post)][-1]
-    replies: defaultdict[str, list[FoundPost]] = defaultdict(list)
+    replies: dict[str, list[FoundPost]] = {}
     level = [first]
     while level:
-        keys, names = {each.key for each in level}, {name for each in level for name in ids.own_names(each)}
-        naming = _look_up(store, labels=[id_label(REPLY_TO, name) for name in names])
-        level = []
-        for reply, parent in zip(naming, _parents(store, naming), strict=True):
-            if parent and parent.key in keys and reply.key != first.key:
-                replies[parent.key].append(reply)
-                level.append(reply)
+        below = direct_replies(store, level)
+        replies |= {key: [each for each in own if each.key != first.key] for key, own in below.items()}
+        level = [reply for key in below for reply in replies[key]]
     return Thread(_in_reading_order(first, replies), post.key)
+
+
+def direct_replies(store: Store, posts: Sequence[Post]) -> dict[str, list[FoundPost]]:
+    """The stored replies to each of the posts that has any, by its key, the oldest first."""
+    keys, names = {each.key for each in posts}, {name for each in posts for name in ids.own_names(each)}
+    naming = sorted(_look_up(store, labels=[id_label(REPLY_TO, name) for name in names]), key=_oldest_first)
+    replies = defaultdict(list)
+    for reply, parent in zip(naming, _parents(store, naming), strict=True):
+        if parent and parent.key in keys:
+            replies[parent.key].append(reply)
+    return dict(replies)
 
 
 def _in_reading_order(first: FoundPost, replies: dict[str, list[FoundPost]]) -> Iterator[ThreadPost]:
@@ -115,7 +122,7 @@ def _in_reading_order(first: FoundPost, replies: dict[str, list[FoundPost]]) -> 
     while waiting:
         post, depth = waiting.pop()
         yield ThreadPost(**vars(post), depth=depth)
-        waiting += ((each, depth + 1) for each in sorted(replies.pop(post.key, []), key=_oldest_first)[::-1])
+        waiting += ((each, depth + 1) for each in replies.pop(post.key, [])[::-1])
 
 
 def _oldest_first(post: Post) -> tuple[bool, str, int, str, str]:

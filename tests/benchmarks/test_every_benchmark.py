@@ -123,7 +123,11 @@ def test_ask(run, tweetqa):
 def test_briefs(run, tmp_path, without_processes):
     references = [{"event": topic, "reference": [words, "unheard " * 6]} for topic, words in TOPICS.items()]
     posts = write(tmp_path / "posts.jsonl", topic_posts(10))
-    lines = run("briefs", posts, write(tmp_path / "references.jsonl", references))
+    topic, words = next(iter(TOPICS.items()))
+    developments = [{"all_of": [words.lower().split()]}, {"all_of": [["unheard"]]}]
+    nuggets = write(tmp_path / "nuggets.jsonl", [{"event": topic, "nuggets": developments}])
+    lines = run("briefs", posts, write(tmp_path / "references.jsonl", references), posts, nuggets)
+    assert line(lines, f"{topic}:").startswith("1 of 2 developments")
     for method in ("at random", "most shared", "LexRank"):  # all ten posts fit, and tell half of the words
         assert line(lines, method).startswith("ROUGE-1 50.0 (50.0 to 50.0)")
     assert 0 < figure(lines, "tkr brief ROUGE-1") <= 50

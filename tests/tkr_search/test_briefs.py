@@ -4,9 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from tkr_search import Corpus, Post
-from tkr_search.briefs.figures import counted_in
-from tkr_search.concepts.sample import Text
+from tkr_search import Answerer, Corpus, Post, TkrError
 from tkr_search.concepts.timeline import Period, Timeline
 
 NEWS = {
@@ -15,6 +13,8 @@ NEWS = {
     4: "Police confirm the death toll has risen to 7 after a search of the flooded houses",
 }
 CHAT = ["omg I love you all, stay safe!!", "praying for my friends lol", "@ada are you ok?"]
+CLAIM = "The captain of the ferry has been arrested #ferry"
+DENIAL = "That report is false. The captain has <b>not</b> been arrested."
 HOSTILE = (
     "<script>x</script> [a](http://example.org) ![i](http://example.org/i) *b* `c` | "
     "\x1b[2J\n# 1. www.example.org"
@@ -39,12 +39,12 @@ def flood():
 def test_a_brief_tells_each_development_once_in_order_with_exact_counts(location):
     with Corpus(location, create=True) as corpus:
         corpus.add(flood(), all_languages=True)
-        brief = corpus.brief("#Flood", 3)
+        brief = corpus.brief("#Flood", 3, models=False)
     assert [post.id[0] for post in brief.posts] == ["1", "2", "4"]
     assert (brief.total, brief.texts, brief.undated, brief.anonymous) == (22, 13, 3, 3)
     assert brief.peaks == [Period("2025-03-02T05", 9)]
-    [dead] = brief.figures
-    assert [(each.value, each.texts, each.id) for each in dead.values] == [(2, 3, "10"), (7, 3, "40")]
+    assert (brief.figures, brief.disputes, brief.reposts_field) == ([], [], None)
+    assert brief.note.startswith("No key figures") and brief.note in brief.to_html()
     assert {kind: [(each.value, each.posts) for each in own] for kind, own in brief.accounts.items()} == {
         "active": [("desk", 10), ("bo", 9)],
         "mentioned": [("desk", 9), ("ada", 1)],
@@ -52,21 +52,128 @@ def test_a_brief_tells_each_development_once_in_order_with_exact_counts(location
     }
 
 
-@pytest.mark.parametrize(
-    ("wording", "counted"),
-    [
-        ("3 dead, 20 hurt", [("dead", "3"), ("injured", "20")]),
-        ("Quake kills at least five in town", [("dead", "5")]),
-        ("Death toll from the 7.2 quake rises to 1,204", [("dead", "1204")]),
-        ("More than 4,000 people have been evacuated", [("evacuated", "4000")]),
-        ("It burned 69k hectares", [("hectares", "69000")]),
-        ("Crash kills 19-year-old", []),
-        ("5 to 15 dead", []),
-        ("2 Dallas officers, 3 hours ago, in the 2013 floods #top10 homes", []),
-    ],
-)
-def test_what_a_post_counts(wording, counted):
-    assert counted_in(Text(Post("1", wording), None, 1, wording)) == counted
+def dated(*rows):
+    """A post for each text, by its own author and an hour after the last."""
+    return [
+        Post(str(at), text, f"author{at}", f"2025-03-{4 + at // 24:02}T{at % 24:02}:00:00Z", "en")
+        for at, text in enumerate(rows)
+    ]
+
+
+def test_a_late_turning_point_is_told_and_one_authors_story_is_not(tmp_path):
+    sayings = [
+        "A gunman is holding hostages",
+        "Hostages are being held by an armed man",
+        "A man has hostages",
+    ]
+    places = ["at the Tarrow cafe", "in a cafe on Mill Street", "inside the cafe", "at an Osselby cafe"]
+    early = [
+        f"{what} {where}, {who} say" for who in ("police", "staff") for where in places for what in sayings
+    ]
+    late = [
+        "Officers have stormed the building and the siege is over, a spokesman says",
+        "The siege has ended after armed officers stormed the building, reports say",
+        "Officials confirm the siege is over: officers stormed it at dawn",
+    ]
+    tales = [f"Officials say 3 submarines {what} in the harbour" for what in ("sank", "met", "hid", "rose")]
+    corpus = Corpus(tmp_path / "tkr.db", create=True)
+    corpus.add(dated(*early, *late))
+    corpus.add({"text": text, "user": "crank", "date": "2025-03-04T09:30Z"} for text in tales)
+    told = [post.text for post in corpus.brief(n=4, models=False).posts]
+    assert told[0] in early and told[-1] in late and set(told).isdisjoint(tales)
+
+
+@pytest.fixture(scope="module")
+def ferry(tmp_path_factory):
+    posts = dated(
+        "Police say 4 people were killed when the Osselby ferry sank in the harbour",
+        "At least 4 people are dead after a ferry sank in Osselby harbour",
+        "Death toll rises: 9 people were killed when the Osselby ferry sank, officials say",
+        "Officials confirm that 9 people were killed in the sinking of the Osselby ferry",
+        "The coast guard says 9 people died after the ferry sank at Osselby",
+        "Last year 6,000 people were killed in Marl, and nobody cared",
+    )
+    corpus = Corpus(tmp_path_factory.mktemp("ferry") / "tkr.db", create=True)
+    corpus.add(posts)
+    return Answerer(corpus, second_reader="none")
+
+
+def test_a_key_figure_is_a_sure_answer_with_its_history_and_no_other_events_toll(ferry):
+    brief = ferry.corpus.brief(models=ferry)
+    [dead] = brief.figures
+    assert (dead.what, brief.note) == ("dead", None)
+    assert [(each.value, each.id) for each in dead.values] == [(4, "0"), (9, "2")]
+    assert "| dead, earlier | 4 |" in brief.to_markdown() and "| dead | 9 |" in brief.to_markdown()
+
+
+def test_a_figure_that_one_author_gives_is_left_out(ferry, tmp_path):
+    corpus = Corpus(tmp_path / "tkr.db", create=True)
+    corpus.add(dated(*(f"Police say {n} people were killed when the Osselby ferry sank" for n in (4, 6, 50))))
+    brief = corpus.brief(models=Answerer(corpus, second_reader="none"))
+    assert brief.figures == [] and "none that is sure" in brief.note
+    with pytest.raises(TkrError, match="its own corpus"):
+        corpus.brief(models=ferry)
+
+
+def test_a_denial_marks_its_claim_but_one_reply_does_not_outweigh_many_authors(tmp_path):
+    corpus = Corpus(tmp_path / "tkr.db", create=True)
+    corpus.add(dated(CLAIM, "The mayor has opened a shelter at the school for the families #ferry"))
+    corpus.add(
+        Post(f"r{at}", text, "bo", "2025-03-04T09:00:00Z", reply_to=parent)
+        for at, (parent, text) in enumerate(
+            [("0", "The world is coming to an end"), ("0", DENIAL), ("1", "No words. Not my day either")]
+        )
+    )
+    brief = corpus.brief("ferry", models=(answerer := Answerer(corpus, second_reader="none")))
+    assert [(each.position, each.id, each.by.id) for each in brief.disputes] == [(0, "0", "r1")]
+    markdown = MarkdownIt("commonmark").render(brief.to_markdown())
+    for page in map(Page, (markdown, brief.to_html())):
+        assert re.search("arrested.*Disputed by.*id r1.*<b>not</b> been.*mayor", page.text, re.DOTALL)
+    assert [post.id for post in corpus.brief(models=False).posts if post.id in ("r0", "r2")] == []
+    weather = "Storm|Rain|Snow|Fog|Wind|Hail|Frost|Heat".split("|")
+    corpus.add({"text": f"{each} is due in Marl #ferry", "user": "met"} for each in weather)
+    corpus.add({"text": f"Ferry captain arrested! {each}! #ferry", "user": each} for each in weather)
+    brief = corpus.brief("ferry", models=answerer)
+    assert brief.posts[0].id == "0" and brief.disputes == []
+    corpus.add(Post("r3", "That is false: the captain has not been arrested.", "cy", reply_to="0"))
+    assert [each.id for each in corpus.brief("ferry", models=answerer).disputes] == ["0"]
+
+
+def test_a_brief_downloads_no_model_and_says_what_it_lacks(tkr, example_store, monkeypatch):
+    monkeypatch.setenv("TKR_SECOND_READER", "nobody/no-such-model")
+    brief = tkr("brief", "OsselbyFlood", "--json", "--store", example_store).json
+    assert len(brief["posts"]) == 12 and brief["figures"] == brief["disputes"] == []
+    assert brief["note"].startswith("No key figures") and "tkr download" in brief["note"]
+
+
+def test_most_reposted_is_by_the_files_own_count_and_an_original_counts_once(location):
+    long = "The river has burst its banks at the mill, and the bridge on the road to Marl is closed"
+    rows = [
+        ("desk", long, 40),
+        ("bo", f"RT @desk: {long}", 41),
+        ("cy", f"RT @Desk: {long[:70]}…", 39),
+        ("desk", "The school is open", 2),
+        ("ada", "Sandbags are at the hall", 500),
+        ("bo", "RT @mayor: Stay at home", None),
+        ("cy", "RT @mayor: Stay at home", None),
+        ("quiet", "Nobody shares this", 0),
+    ]
+    with Corpus(location, create=True) as corpus:
+        corpus.add(
+            {"id": at, "user": who, "text": text, "Retweet Count": n}
+            for at, (who, text, n) in enumerate(rows)
+        )
+        brief = corpus.brief(models=False)
+    counts = [(each.value.lower(), each.sum) for each in brief.accounts["reposted"]]
+    assert (brief.reposts_field, counts) == ("retweet_count", [("ada", 500), ("desk", 43), ("mayor", 2)])
+    assert "ada (500)" in brief.to_markdown()
+
+
+def test_every_time_on_the_page_is_the_zones(tmp_path):
+    corpus = Corpus(tmp_path / "tkr.db", create=True)
+    corpus.add(dated(CLAIM))
+    page = corpus.brief(models=False, timezone="Asia/Kolkata").to_markdown()
+    assert "Asia/Kolkata. All have" in page and "2025-03-04 05:30 · author0" in page and "UTC" not in page
 
 
 def test_peaks_stand_above_their_neighbours():
@@ -94,10 +201,10 @@ class Page(HTMLParser):
 def test_users_text_stays_text_in_every_form(tkr, tmp_path):
     posts = [{"id": HOSTILE, "text": f"The hall is open {HOSTILE}", "user": HOSTILE, "note": HOSTILE}]
     Corpus(tmp_path / "tkr.db", create=True).add([*posts, *flood()], all_languages=True)
-    run = tkr("brief")
+    run = tkr("brief", "--no-models")
     assert "<script>x</script>" in run.out and "\x1b" not in run.out and "4 posts with no" in run.out
     for name in ("b.md", "b.html"):
-        assert tkr("brief", "--where", "note!=a<img src=x>", "-o", name).status == 0
+        assert tkr("brief", "--where", "note!=a<img src=x>", "-o", name, "--no-models").status == 0
     markdown = MarkdownIt("commonmark").enable("table").render((tmp_path / "b.md").read_text())
     for page in map(Page, (markdown, (tmp_path / "b.html").read_text())):
         assert page.tags.isdisjoint({"script", "img", "a", "em", "ol", "link"}) and "table" in page.tags
@@ -106,7 +213,7 @@ def test_users_text_stays_text_in_every_form(tkr, tmp_path):
 
 
 def test_the_json_has_posts_as_a_search_gives_them(tkr, example_store):
-    brief = tkr("brief", "OsselbyFlood", "-n", 4, "--json", "--store", example_store).json
+    brief = tkr("brief", "OsselbyFlood", "-n", 4, "--no-models", "--json", "--store", example_store).json
     every = tkr("search", "#OsselbyFlood", "-n", 99, "--json", "--store", example_store).lines
     assert len(brief["posts"]) == 4 and all(post in every for post in brief["posts"])
     assert sum(each["posts"] for each in brief["timeline"]["periods"]) + brief["undated"] == len(every)
@@ -118,7 +225,7 @@ def test_a_stray_date_does_not_put_the_event_into_one_bar(tmp_path):
     times = [f"2025-03-04T{hour:02}:00Z" for hour in [*range(12), *[5] * 20]] + ["2028-01-01T00:00Z", None]
     corpus = Corpus(tmp_path / "tkr.db", create=True)
     corpus.add({"text": f"The river is high {at} #flood", "date": time} for at, time in enumerate(times))
-    brief = corpus.brief("flood")
+    brief = corpus.brief("flood", models=False)
     assert (brief.total, brief.outside, brief.undated, brief.peaks) == (
         34,
         1,

@@ -69,7 +69,7 @@ def test_every_tool_is_listed_and_answers_with_ids(tmp_path):
             expected.total,
         )
         assert [post["id"] for post in brief["posts"]] == [
-            post.id for post in corpus.brief("osselbyflood", 3).posts
+            post.id for post in corpus.brief("osselbyflood", 3, models=False).posts
         ]
     assert "river tarrow" in [each["concept"] for each in concepts["concepts"]]
     assert sum(each["posts"] for each in count["counts"]) == 25

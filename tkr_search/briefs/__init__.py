@@ -1,1 +1,1 @@
-"""What happened in a selection, told in its own posts and counts. No models."""
+"""What happened in a selection, told in its own posts and counts."""

@@ -1,123 +1,121 @@
-"""The things that posts count, such as the dead, and the values that they gave over time."""
+"""Key figures, such as the number of dead: the readers' answers, where several authors bear them out.
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+Posts compare an event with others, and give those others' tolls. So the questions go only to reports whose
+wording other authors bear out, and a value counts only if a like report by someone else gives it too.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tkr_search.concepts.sample import Text
-from tkr_search.indexing.text.spellings import uninflected
-from tkr_search.indexing.text.statements import plain_words
-from tkr_search.indexing.text.stop_words import VAGUE_WORDS, stop_words
+import numpy
 
-Counted = tuple[str, str]  # a thing and its number
-_OUTCOMES = {
-    word: outcome
-    for outcome, words in {
-        "dead": "dead killed died die dies deaths fatalities lives perished",
-        "injured": "injured injuries hurt wounded",
-        "missing": "missing unaccounted",
-        "evacuated": "evacuated evacuees evacuate flee fled",
-        "displaced": "displaced homeless",
-        "arrested": "arrested arrests detained",
-    }.items()
-    for word in words.split()
+from tkr_search.answering.examiner import Examiner
+from tkr_search.answering.questions import Question
+from tkr_search.answering.results import Evidence, SourcedAnswer
+from tkr_search.briefs.brief import Figure, Reported
+from tkr_search.briefs.reports import Reports, support
+from tkr_search.indexing.stores.protocol import Selection, Words
+from tkr_search.indexing.text.statements import first_number, is_figure, plain_words
+from tkr_search.indexing.text.terms import word_terms
+from tkr_search.reader.protocol import PostReader, Query
+
+# What is counted, the question, and words that pick the reports worth reading for it.
+_QUESTIONS = {
+    "dead": ("How many people were killed?", "killed dead died dies death toll fatalities"),
+    "injured": ("How many people were injured?", "injured injuries wounded hurt"),
+    "missing": ("How many people are missing?", "missing unaccounted"),
+    "evacuated": ("How many people were evacuated?", "evacuated evacuees flee fled"),
+    "arrested": ("How many people were arrested?", "arrested detained"),
 }
-_CAUSING = {"dead": "kills|killed|killing|kill", "injured": "injures|injured|injuring|wounds|wounding"}
-_ROUGHLY = r"(?:(?:at least|more than|over|about|around|nearly|some|up to) )?"
-_NUMBER = r"(?<![\w.:/-])(\d+(?:\.\d+)?)(?![\w.:/])"
-_BETWEEN = "people|persons|others|more|now|confirmed|reported|are|were|have|been|still|is|was|found"
-_TOLL = re.compile(
-    rf"\bdeath toll\b(?: \S+){{0,9}}? (?:to|at|reaches|hits|tops|passes|is|now) {_ROUGHLY}{_NUMBER}"
-)
-_CAUSED = {name: re.compile(rf"\b(?:{verbs}) {_ROUGHLY}{_NUMBER}") for name, verbs in _CAUSING.items()}
-_BEFORE_A_WORD = re.compile(rf"(?<!\d to )(?<!\d of ){_NUMBER}(?: (?:{_BETWEEN})\b)* ([a-z]+)")
-_NO_THINGS = frozenset(
-    """seconds secs minutes hours days weeks months years yrs times things ways reasons photos pics pictures
-    videos news followers likes retweets views tips facts dollars pounds euros percent yo miles kilometres
-    kilometers""".split()
-)
-_MAY_COUNT = re.compile(r"(?i)\d|\b(?:one|t[we]|thr|thir|fo[ur][rt]|fi[vf]|six|seven|eight|nine|elev)")
-_FEWEST_TEXTS, _FEWEST_FOR_A_VALUE, _LEAST_SHARE = 5, 2, 0.03
-_SHARE_OF_AN_OUTCOME, _SHARE_OF_A_THING = 0.002, 0.005  # of all texts
-_MOST_FIGURES, _MOST_VALUES = 4, 6
+_MOST_QUESTIONS = 3
+_FEWEST_REPORTS, _LEAST_SHARE = 3, 0.03  # of the reports with a figure, for a question to be asked
+_SURE = 0.6
+_SAME_EVENT = 0.2  # a cosine
+_WITNESSES, _MOST_VALUES = 4, 6
+
+
+def _figures(text: str) -> list[str]:
+    return list(filter(is_figure, plain_words(text)))
+
+
+def _with_figures(reports: Reports) -> dict[int, list[str]]:
+    """The figures of each borne-out report that has any. Replies mostly argue, and are left out."""
+    texts = ((at, reports.texts[at]) for at in numpy.flatnonzero(reports.borne_out).tolist())
+    return {
+        at: own
+        for at, text in texts
+        if not text.post.reply_to and text.post.language in (None, "en") and (own := _figures(text.wording))
+    }
+
+
+def _on_subject(what: str, reports: Reports, figures: Mapping[int, list[str]]) -> dict[int, list[str]]:
+    """Those of the reports that speak of what is counted."""
+    words = set(word_terms(_QUESTIONS[what][1]))
+    return {
+        at: own for at, own in figures.items() if words.intersection(word_terms(reports.texts[at].wording))
+    }
 
 
 @dataclass(frozen=True)
-class Reported:
-    """So many distinct `texts` gave it, from `time` to `last_time`. `id` and `text` are the first's."""
+class _Check:
+    """Holds the answers to a `question` against other authors' reports, whose `figures` are by place."""
 
-    value: int | float
-    texts: int
-    time: str | None
-    last_time: str | None
-    id: str
-    text: str
+    question: str
+    reports: Reports
+    figures: Mapping[int, list[str]]
+    reader: PostReader
 
+    def _is_borne_out(self, figure: str, posts: Sequence[Evidence]) -> bool:
+        """Whether the reader finds that answer in a like report, by another author and in other words."""
+        reports, cited = self.reports, {each.text for each in posts}
+        own = [at for at, text in enumerate(reports.texts) if text.post.text in cited]
+        likeness = support(reports.cosines[own], reports.authors[own], reports.authors).max(axis=0, initial=0)
+        others = [
+            at for at, figures in self.figures.items() if likeness[at] > _SAME_EVENT and figure in figures
+        ]
+        others.sort(key=lambda at: -likeness[at])
+        queries = [Query(self.question, reports.texts[at].wording) for at in others[:_WITNESSES]]
+        return any(
+            each.answerable >= _SURE and _figures(each.answer) == [figure]
+            for each in self.reader.read(queries)
+        )
 
-@dataclass(frozen=True)
-class Figure:
-    what: str
-    values: list[Reported]
+    def _reported(self, answer: str, posts: Sequence[Evidence]) -> Reported | None:
+        """The answer as a value, if it is one number and is borne out."""
+        figures, number = _figures(answer), first_number(answer)
+        if len(figures) != 1 or number <= 0 or not self._is_borne_out(figures[0], posts):
+            return None
+        first = min(posts, key=lambda each: each.created_at or "undated")
+        last_time = max((each.created_at for each in posts if each.created_at), default=None)
+        value = int(number) if number.is_integer() else number
+        return Reported(value, len(posts), first.created_at, last_time, first.id or "", first.text)
 
-
-def _is_a_thing(value: str, word: str) -> bool:
-    is_year = len(value) == 4 and "1900" <= value <= "2100"
-    is_plural = word.endswith("s") and uninflected(word) != word and value != "1"
-    is_telling = word not in _NO_THINGS and word not in VAGUE_WORDS and word not in stop_words("en")
-    return is_plural and is_telling and not is_year
-
-
-def _counted_in(wording: str) -> Iterator[Counted]:
-    """Each thing with its number. A clause ends at punctuation, so "3 dead, 20 hurt" has no "dead 20"."""
-    for clause in re.split(r"[,;:.!?|](?!\d)|\s[-–—]\s", re.sub(r"[#@]\w*\d\w*", " ", wording)):
-        words = " ".join(plain_words(clause))
-        before = {found[1]: found[2] for found in _BEFORE_A_WORD.finditer(words)}
-        yield from (("dead", found[1]) for found in _TOLL.finditer(words))
-        for outcome, pattern in _CAUSED.items():
-            for found in pattern.finditer(words):
-                if before.get(found[1]) not in (*_OUTCOMES, *_NO_THINGS, "year"):
-                    before.pop(found[1], None)
-                    yield outcome, found[1]
-        for value, word in before.items():
-            if word in _OUTCOMES or (word in clause and _is_a_thing(value, word)):  # not a name, as Dallas is
-                yield _OUTCOMES.get(word, word), value
-
-
-def counted_in(text: Text) -> list[Counted]:
-    """Only English is read."""
-    may_count = text.post.language in (None, "en") and _MAY_COUNT.search(text.wording)
-    return list(dict.fromkeys(_counted_in(text.wording))) if may_count else []
-
-
-def _reported(value: str, texts: list[Text]) -> Reported:
-    first = min((text.post for text in texts), key=lambda post: post.created_at or "undated")
-    last_time = max((text.post.created_at for text in texts if text.post.created_at), default=None)
-    number = float(value) if "." in value else int(value)
-    return Reported(number, len(texts), first.created_at, last_time, first.id, first.text)
+    def values(self, best: SourcedAnswer) -> list[Reported]:
+        """The values that the answer replaced and then its own; or none, if it is in doubt."""
+        is_sure = best.sure and best.score >= _SURE and not best.conflicts
+        if not (last := is_sure and self._reported(best.answer, best.posts)):
+            return []
+        kept: list[Reported] = []
+        for each in [*(self._reported(claim.value, claim.posts) for claim in best.history[:-1]), last]:
+            # A figure that halves may be a correction, but more often counts a part, or another event.
+            if each and all(2 * each.value >= other.value for other in kept):
+                kept = [*(other for other in kept if other.value != each.value), each]
+        return kept[-_MOST_VALUES:] if kept[-1] is last else []
 
 
-def _well_supported(by_value: dict[str, list[Text]]) -> list[Reported]:
-    """The commonest values and the latest, in order of their first report."""
-    least = max(_FEWEST_FOR_A_VALUE, _LEAST_SHARE * sum(map(len, by_value.values())))
-    found = [_reported(value, texts) for value, texts in by_value.items() if len(texts) >= least]
-    latest = max(found, key=lambda each: each.time or "", default=None)
-    kept = sorted(found, key=lambda each: (each is not latest, -each.texts, each.value))[:_MOST_VALUES]
-    return sorted(kept, key=lambda each: (each.time or "undated", each.value))
-
-
-def key_figures(texts: Sequence[Text]) -> list[Figure]:
-    """Those that the most texts give."""
-    found: defaultdict[str, defaultdict[str, list[Text]]] = defaultdict(lambda: defaultdict(list))
-    for text in texts:
-        for what, value in counted_in(text):
-            found[what][value].append(text)
-    figures = {what: _well_supported(by_value) for what, by_value in found.items()}
-    support = Counter({what: sum(each.texts for each in values) for what, values in figures.items()})
-    telling = [
-        what
-        for what, n in support.most_common()
-        if n
-        >= max(_FEWEST_TEXTS, len(texts) * (_SHARE_OF_AN_OUTCOME if what in _OUTCOMES else _SHARE_OF_A_THING))
-    ]
-    return [Figure(what, figures[what]) for what in telling[:_MOST_FIGURES]]
+def key_figures(reports: Reports, selection: Selection, examiner: Examiner) -> list[Figure]:
+    """The sure answers to those few questions that the selection's reports may answer."""
+    figures = _with_figures(reports)
+    subjects = {what: _on_subject(what, reports, figures) for what in _QUESTIONS}
+    least = max(_FEWEST_REPORTS, _LEAST_SHARE * len(figures))
+    if not (counted := [what for what, own in subjects.items() if len(own) >= least][:_MOST_QUESTIONS]):
+        return []
+    only = Words("reports", (), texts=tuple(reports.texts[at].analysis.fingerprint for at in figures))
+    within = selection._replace(clauses=(*selection.clauses, only))
+    questions = [Question(what, _QUESTIONS[what][0], selection=within) for what in counted]
+    found = []
+    for asked, findings in zip(questions, examiner.read(examiner.gather(questions, {})), strict=True):
+        check = _Check(asked.question, reports, subjects[asked.qid], examiner.reader)
+        if (answers := examiner.answers(findings)) and (values := check.values(answers[0])):
+            found.append(Figure(asked.qid, asked.question, answers[0].score, values))
+    return found

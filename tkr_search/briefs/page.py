@@ -10,6 +10,7 @@ import regex
 from tkr_search.concepts.timeline import Period
 from tkr_search.wording import counted, readable_time, sparkline, without_controls
 
+DISPUTED = "Disputed by"
 # Markup within a line, and what would make its opening a list, a heading or a rule.
 _MARKUP = regex.compile(r"[\\`*_\[\]<>|~&$#@]|^[-+=]|(?<=^\d+)[.)]|:(?=//)|(?<=www)\.")
 _HEAD = """<!doctype html>
@@ -24,6 +25,7 @@ h1 { margin-bottom: 0; overflow-wrap: anywhere }
 h2 { font-size: 1.05rem; margin: 2rem 0 .4rem }
 p { margin: .3rem 0 }
 figure { margin: .9rem 0; break-inside: avoid }
+figure figure { margin: .4rem 0 0; padding-left: .8rem; border-left: 3px solid #d97706 }
 blockquote { margin: 0; overflow-wrap: anywhere }
 figcaption, th, .summary { color: var(--quiet); font-size: .85rem; font-weight: normal }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
@@ -36,11 +38,12 @@ svg + figcaption { display: flex; justify-content: space-between }
 
 
 class Quote(NamedTuple):
-    """A post on the page. `context` is what that post itself quotes."""
+    """A post on the page. `context` is what that post itself quotes, and `dispute` a post that denies it."""
 
     text: str
     source: str
     context: str | None = None
+    dispute: "Quote | None" = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,14 @@ def _markdown_row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(_text, cells))} |"
 
 
+def _markdown_quote(quote: Quote, label: str = "") -> Iterator[str]:
+    yield f"{label}{_text(quote.source)}\n> {_text(quote.text)}"
+    if quote.context:
+        yield f"> > {_text(quote.context)}"
+    if quote.dispute:
+        yield from _markdown_quote(quote.dispute, f"**{DISPUTED}** ")
+
+
 def _markdown_blocks(section: Section) -> Iterator[str]:
     yield f"## {section.title}"
     if section.note:
@@ -85,9 +96,7 @@ def _markdown_blocks(section: Section) -> Iterator[str]:
             ]
         )
     for quote in section.quotes:
-        yield f"{_text(quote.source)}\n> {_text(quote.text)}"
-        if quote.context:
-            yield f"> > {_text(quote.context)}"
+        yield from _markdown_quote(quote)
 
 
 def as_markdown(page: Page) -> str:
@@ -118,6 +127,13 @@ def _html_row(tag: str, cells: Iterable[str]) -> str:
     return f"<tr>{''.join(_element(tag, cell) for cell in cells)}</tr>"
 
 
+def _html_quote(quote: Quote, label: str = "") -> str:
+    text = _element("blockquote", quote.text, ' dir="auto"')
+    text += _element("p", quote.context, ' class="summary" dir="auto"') if quote.context else ""
+    text += _html_quote(quote.dispute, f"{DISPUTED} ") if quote.dispute else ""
+    return f"<figure>{_element('figcaption', label + quote.source)}{text}</figure>"
+
+
 def _html_blocks(section: Section) -> Iterator[str]:
     yield _element("h2", section.title)
     if section.note:
@@ -131,10 +147,7 @@ def _html_blocks(section: Section) -> Iterator[str]:
             *(_html_row("td", row) for row in section.rows),
             "</table>",
         )
-    for quote in section.quotes:
-        text = _element("blockquote", quote.text, ' dir="auto"')
-        text += _element("p", quote.context, ' class="summary" dir="auto"') if quote.context else ""
-        yield f"<figure>{_element('figcaption', quote.source)}{text}</figure>"
+    yield from map(_html_quote, section.quotes)
 
 
 def as_html(page: Page) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tkr_search.briefs.page import Page
+from tkr_search.briefs.page import DISPUTED, Page, Quote
 from tkr_search.commands import options
 from tkr_search.commands.output import note, out, plain, print_json, print_post, table
 from tkr_search.results import Brief
@@ -30,6 +30,10 @@ def brief(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to a .md or .html file.")
     ] = None,
     overwrite: options.Overwrite = False,
+    models: Annotated[
+        bool, typer.Option(help="Find key figures and disputes, if `tkr download` has fetched the models.")
+    ] = True,
+    device: options.DeviceOption = options.Device.auto,
     store: options.StoreOption = None,
     as_json: options.Json = False,
 ) -> None:
@@ -41,10 +45,10 @@ def brief(
     if output and output.suffix.lower() not in _WRITERS:
         raise typer.BadParameter("--output must end in .md or .html.")
     conditions = selection.conditions(hashtag=selection.hashtag if topic is None else topic)
-    corpus = options.open_to_read(store)
+    corpus = options.open_to_read(store, device)
     if output:
         check_output(output, [Path(corpus.name)], overwrite)
-    found = corpus.brief(n=limit, **conditions)
+    found = corpus.brief(n=limit, models=models, **conditions)
     if as_json:
         print_json(found)
     if not found.total:
@@ -69,12 +73,19 @@ def _print_page(page: Page) -> None:
         if section.note:
             out.print(plain(section.note))
         if section.rows:
-            rows = table(*section.columns, numbers=("value", "posts"))
+            rows = table(*section.columns, numbers=("value",))
             for row in section.rows:
                 rows.add_row(*map(plain, row))
             out.print(rows)
         for quote in section.quotes:
             out.print(plain(quote.source, "dim"))
-            print_post(plain(quote.text), indent=2)
-            if quote.context:
-                print_post(plain(quote.context, "italic"), indent=4)
+            _print_quote(quote, indent=2)
+
+
+def _print_quote(quote: Quote, indent: int) -> None:
+    print_post(plain(quote.text), indent=indent)
+    if quote.context:
+        print_post(plain(quote.context, "italic"), indent=indent + 2)
+    if quote.dispute:
+        print_post(plain(f"{DISPUTED} {quote.dispute.source}", "yellow"), indent=indent)
+        _print_quote(quote.dispute, indent + 2)

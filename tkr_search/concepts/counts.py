@@ -167,7 +167,7 @@ class _Dimension:
         return values.__getitem__ if self._name else str
 
 
-def _number(post: Post, field: str) -> int | float | None:
+def field_number(post: Post, field: str) -> int | float | None:
     label = next(iter(labels_named(post, field)), None)
     if label is None or not labels.label_key(label).startswith(labels.NUMBER):
         return None
@@ -200,7 +200,7 @@ def _from_posts(
             raise BadSelection(f"That table has over {_MOST_CELLS:,} cells; select fewer posts.")
         counts.update(cells := list(product(*keys)))
         posts, having = posts + 1, having + bool(cells)
-        if sum_of and (number := _number(post, sum_of)) is not None:
+        if sum_of and (number := field_number(post, sum_of)) is not None:
             for cell in ((), *cells):
                 numbers[cell].append(number)
     if sum_of and (lacking := posts - len(numbers[()])):

@@ -11,6 +11,7 @@ import orjson
 from pydantic import Field
 
 from tkr_search.corpus import Corpus
+from tkr_search.indexing.errors import TkrError
 from tkr_search.results import to_json
 from tkr_search.selection import Conditions
 from tkr_search.themes import too_few
@@ -186,8 +187,14 @@ class Tools:
 
     def brief(self, selected: Conditions, n: Annotated[int, _up_to(30, "How many posts.")] = 12) -> Result:
         """What happened under a hashtag, a search or any selection: telling posts in order of time, peaks,
-        how reported figures changed, and the main accounts. Use it before you summarise an event."""
-        found = self._corpus.brief(n=n, **selected)
+        how reported figures changed, and the main accounts. Use it before you summarise an event, and do not
+        repeat as fact a post that is in `disputes`."""
+        with self._using_models:
+            try:
+                models: Answerer | bool = self._answerer
+            except TkrError:
+                models = False
+            found = self._corpus.brief(n=n, models=models, **selected)
         busiest = sorted(found.timeline.periods, key=lambda each: -each.posts)[:_MOST_PERIODS]
         timeline = replace(found.timeline, periods=sorted(busiest, key=lambda each: each.period))
         return vars(found) | {

@@ -36,3 +36,17 @@ def weights_identity(name: str | Path) -> str:
         return f"{name} {try_to_load_from_cache(str(name), 'config.json')}"  # its path has the commit
     except HFValidationError:  # loading it will say so
         return str(name)
+
+
+def is_downloaded(name: str) -> bool:
+    """Whether a model is a folder, or its weights are in the hub's cache."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    files = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+    try:
+        return Path(name).is_dir() or any(
+            isinstance(try_to_load_from_cache(name, file, revision=PINNED.get(name)), str) for file in files
+        )
+    except HFValidationError:
+        return False

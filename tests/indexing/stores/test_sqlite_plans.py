@@ -20,7 +20,9 @@ LOOK_UPS = {
     "a day": lambda corpus: corpus.size(**DAY).posts,
     "a day's mentions": lambda corpus: corpus.count("mention", **DAY).counts[0].posts,
     "a hashtag's authors": lambda corpus: corpus.count("author", hashtag="flood").counts[0].posts,
-    "a brief": lambda corpus: corpus.brief("flood", language="en").accounts["mentioned"][0].posts,
+    "a brief": lambda corpus: (
+        corpus.brief("flood", language="en", models=False).accounts["mentioned"][0].posts
+    ),
 }
 
 
