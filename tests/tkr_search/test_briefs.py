@@ -104,6 +104,7 @@ def test_a_key_figure_is_a_sure_answer_with_its_history_and_no_other_events_toll
     assert (dead.what, brief.note) == ("dead", None)
     assert [(each.value, each.id) for each in dead.values] == [(4, "0"), (9, "2")]
     assert "| dead, earlier | 4 |" in brief.to_markdown() and "| dead | 9 |" in brief.to_markdown()
+    assert dead.values[-1].text in brief.to_html().partition("Key figures")[2]
 
 
 def test_a_figure_that_one_author_gives_is_left_out(ferry, tmp_path):

@@ -146,5 +146,7 @@ def _sections(brief: Brief) -> Iterator[Section]:
     if brief.total:
         rows = [row for figure in brief.figures for row in _figure_rows(figure, zone)]
         columns = "what", "value", "first given", "in post"
-        yield Section("Key figures", brief.note or _FIGURES, columns=columns, rows=rows)
+        standing = (figure.values[-1] for figure in brief.figures)
+        sources = [Quote(decode_entities(each.text), f"id {each.id}") for each in standing]
+        yield Section("Key figures", brief.note or _FIGURES, columns=columns, rows=rows, quotes=sources)
     yield from _account_section(brief)
