@@ -29,7 +29,7 @@ _QUESTIONS = {
 }
 _MOST_QUESTIONS = 3
 _FEWEST_REPORTS, _LEAST_SHARE = 3, 0.03  # of the reports with a figure, for a question to be asked
-_SURE = 0.6
+_SURE, _SHARE_OF_USUAL = 0.6, 0.25
 _SAME_EVENT = 0.2  # a cosine
 _WITNESSES, _MOST_VALUES = 4, 6
 
@@ -65,6 +65,13 @@ class _Check:
     figures: Mapping[int, list[str]]
     reader: PostReader
 
+    def _on_this_event(self, posts: Sequence[Evidence]) -> list[Evidence]:
+        """Leaves out the posts that are borne out far less than is usual for the subject."""
+        texts, borne_out = self.reports.texts, self.reports.borne_out
+        least = _SHARE_OF_USUAL * numpy.median(borne_out[list(self.figures)])
+        typical = {text.post.text for text, own in zip(texts, borne_out, strict=True) if own >= least}
+        return [each for each in posts if each.text in typical]
+
     def _is_borne_out(self, figure: str, posts: Sequence[Evidence]) -> bool:
         """Whether the reader finds that answer in a like report, by another author and in other words."""
         reports, cited = self.reports, {each.text for each in posts}
@@ -82,7 +89,7 @@ class _Check:
 
     def _reported(self, answer: str, posts: Sequence[Evidence]) -> Reported | None:
         """The answer as a value, if it is one number and is borne out."""
-        figures, number = _figures(answer), first_number(answer)
+        figures, number, posts = _figures(answer), first_number(answer), self._on_this_event(posts)
         if len(figures) != 1 or number <= 0 or not self._is_borne_out(figures[0], posts):
             return None
         first = min(posts, key=lambda each: each.created_at or "undated")
