@@ -118,7 +118,8 @@ def _themes_figure(found: Themes) -> Figure | None:
         axes.tick_params(left=False)
         axes.spines["left"].set_visible(False)
     undated = f"; {found.undated:,} with no date are in no trend" if found.undated and over_time else ""
-    title = f"Themes of {found.in_words()} ({counted(found.posts, 'post')}{undated})"
+    unassigned = f"; {found.unassigned:,} are in no theme" if found.unassigned else ""
+    title = f"Themes of {found.in_words()} ({counted(found.posts, 'post')}{unassigned}{undated})"
     figure.suptitle(textwrap.fill(without_controls(title), 90, max_lines=3), fontsize=9)
     return figure
 

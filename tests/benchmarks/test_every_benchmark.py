@@ -284,6 +284,14 @@ def test_themes_beside_a_stand_in_for_bertopic(run, tmp_path, without_processes,
     lines = run("themes", tmp_path / "airlines.csv", events, events)
     assert figure(lines, "events tkr index and themes AMI") > 50
     assert figure(lines, "airlines BERTopic AMI") == 0 and line(lines, "corpus tkr themes")
+    assert figure(lines, "events k-means of 3 AMI") > 50
+
+
+def test_the_sample_by_which_themes_are_judged(run, example_store):
+    lines = run("themes", "--sample", example_store)
+    largest = Corpus(example_store).themes().themes[0]
+    at = lines.index(f"## {largest.name} ({largest.posts} posts)")
+    assert [each.split(".")[0] for each in lines[at + 2 : at + 13]] == [*map(str, range(1, 11)), ""]
 
 
 def test_tweetbert(run, tmp_path, tiny_encoder, without_processes, monkeypatch):

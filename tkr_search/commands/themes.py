@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _POSTS_AT_ONCE = 20_000
 _TREND_WIDTH = 24
+_THEMES_IN_FULL = 12
 
 
 def themes(
@@ -53,6 +54,8 @@ def themes(
         found = corpus.themes(number, examples=examples, **conditions)
     if not found.themes:
         note(too_few(found.posts))
+    elif found.unassigned and (assign or as_csv):
+        note(found.unassigned_in_words())
     if assign:
         _print_assigned(found, as_csv)
     elif as_json:
@@ -60,7 +63,7 @@ def themes(
     elif as_csv:
         print_csv(found.rows(), ["theme", "name", "posts", "texts", "concepts", "example"])
     elif found.themes:
-        _print_themes(found)
+        _print_themes(found, number or _THEMES_IN_FULL)
     chart.save(found)
     if store_as and found.themes:  # last, since it may change what the selection holds
         _store_themes(found, field)
@@ -94,26 +97,31 @@ def _print_assigned(found: Themes, as_csv: bool) -> None:
         print_json(line)
 
 
-def _print_themes(found: Themes) -> None:
+def _print_themes(found: Themes, in_full: int) -> None:
     out.print(plain(found.in_words(), "bold cyan"), plain(f" {counted(found.posts, 'post')}", "dim"))
     periods, trends = found.trends()
     for theme, trend in zip(found.themes, trends, strict=True):
-        size = f" {counted(theme.posts, 'post')}, {theme.posts / found.posts:.0%}"
+        size = f" {counted(theme.posts, 'post')}, {theme.posts / found.posts:.1%}"
         line = sparkline(trend, _TREND_WIDTH) if len(periods) > 1 else ""
-        out.print()
+        if theme.theme <= in_full + 1:
+            out.print()
         out.print(plain(f"{theme.theme}. {theme.name}", "bold"), plain(size, "dim"), plain(line, "cyan"))
+        if theme.theme > in_full:
+            continue
         print_post(plain(", ".join(each.concept for each in theme.concepts), "cyan"), indent=3)
         for post in theme.examples:
             print_post(
                 plain(decode_entities(post.text)) + plain(f" {post.id}", "dim"), indent=3, quote=post.quote
             )
+    if found.unassigned:
+        out.print(plain(""), plain(found.unassigned_in_words(), "bold"), sep="\n")
     notes = (
-        [f"Trends run from {readable_time(periods[0])} to {readable_time(periods[-1])} UTC"]
+        [f"Trends run from {readable_time(periods[0])} to {readable_time(periods[-1])} {found.timezone}"]
         if periods
         else []
     )
     notes += [f"{counted(found.undated, 'post')} with no date"] * bool(found.undated)
-    notes += [f"{counted(found.unassigned, 'post')} with too few words for a theme"] * bool(found.unassigned)
+    notes += ["--json has the smaller themes' concepts and examples too"] * (len(found.themes) > in_full)
     notes += [f"Learned from {found.sampled:,} of {found.texts:,} distinct texts"] * (
         found.sampled < found.texts
     )

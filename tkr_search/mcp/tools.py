@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Result = dict[str, Any]
 LONGEST_TEXT = 600
 _MOST_FIELDS, _MOST_EVIDENCE, _MOST_PERIODS, _MOST_LINKS = 15, 5, 100, 5
+_THEMES_IN_FULL = 30
 _POST_KEYS = ("id", "text", "author", "created_at", "reply_to", "depth", "answer", "score")
 
 
@@ -173,14 +174,18 @@ class Tools:
         selected: Conditions,
         n: Annotated[int | None, _up_to(30, "How many; by default, what suits.")] = None,
     ) -> Result:
-        """Groups posts by what they are about, with each group's size and typical posts. Use it first on a
-        collection that you do not know. It takes from seconds to a minute."""
+        """Groups posts by what they are about, with each group's size and typical posts. `unassigned` posts
+        fit none. Use it first on a collection that you do not know. It takes from seconds to a minute."""
         with self._using_models:
             found = self._corpus.themes(n, examples=2, **selected)
         themes = [
             {name: value for name, value in vars(each).items() if name != "trend"}
             | {"concepts": [one.concept for one in each.concepts]}
-            for each in found.themes
+            for each in found.themes[:_THEMES_IN_FULL]
+        ]
+        themes += [
+            {"theme": each.theme, "name": each.name, "posts": each.posts}
+            for each in found.themes[_THEMES_IN_FULL:]
         ]
         shown = {name: value for name, value in vars(found).items() if name[0] != "_"}
         return shown | {"themes": themes, "notes": [] if themes else [too_few(found.posts)]}

@@ -2,76 +2,29 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
 import numpy
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Ridge
+from threadpoolctl import threadpool_limits
 
-from tkr_search.concepts.sample import Text, sample_texts
+from tkr_search.concepts.sample import sample_texts
 from tkr_search.concepts.timeline import Period, count_over_time, period_holding
-from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.stores.protocol import Interval, Selection, Store
 from tkr_search.selection import Described
-from tkr_search.themes.clusters import Embed, cluster, text_vectors, texts_to_embed
-from tkr_search.themes.descriptions import (
-    Tallied,
-    distinguishing_concepts,
-    theme_names,
-    typical_posts,
-    untelling_concepts,
-)
+from tkr_search.themes.clusters import Embed, text_vectors, texts_to_embed
+from tkr_search.themes.descriptions import Tallied, distinguishing_concepts, typical_posts
+from tkr_search.themes.membership import NO_GROUP, TEXTS_PER_THEME, Assigner, named_groups
+from tkr_search.themes.names import Vocabulary
 from tkr_search.themes.results import FEWEST_TEXTS, Theme, Themes
 
-NO_GROUP = -1
-_POSTS_AT_ONCE = 5000
 SAMPLE = 10_000
-_TEXTS_PER_THEME = 3
 _log = logging.getLogger("tkr")
 
 
-class Assigner:
-    """Gives each post of a selection one of the groups that were found in a sample.
-
-    The sample's texts keep their groups. For the others, a linear model of search terms, learned on the
-    sample, stands in for the far slower embeddings.
-    """
-
-    def __init__(self, sample: Sequence[Text], groups: Sequence[int]) -> None:
-        self._terms = [text.analysis.terms for text in sample]
-        self._groups = numpy.array(groups)
-        self._known = {text.analysis.fingerprint: group for text, group in zip(sample, groups, strict=True)}
-
-    @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        vectorizer = TfidfVectorizer(analyzer=str.split, binary=True)
-        classes = self._groups[:, None] == numpy.arange(NO_GROUP, self._groups.max() + 1)
-        return vectorizer, Ridge(solver="lsqr").fit(vectorizer.fit_transform(self._terms), classes * 1.0)
-
-    def _guessed(self, analyses: Sequence[Analysis]) -> Iterator[int]:
-        vectorizer, ridge = self._model
-        weights = vectorizer.transform(each.terms for each in analyses)
-        groups = ridge.predict(weights).argmax(axis=1) + NO_GROUP
-        return iter(numpy.where(weights.getnnz(axis=1), groups, NO_GROUP).tolist())
-
-    def assigned(self, store: Store, selection: Selection) -> Iterator[tuple[Post, Analysis, int]]:
-        """Each post with its analysis and its group. The copies of a text come together."""
-        with closing(store.by_text(selection)) as found:
-            for batch in batched(found, _POSTS_AT_ONCE):
-                unknown = [analysis for _, analysis in batch if analysis.fingerprint not in self._known]
-                guesses = self._guessed(unknown) if unknown else iter(())
-                for post, analysis in batch:
-                    group = self._known.get(analysis.fingerprint)
-                    yield post, analysis, next(guesses) if group is None else group
-
-
 def _tallied(
-    assigned: Iterable[tuple[Post, Analysis, int]], interval: Interval, spellings: Collection[str]
+    assigned: Iterable[tuple[Post, Analysis, int]], interval: Interval, zone: str, spellings: Collection[str]
 ) -> dict[int, Tallied]:
     """Counts each group's posts. Only the sample's `spellings` are counted, so memory stays flat."""
     groups: dict[int, Tallied] = defaultdict(Tallied)
@@ -80,7 +33,7 @@ def _tallied(
         group = groups[number]
         group.posts += 1
         if post.created_at:
-            group.periods[period_holding(post.created_at, interval)] += 1
+            group.periods[period_holding(post.created_at, interval, zone)] += 1
         if analysis.fingerprint != last_text:
             group.texts, last_text = group.texts + 1, analysis.fingerprint
             group.digest = digest(group.digest, last_text)
@@ -89,7 +42,7 @@ def _tallied(
 
 
 def _within_reach(number: int | None, texts: int) -> int | None:
-    if number and number > (most := texts // _TEXTS_PER_THEME):
+    if number and number > (most := texts // TEXTS_PER_THEME):
         _log.warning("%d distinct texts make at most %d themes.", texts, most)
         return most
     return number
@@ -98,6 +51,7 @@ def _within_reach(number: int | None, texts: int) -> int | None:
 def find_themes(
     store: Store, selection: Selection, described: Described, embed: Embed, number: int | None, examples: int
 ) -> Themes:
+    """Groups the selection's posts into at most `number` themes, or as many as they have."""
     timeline, posts = count_over_time(store, selection, None), store.size(selection).posts
     sample = sample_texts(store, selection, SAMPLE)
     contents = texts_to_embed(sample)
@@ -109,7 +63,7 @@ def find_themes(
     result = Themes(
         **vars(described),
         posts=posts,
-        texts=len(sample),
+        texts=len(sample) if len(sample) < SAMPLE else store.distinct_texts(selection),
         sampled=len(sample),
         unassigned=posts,
         undated=timeline.undated,
@@ -119,24 +73,26 @@ def find_themes(
     )
     if len(worded) < FEWEST_TEXTS:
         return result
-    vectors = text_vectors([sample[at] for at in worded], embed([contents[at] for at in worded]))
-    groups = numpy.full(len(sample), NO_GROUP)
-    groups[worded] = cluster(vectors, _within_reach(number, len(worded)))
-    assigner = Assigner(sample, groups.tolist())
+    vocabulary = Vocabulary([sample[at] for at in worded], [contents[at] for at in worded])
+    meanings, groups = embed([contents[at] for at in worded]), numpy.full(len(sample), NO_GROUP)
+    with threadpool_limits(1):  # threads would add in another order each time
+        vectors = text_vectors(meanings)
+        groups[worded], names = named_groups(vectors, vocabulary, _within_reach(number, len(worded)))
+    if not names:
+        return result
+    assigner = Assigner(sample, groups, names, vocabulary)
     spellings = {each for text in sample for each in text.analysis.concepts}
-    tallies = _tallied(assigner.assigned(store, selection), timeline.interval, spellings)
+    tallies = _tallied(assigner.assigned(store, selection), timeline.interval, selection.timezone, spellings)
     order = sorted(tallies.keys() - {NO_GROUP}, key=lambda group: (-tallies[group].posts, group))
-    concepts = distinguishing_concepts(
-        [tallies[each] for each in order], untelling_concepts(sample, contents)
-    )
-    numbers, names = {group: place for place, group in enumerate(order, 1)}, theme_names(concepts)
+    concepts = distinguishing_concepts([tallies[each] for each in (*order, NO_GROUP)], vocabulary.untelling)
+    numbers = {group: place for place, group in enumerate(order, 1)}
 
     def theme(group: int, own: Tallied) -> Theme:
         members = [sample[at] for at in numpy.flatnonzero(groups == group)]
         telling = concepts[numbers[group] - 1]
         trend = [Period(*each) for each in sorted(own.periods.items())]
         shown = typical_posts(members, vectors[groups[worded] == group], examples)
-        name = names[numbers[group] - 1]
+        name = names[group].words
         id = digest(name, own.digest)[:12]
         return Theme(numbers[group], name, own.posts, own.texts, telling, trend, shown, id)
 

@@ -11,17 +11,19 @@ from tkr_search.selection import Described
 from tkr_search.tables import Table
 from tkr_search.wording import counted
 
-FEWEST_TEXTS = 20
+FEWEST_TEXTS = 10
 MOST_THEMES = 200
 
 
 def too_few(posts: int) -> str:
-    return f"{counted(posts, 'post')} selected; themes need {FEWEST_TEXTS} distinct texts with words."
+    """Says why a selection of so many posts has no themes."""
+    needed = f"{FEWEST_TEXTS} distinct texts with words, and concepts that set some of them apart"
+    return f"{counted(posts, 'post')} selected; themes need {needed}."
 
 
 @dataclass(frozen=True)
 class Theme:
-    """One group of posts.
+    """Posts that are near in meaning, and that hold a part of the `name` or resemble those that do.
 
     `theme` is its number, 1 for the largest. `id` derives from its name and its texts, so it never comes to
     mean another theme. `texts` counts copies once, as its `concepts` do; those are what most sets it apart
@@ -42,8 +44,8 @@ class Theme:
 class Themes(Described, Table):
     """The themes of a selection.
 
-    Of all the `posts`, `unassigned` have no telling word, and `undated` are in no trend. The themes were
-    learned from `sampled` of the `texts`. There are none if the texts are too few.
+    Of all the `posts`, `unassigned` fit no theme, and `undated` are in no trend. The themes were
+    learned from `sampled` of the `texts`. There are none if the texts are too few or too alike.
     """
 
     posts: int
@@ -58,6 +60,11 @@ class Themes(Described, Table):
     def assigned(self) -> Iterator[tuple[Post, Theme | None]]:
         """Each post of the selection, with its theme."""
         return ((post, self.themes[number - 1] if number else None) for post, number in self._assign())
+
+    def unassigned_in_words(self) -> str:
+        """How many of the posts fit no theme."""
+        share = self.unassigned / max(self.posts, 1)
+        return f"In no theme: {self.unassigned:,} of {counted(self.posts, 'post')}, {share:.0%}."
 
     def with_id(self, id: str) -> Theme | None:
         """The theme with that id, if these posts still have it."""
