@@ -1,8 +1,9 @@
 """Analyses a post's text into all that a store keeps about it, from that text and its language alone."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from typing import NamedTuple, TypeVar
+from functools import cache
+from itertools import chain
+from typing import TypeVar
 
 from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.text.cleanup import clean
@@ -18,22 +19,28 @@ from tkr_search.indexing.text.tokens import Token, tokenize
 T = TypeVar("T")
 _CLOSING_MARKS = '.,!?:;)"”…'
 _LONGEST_ABBREVIATION = 5
+_MOST_ENGLISH_RESULTS, _MOST_OTHER_RESULTS = 400_000, 10_000  # they keep a worker under 500 MB
+_Chunk = tuple[tuple[Token, ...], tuple[str, ...], str]  # its tokens, hashtags and search terms
 
 
-class _Chunk(NamedTuple):
-    tokens: tuple[Token, ...]
-    hashtags: tuple[str, ...]
-    terms: str
+class _Results(dict[str, T]):
+    """The results of `work` for one language, by text. It is much quicker than `lru_cache`, and forgets all
+    at once when it is full."""
+
+    def __init__(self, work: Callable[[str, str], T], language: str) -> None:
+        self._work, self._language = work, language
+        self._most = _MOST_ENGLISH_RESULTS if language == ENGLISH else _MOST_OTHER_RESULTS
+
+    def __missing__(self, text: str) -> T:
+        if len(self) >= self._most:
+            self.clear()
+        self[text] = result = self._work(text, self._language)
+        return result
 
 
 @cache
 def _cached(work: Callable[[str, str], T], language: str) -> Callable[[str], T]:
-    """`work` for one language, with a cache.
-
-    A cache whose key is one string is much the quickest. The sizes keep a worker's own memory under 300 MB.
-    """
-    size = (115_000 if work is _read_chunk else 40_000) if language == ENGLISH else 4_000
-    return lru_cache(size)(lambda text: work(text, language))
+    return _Results(work, language).__getitem__
 
 
 def _read_chunk(chunk: str, language: str) -> _Chunk:
@@ -43,7 +50,7 @@ def _read_chunk(chunk: str, language: str) -> _Chunk:
     if word and marks and (marks[0] != "." or len(word) > _LONGEST_ABBREVIATION):
         read = _cached(_read_chunk, language)
         tokens, hashtags, joined = read(word)
-        return _Chunk(tokens + read(marks).tokens, hashtags, joined)
+        return tokens + read(marks)[0], hashtags, joined
     tokens = tokenize(chunk, language)
     terms = indexed_terms(chunk, language)
     hashtags = tuple(map(hashtag_key, find_hashtags(chunk))) if "#" in chunk or "＃" in chunk else ()
@@ -52,13 +59,13 @@ def _read_chunk(chunk: str, language: str) -> _Chunk:
             terms += word_terms(token.word)
     for hashtag in hashtags:
         terms += hashtag_terms(hashtag)
-    return _Chunk(tokens, hashtags, " ".join(dict.fromkeys(terms)))
+    return tokens, hashtags, " ".join(dict.fromkeys(terms))
 
 
 def concept_tokens(cleaned_text: str, language: str = ENGLISH) -> list[Token]:
     """The tokens that concepts come from. They leave out an embedded tweet's author line."""
     chunks = map(_cached(_read_chunk, language), without_signature(cleaned_text).split())
-    return [token for chunk in chunks for token in chunk.tokens]
+    return [token for tokens, _, _ in chunks for token in tokens]
 
 
 def _read_concept(words: str, language: str) -> tuple[str, str, str | None]:
@@ -87,18 +94,13 @@ def _concepts(tokens: list[Token], language: str) -> tuple[str, ...]:
 def analyze(cleaned_text: str, language: str | None = None) -> Analysis:
     """A cleaned text's fingerprint, hashtags, concepts and search terms. By default it is English."""
     language = language or ENGLISH
-    tokens: list[Token] = []
-    hashtags: list[str] = []
-    terms = []
-    for own_tokens, own_hashtags, own_terms in map(_cached(_read_chunk, language), cleaned_text.split()):
-        tokens += own_tokens
-        hashtags += own_hashtags
-        terms.append(own_terms)
-    if find_signature(cleaned_text):
-        tokens = concept_tokens(cleaned_text, language)
+    chunks = map(_cached(_read_chunk, language), cleaned_text.split() or [""])
+    own_tokens, hashtags, terms = zip(*chunks, strict=True)
+    is_signed = find_signature(cleaned_text)
+    tokens = concept_tokens(cleaned_text, language) if is_signed else [*chain.from_iterable(own_tokens)]
     return Analysis(
         digest(cleaned_text) if language == ENGLISH else digest(cleaned_text, language),
-        tuple(dict.fromkeys(hashtags)),
+        tuple(dict.fromkeys(chain.from_iterable(hashtags))) if any(hashtags) else (),
         _concepts(tokens, language),
         " ".join(filter(None, terms)),
     )

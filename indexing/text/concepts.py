@@ -1,11 +1,10 @@
 """The concepts of a post: its names, known phrases, hashtags, handles and remaining content words."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tkr_search.indexing.text.lexicon import LONGEST_PHRASE, Lexicon
 from tkr_search.indexing.text.stop_words import VAGUE_WORDS
-from tkr_search.indexing.text.tokens import BREAK, Kind, Token
+from tkr_search.indexing.text.tokens import Kind, Token
 
 _WORD, _STOP, _TAG, _INITIAL = Kind.WORD, Kind.STOP, Kind.TAG, Kind.INITIAL
 _LONGEST_NAME = 5
@@ -26,22 +25,22 @@ def is_headline(tokens: Sequence[Token], lexicon: Lexicon) -> bool:
     """Whether Even Ordinary Words Are Capitalised, so that capitals do not mark names."""
     capitalised = lower_case = 0
     after_word = False
-    for word, kind, is_capitalised in tokens:
-        if after_word and word in lexicon.ordinary_words:
-            capitalised += is_capitalised
-            lower_case += kind is _WORD and not is_capitalised
-        after_word = kind >= _STOP
+    for token in tokens:
+        if after_word and token.word in lexicon.ordinary_words:
+            capitalised += token.capitalised
+            lower_case += token.kind is _WORD and not token.capitalised
+        after_word = token.kind >= _STOP
     return capitalised >= 3 and capitalised > 2 * lower_case
 
 
 def _name_end(tokens: Sequence[Token], start: int) -> int:
     end = position = start + 1
     while position < len(tokens) and position - start <= _LONGEST_NAME:
-        word, kind, capitalised = tokens[position]
+        token = tokens[position]
         position += 1
-        if capitalised and (kind is _WORD or word in _STOP_WORDS_IN_NAMES):
+        if token.capitalised and (token.kind is _WORD or token.word in _STOP_WORDS_IN_NAMES):
             end = position
-        elif position - end > 1 or not (kind is _INITIAL or word in _NAME_LINKS):
+        elif position - end > 1 or not (token.kind is _INITIAL or token.word in _NAME_LINKS):
             break
     return end
 
@@ -54,7 +53,7 @@ def _phrase_end(tokens: Sequence[Token], start: int, lexicon: Lexicon) -> int:
 
 
 def _opens_name(tokens: Sequence[Token], start: int, lexicon: Lexicon) -> bool:
-    word, kind, _ = tokens[start]
+    word, kind = tokens[start].word, tokens[start].kind
     if word in TITLES or (kind is _STOP and word not in _STOP_WORDS_IN_NAMES):
         return False
     opens_sentence = start == 0 or tokens[start - 1].kind in (Kind.SENTENCE_END, _TAG)
@@ -70,14 +69,15 @@ def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
     found = []
     headline = None
     end = 0
-    for start, ((word, kind, capitalised), following) in enumerate(pairwise([*tokens, BREAK])):
-        if start < end or kind < _STOP:
+    last = len(tokens) - 1
+    for start, token in enumerate(tokens):
+        if start < end or (kind := token.kind) < _STOP:
             continue
-        end = start + 1
-        if kind is not _TAG and following.kind >= _INITIAL:
+        word, end = token.word, start + 1
+        if kind is not _TAG and start < last and (following := tokens[end]).kind >= _INITIAL:
             if following.word in lexicon.second_words.get(word, ()):
                 end = _phrase_end(tokens, start, lexicon)
-            if capitalised and (name_end := _name_end(tokens, start)) > end:
+            if token.capitalised and (name_end := _name_end(tokens, start)) > end:
                 if headline is None:
                     headline = is_headline(tokens, lexicon)
                 if (word, following.word) == ("secretary", "of"):
@@ -89,7 +89,7 @@ def find_concepts(tokens: Sequence[Token], lexicon: Lexicon) -> list[str]:
                 ):
                     end = max(end, name_end)
         if end > start + 1:
-            found.append(" ".join([token.word for token in tokens[start:end] if token.word]))
+            found.append(" ".join([each.word for each in tokens[start:end] if each.word]))
         elif kind is not _STOP and word not in VAGUE_WORDS:
             found.append(word)
     return found

@@ -1,5 +1,7 @@
 """Hashtags as Twitter reads them, and also the glued "#one#two" and Weibo's "#话题#", where it reads none."""
 
+import re
+
 import regex
 
 from tkr_search.indexing.text.cleanup import fold, without_links
@@ -20,15 +22,18 @@ _TOPIC = (
     rf"#(?P<tag>[^#\s。！？{_KANA}]{{1,{LONGEST_HASHTAG}}}+)#(?!{_CHARACTER}{{0,20}}?[{_KANA}])"
 )
 GLUED_HASHTAGS = regex.compile(rf"(?=[#＃])(?:{_TOPIC}|{_GLUED})")
+_PLAIN_HASHTAG = re.compile(rf"#[A-Za-z][A-Za-z0-9_]{{0,{LONGEST_HASHTAG - 1}}}")
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 
 
 def is_hashtag(word: str) -> bool:
-    return bool(_LETTER.search(word)) and len(fold(word)) <= LONGEST_HASHTAG
+    return (word[:1].isalpha() or bool(_LETTER.search(word))) and len(fold(word)) <= LONGEST_HASHTAG
 
 
 def find_hashtags(text: str) -> list[str]:
     """The hashtags of a text: as written, without "#", in order."""
+    if _PLAIN_HASHTAG.fullmatch(text):  # as most are, when a text comes a word at a time
+        return [text[1:]]
     runs = GLUED_HASHTAGS.finditer(without_links(text))
     return [tag for run in runs for tag in run.captures("tag") if is_hashtag(tag)]
 

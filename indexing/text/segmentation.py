@@ -231,16 +231,16 @@ class SegmentationModel:
             if start < leader and total < totals[leader] - _BEAM:
                 continue
             previous, unknown = key[starts[start] : start] + " ", opening[start]
-            last = min(start + LONGEST_WORD, size)
-            for end in range(start + 1, last + 1):
-                word = key[start:end]
-                score = word_score(word)
-                if score is None:
+            last = size if size - start < LONGEST_WORD else start + LONGEST_WORD
+            end, word = start, ""
+            for letter in key[start:last]:
+                end += 1
+                word += letter
+                if (score := word_score(word)) is None:
                     score = unknown + closing[end] + by_length[end - start]
                 elif start:
                     score += pair_score(previous + word, 0.0)
-                score += total + cuts[end]
-                if score > totals[end]:
+                if (score := score + (total + cuts[end])) > totals[end]:
                     totals[end], starts[end] = score, start
             if not start and last == size:
                 totals[size] += self.whole_known if key in self.words else self.whole_unknown

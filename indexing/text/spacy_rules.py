@@ -19,22 +19,35 @@ from tkr_search.indexing.cache import user_cache
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "url_match")
-_MOST_REMEMBERED = 15_000
+_MOST_REMEMBERED = 50_000
+# Most of what needs splitting is one of these. spaCy's patterns take long to find that out.
+_PLAIN = re.compile(r"([A-Za-z]+[a-z])(\.|'s)|([A-Za-z]+(?:-[A-Za-z]+)+)")
 
 
 @cache
 def english_tokenizer() -> Any:
     """spaCy's, except that hyphens stay inside words, for names such as "Ban Ki-moon"."""
-    import spacy
+    from spacy import util
+    from spacy.lang.en import EnglishDefaults as English
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
 
-    english = spacy.blank("en")
-    infixes = [pattern for pattern in english.Defaults.infixes if "-|–|—" not in pattern]
-    english.vocab.lex_attr_getters = {}  # unused here, and most of the cost of a new word
-    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    return english.tokenizer
+    infixes = [pattern for pattern in English.infixes if "-|–|—" not in pattern]
+    return Tokenizer(  # `spacy.blank` would also load every plug-in that is installed
+        Vocab(),
+        English.tokenizer_exceptions,
+        util.compile_prefix_regex(English.prefixes).search,
+        util.compile_suffix_regex(English.suffixes).search,
+        util.compile_infix_regex(infixes).finditer,
+        url_match=English.url_match,
+    )
 
 
 def split_with_spacy(text: str) -> list[str]:
+    if plain := _PLAIN.fullmatch(text):
+        special_cases = english_tokenizer().rules
+        if text not in special_cases and plain[1] not in special_cases:
+            return list(filter(None, plain.groups()))
     if len(english_tokenizer().vocab) > _MOST_REMEMBERED:  # spaCy keeps every word that it sees
         english_tokenizer.cache_clear()
     return [token.text for token in english_tokenizer()(text)]

@@ -38,4 +38,6 @@ _SIGN = regex.compile(
 
 def may_hold_symbol(text: str) -> bool:
     """A test that is far quicker than `SYMBOL`, and that most words fail."""
+    if text.isascii() and "." not in text:
+        return "$" in text or "&" in text
     return not text.isalpha() and bool(_SIGN.search(text))

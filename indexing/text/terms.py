@@ -1,5 +1,6 @@
 """Search terms. Both stores index exactly these, so a search matches the same posts in each."""
 
+import re
 import string
 from collections.abc import Iterator
 from functools import lru_cache
@@ -23,6 +24,7 @@ _UNSPACED = regex.compile(
     r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]+)"
 )
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
 _LONGEST_GRAM = 3
 # A store would split a term at punctuation, but not at its full-width form.
@@ -36,7 +38,11 @@ _STYLE = regex.compile(r"[\ufe0e\ufe0f]")
 
 
 def _words(text: str) -> list[str]:
-    return [text] if text.isalnum() else _WORD.findall(_POSSESSIVE.sub("", text))
+    if text.isalnum():
+        return [text]
+    if text.isascii() and "'" not in text:
+        return _ASCII_WORD.findall(text)
+    return _WORD.findall(_POSSESSIVE.sub("", text))
 
 
 def _words_and_runs(text: str) -> tuple[list[str], list[str]]:

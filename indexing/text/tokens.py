@@ -1,9 +1,9 @@
 """Splits text into tokens, and sorts them into the kinds that concepts are built from."""
 
 import re
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
@@ -39,6 +39,9 @@ _ELIDING_LANGUAGES = ("fr", "it", "ca")
 _WITHIN_A_TAG = re.compile(r"[!-/:-@，：]")  # of a long handle, or a topic
 _DOTTED = re.compile(r"[a-z](?:\.[a-z])+")  # "u.s."
 _PLACEHOLDER = re.compile(r"<\w+>|\[(?:url|user|link)\]|\b(?:HTTP)?URL\b|@?USER\d*\b")
+# Most chunks are one of these, and need none of the slower patterns.
+_PLAIN_WORD = re.compile(rf"[A-Za-z]{{1,{_LONGEST_WORD}}}+(?<!URL)(?<!USER)")
+_PLAIN_TAG = re.compile(r"[#@][A-Za-z0-9_]{1,40}")
 
 
 class Kind(IntEnum):
@@ -50,7 +53,8 @@ class Kind(IntEnum):
     TAG = 5  # a hashtag, cashtag, handle or run-together word, already in words
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     word: str
     kind: Kind
     capitalised: bool = False
@@ -89,7 +93,6 @@ def _tag_token(tag: str, is_handle: bool, language: str) -> Token:
     return Token(GUESSED + words if " " in words else words, Kind.TAG)
 
 
-@lru_cache(maxsize=1 << 14)
 def _word_token(text: str, language: str) -> Token:
     word = fold(text)
     capitalised = text[0].isupper() and not text.isupper()
@@ -97,7 +100,7 @@ def _word_token(text: str, language: str) -> Token:
         return Token(word, Kind.STOP, capitalised)
     if len(text) == 2 and text[0].isupper() and text[1] == ".":
         return Token("", Kind.INITIAL)
-    if not _WORD.fullmatch(word):
+    if not ((word.isascii() and word.isalpha()) or _WORD.fullmatch(word)):
         return (
             _SENTENCE_END if any(mark in word for mark in '.!?:|"“(-–—') and not word[0].isdigit() else BREAK
         )
@@ -107,6 +110,9 @@ def _word_token(text: str, language: str) -> Token:
         return Token(GUESSED + fold(" ".join(words)), Kind.TAG)
     is_dotted = _DOTTED.fullmatch(word := word.rstrip("."))
     return Token(f"{word}." if is_dotted else word, Kind.WORD, capitalised)
+
+
+_piece_token = lru_cache(1 << 14)(_word_token)  # whole words are cached by the caller
 
 
 def _prose_tokens(text: str, language: str) -> list[Token]:
@@ -119,16 +125,18 @@ def _prose_tokens(text: str, language: str) -> list[Token]:
         if len(part) > _LONGEST_WORD:
             tokens.append(BREAK)
         elif part.isalpha() or (part and not any(map(str.isalpha, part))):
-            tokens.append(_word_token(part, language))
+            tokens.append(_piece_token(part, language))
         elif part:
-            tokens.extend(_word_token(piece, language) for piece in _split(part))
+            tokens.extend(_piece_token(piece, language) for piece in _split(part))
     return tokens
 
 
 def tokenize(chunk: str, language: str = "en") -> tuple[Token, ...]:
     """The tokens of a run of text that holds no white space."""
-    if chunk.isalpha() and chunk.islower() and len(chunk) <= _LONGEST_WORD:
+    if _PLAIN_WORD.fullmatch(chunk):
         return (_word_token(chunk, language),)
+    if _PLAIN_TAG.fullmatch(chunk):
+        return (_tag_token(chunk[1:], chunk[0] == "@", language),)
     tokens: list[Token] = []
     position = 0
     for match in _TAG.finditer(chunk):
