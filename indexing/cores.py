@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-_WORKER_BYTES = 300e6
-_SHARED_BYTES = 800e6  # the process that writes, and the one import of spaCy
-# The one process that reads and writes cannot feed more.
+_WORKER_BYTES = 500e6
+_SHARED_BYTES = 500e6  # the process that reads and the one that writes
+# The one process that writes cannot keep up with more.
 _MOST_WORKERS = 16
 _CONTAINER = Path("/sys/fs/cgroup")
 

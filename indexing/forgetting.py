@@ -618,12 +618,14 @@ class Screen:
             request.other_marks.update(map(_id_mark, _tweet_ids([key])))
             self._waiting += 1
 
-    def screened(self, writer: Writer, posts: Sequence[Post]) -> Sequence[Post | str]:
-        """Each post as it may be stored, or the reason why it may not: "forgotten" or "deleted"."""
+    def has_marks(self, writer: Writer) -> bool:
+        """Whether the store keeps anything out. If not, no post needs to be `screened`."""
         state = writer.recall([IN_USE, *NOTES])
         self._has_traces |= not state.keys().isdisjoint(NOTES)
-        if IN_USE not in state:
-            return posts
+        return IN_USE in state
+
+    def screened(self, writer: Writer, posts: Sequence[Post]) -> Sequence[Post | str]:
+        """Each post as it may be stored, or the reason why it may not: "forgotten" or "deleted"."""
         known = partial(self._heeded_marks, writer)
         borne = [(_post_marks(post), _author_marks(post), _original_marks(post)) for post in posts]
         found = known({mark for kinds in borne for own in kinds for mark in own})

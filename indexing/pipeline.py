@@ -1,19 +1,32 @@
 """Indexing: reads posts in batches, has them analysed, writes them to a store and reports on each."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 
+from tkr_search.indexing.batches import batched
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
 from tkr_search.indexing.files.items import DELETION
 from tkr_search.indexing.forgetting import Screen
-from tkr_search.indexing.post import AnalyzedPost, Post, field_key, with_fields
+from tkr_search.indexing.formats.reading import PostFiles
+from tkr_search.indexing.post import Post, field_key, with_fields
 from tkr_search.indexing.report import BadInput, IndexReport, Interrupted
 from tkr_search.indexing.stores.protocol import Store, Writer
-from tkr_search.indexing.streams import batches_as_they_arrive, cut_into_batches, first_interrupt_noted
-from tkr_search.indexing.workers import Found, analyze_batches
+from tkr_search.indexing.stores.rows import Row, split_list
+from tkr_search.indexing.streams import (
+    POSTS_PER_BATCH,
+    Batch,
+    batches_as_they_arrive,
+    cut_into_batches,
+    first_interrupt_noted,
+    until_a_fault,
+    until_stopped,
+)
+from tkr_search.indexing.workers import analyze_batches, is_worth_a_reader, read_in_a_process
 
 # A post's cost in counts is its hashtags times its concepts. Instagram allows 30 hashtags, and X's longest
 # posts have some 2,000 concepts.
@@ -35,10 +48,13 @@ class _Turns(ExitStack):
         self._store = store
         self._writer: Writer | None = None
         self._length, self._due = _SHORTEST_TURN_SECONDS, 0.0
+        self._is_shared = False
 
-    def writer(self) -> Writer:
+    def writer(self, is_busy: bool) -> Writer:
+        """The open writer. Unless the input `is_busy`, the turn is too short to be worth sharing."""
         if not self._writer:
-            self._writer = self.enter_context(self._store.writer())
+            self._writer = self.enter_context(self._store.writer(shared=is_busy))
+            self._is_shared = is_busy
             self._due = time.monotonic() + self._length
         return self._writer
 
@@ -50,10 +66,8 @@ class _Turns(ExitStack):
             self._writer, started = None, time.monotonic()
             self.close()
             self._length = max(_SHORTEST_TURN_SECONDS, _TURN_PER_ENDING * (time.monotonic() - started))
-
-
-def _with_analyses(posts: list[Post], found: list[Found | None]) -> list[AnalyzedPost]:
-    return [(replace(post, language=own[0]), own[1]) for post, own in zip(posts, found, strict=True) if own]
+            if self._is_shared:
+                self._store.settle()
 
 
 def _taken_fields(post: Post) -> frozenset[str]:
@@ -83,39 +97,55 @@ def _completed_by(old: Post, post: Post) -> Post:
     return with_fields(post, kept, old.computed)
 
 
-def _add_in_place_of_former(
-    store: Store, writer: Writer, batch: list[AnalyzedPost], report: IndexReport
-) -> None:
+def _add_in_place_of_former(store: Store, writer: Writer, rows: list[Row], report: IndexReport) -> None:
     """Adds the posts. Each replaces an earlier release's reading of it, and keeps its other fields."""
-    renamed = {post.former.key: post for post, _ in batch if post.former and post.former.key != post.key}
-    stored = store.find(keys=renamed.keys() - {post.key for post, _ in batch}) if renamed else []
-    former = [old for old in stored if _is_earlier_reading(old, renamed[old.key])]
+    renamed = {row.former[0]: row for row in rows if row.former and row.former[0] != row.key}
+    stored = store.find(keys=renamed.keys() - {row.key for row in rows}) if renamed else []
+    former = [old for old in stored if _is_earlier_reading(old, renamed[old.key].post())]
     by_key = {renamed[old.key].key: old for old in former}
-    for at, (post, analysis) in enumerate(batch if former else ()):
-        if old := by_key.get(post.key):
-            batch[at] = _completed_by(old, post), analysis
-    repeats = writer.add(batch)
-    report.note_kept([post for post, _ in batch], repeats)
+    for at, row in enumerate(rows if former else ()):
+        if old := by_key.get(row.key):
+            rows[at] = row.with_post(_completed_by(old, row.post()))
+    repeats = writer.add(rows)
+    report.note_kept(rows, repeats)
     if former:
         writer.remove(former)
         replaced = len(by_key.keys() - {stored.key for stored, _ in repeats})
         report.indexed, report.replaced = report.indexed - replaced, report.replaced + replaced
 
 
-def _add(
-    store: Store, writer: Writer, screen: Screen, analyzed: list[AnalyzedPost], report: IndexReport
-) -> None:
+def _screened(writer: Writer, screen: Screen, rows: list[Row], report: IndexReport) -> Iterator[Row]:
+    posts = [row.post() for row in rows]
+    for row, post, allowed in zip(rows, posts, screen.screened(writer, posts), strict=True):
+        if isinstance(allowed, str):
+            report.skip(allowed)
+        else:
+            yield row if allowed is post else row.with_post(allowed)
+
+
+def _has_too_many_hashtags(row: Row) -> bool:
+    hashtags = len(split_list(row.hashtags))
+    return hashtags > _MOST_HASHTAGS or hashtags * (row.concepts.count("\t") + 1) > _MOST_PAIRS
+
+
+def _add(store: Store, writer: Writer, screen: Screen, rows: list[Row], report: IndexReport) -> None:
     kept = []
-    for post, (_, analysis) in zip(
-        screen.screened(writer, [post for post, _ in analyzed]), analyzed, strict=True
-    ):
-        if isinstance(post, str):
-            report.skip(post)
-        elif (tags := len(analysis.hashtags)) > _MOST_HASHTAGS or tags * len(analysis.concepts) > _MOST_PAIRS:
+    for row in _screened(writer, screen, rows, report) if screen.has_marks(writer) else rows:
+        if row.hashtags and _has_too_many_hashtags(row):
             report.skip("too_many_hashtags")
         else:
-            kept.append((post, analysis))
+            kept.append(row)
     _add_in_place_of_former(store, writer, kept, report)
+
+
+def _batches(
+    items: Iterable[Post | Skip], is_live: bool, workers: int, faults: list[TkrError], stop: threading.Event
+) -> Iterator[Batch]:
+    if is_live:
+        return batches_as_they_arrive(until_a_fault(items, faults), stop)
+    if workers and isinstance(items, PostFiles) and is_worth_a_reader(items):
+        return read_in_a_process(items, faults, stop)
+    return cut_into_batches(until_stopped(until_a_fault(items, faults), stop))
 
 
 def index_posts(
@@ -136,22 +166,15 @@ def index_posts(
     """
     report, screen = report or IndexReport(), Screen(store, apply_deletions)
     faults: list[TkrError] = []
-
-    def until_a_fault() -> Iterator[Post | Skip]:
-        try:
-            yield from items
-        except TkrError as fault:
-            faults.append(fault)
-
     with first_interrupt_noted() as stop, _Turns(store) as turns:
-        batches = (batches_as_they_arrive if is_live else cut_into_batches)(until_a_fault(), stop)
-        for batch, found in analyze_batches(batches, all_languages, workers):
+        batches = _batches(items, is_live, workers, faults, stop)
+        for batch, rows in analyze_batches(batches, all_languages, workers):
             for skip in batch.skips:
                 report.skip_at(skip)
-            for _ in range(found.count(None)):
+            for _ in range(batch.size - len(rows)):
                 report.skip("not_english")
-            if batch.posts:
-                _add(store, turns.writer(), screen, _with_analyses(batch.posts, found), report)
+            if batch.size:
+                _add(store, turns.writer(batch.is_full), screen, rows, report)
             screen.note_deletions(skip.detail for skip in batch.skips if skip.reason == DELETION)
             if screen.is_full or not batch.is_full or turns.is_overdue(is_live):
                 turns.end()
@@ -160,6 +183,7 @@ def index_posts(
                     screen.wipe(only_if_due=True)
             if progress:
                 progress(report.read)
+        turns.end()
     report.deleted += screen.remove_waiting()
     screen.wipe()
     report.warn_of_differences()
@@ -176,9 +200,10 @@ def rebuild(
     """Fills the store anew with `posts`, which must include all its own. Returns their number."""
     done, screen = 0, Screen(store, heeds_notices=False)
     with store.writer(rebuild=True) as writer:
-        for batch, found in analyze_batches(cut_into_batches(posts), True, workers):
-            writer.add(_with_analyses(screen.without_forgotten_quotes(writer, batch.posts), found))
-            done += len(batch.posts)
+        allowed = (screen.without_forgotten_quotes(writer, some) for some in batched(posts, POSTS_PER_BATCH))
+        for _, rows in analyze_batches(cut_into_batches(chain.from_iterable(allowed)), True, workers):
+            writer.add(rows)
+            done += len(rows)
             if progress:
                 progress(done)
     return done

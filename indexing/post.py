@@ -21,7 +21,7 @@ _parts, _values = attrgetter(*PARTS), attrgetter(*PARTS, *_DETAILS)
 
 def digest(*parts: str | None) -> str:
     """A short hash of the parts, the same in every process."""
-    return blake2b("\0".join(part or "" for part in parts).encode(), digest_size=12).hexdigest()
+    return blake2b("\0".join([part or "" for part in parts]).encode(), digest_size=12).hexdigest()
 
 
 @lru_cache(maxsize=1024)
@@ -103,6 +103,12 @@ class Post:
         if "quote" in details:
             typed["quote"] = Quote(**details["quote"])
         return cls(*parts, **details | typed)
+
+    @classmethod
+    def from_attributes(cls, attributes: dict[str, Any]) -> "Post":
+        """The post that has all these attributes. A frozen class's `__init__` takes several times as long."""
+        object.__setattr__(post := object.__new__(cls), "__dict__", attributes)
+        return post
 
     @property
     def parts(self) -> tuple[Any, ...]:

@@ -9,6 +9,7 @@ from tkr_search.indexing.files import Skip
 from tkr_search.indexing.post import Post, field_key, reconciled
 from tkr_search.indexing.stores.labels import author_key, sort_key
 from tkr_search.indexing.stores.protocol import Repeat
+from tkr_search.indexing.stores.rows import Row
 
 _PLACES_PER_REASON = 5
 _MOST_NAMED = 6
@@ -56,11 +57,11 @@ class IndexReport:
     def kept(self) -> int:
         return self.indexed + self.duplicates + self.replaced
 
-    def note_kept(self, posts: Sequence[Post], repeats: Sequence[Repeat]) -> None:
+    def note_kept(self, rows: Sequence[Row], repeats: Sequence[Repeat]) -> None:
         """Counts posts that went to the store. `repeats` are those that it had already."""
-        self.read += len(posts)
-        self.indexed += len(posts) - len(repeats)
-        self.undated += sum(post.created_at is None for post in posts)
+        self.read += len(rows)
+        self.indexed += len(rows) - len(repeats)
+        self.undated += sum(not row.is_dated for row in rows)
         for stored, new in repeats:
             if new.text != stored.text and reconciled(stored, new).text != stored.text:
                 self.replaced += 1

@@ -1,6 +1,7 @@
 """Batches of input, from a file or a live stream, until it ends or Ctrl-C is pressed."""
 
 import logging
+import pickle
 import signal
 import threading
 import time
@@ -8,29 +9,44 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from tkr_search.indexing.batches import batched
+from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.files import Skip
 from tkr_search.indexing.post import Post
 
+T = TypeVar("T")
 POSTS_PER_BATCH = 4000
 _SECONDS_PER_BATCH = 1.0
 _POLL_SECONDS = 0.01
+_NAMES = tuple(each.name for each in fields(Post))
+_values = attrgetter(*_NAMES)
 _log = logging.getLogger("tkr")
 
 
 class Batch(NamedTuple):
-    """Posts and skipped records. Unless it `is_full`, the input has paused, so it must be written at once."""
+    """Posts and skipped records. Unless it `is_full`, the input has paused, so it must be written at once.
 
-    posts: list[Post]
+    The posts are `packed`, so that the process that writes can pass them on unread. `size` is their number.
+    """
+
+    packed: bytes
+    size: int
     skips: list[Skip]
     is_full: bool
 
     @classmethod
     def from_items(cls, items: list[Post | Skip]) -> "Batch":
-        posts = [item for item in items if isinstance(item, Post)]
-        return cls(posts, [item for item in items if isinstance(item, Skip)], len(items) >= POSTS_PER_BATCH)
+        posts = [_values(item) for item in items if isinstance(item, Post)]
+        skips = [item for item in items if isinstance(item, Skip)]
+        return cls(pickle.dumps(posts), len(posts), skips, len(items) >= POSTS_PER_BATCH)
+
+    def unpacked(self) -> list[dict[str, Any]]:
+        """The attributes of each post."""
+        return [dict(zip(_NAMES, values, strict=True)) for values in pickle.loads(self.packed)]
 
 
 @contextmanager
@@ -53,15 +69,24 @@ def first_interrupt_noted() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def cut_into_batches(items: Iterable[Post | Skip], stop: threading.Event | None = None) -> Iterator[Batch]:
-    def until_stopped() -> Iterator[Post | Skip]:
-        for item in items:
-            yield item
-            if stop and stop.is_set():
-                _log.warning("Storing what was read; Ctrl-C again stops at once.")
-                return
+def until_stopped(items: Iterable[T], stop: threading.Event) -> Iterator[T]:
+    for item in items:
+        yield item
+        if stop.is_set():
+            _log.warning("Storing what was read; Ctrl-C again stops at once.")
+            return
 
-    return map(Batch.from_items, batched(until_stopped(), POSTS_PER_BATCH))
+
+def until_a_fault(items: Iterable[T], faults: list[TkrError]) -> Iterator[T]:
+    """The items. An error ends them, and is added to `faults`, so that what was read can be stored."""
+    try:
+        yield from items
+    except TkrError as fault:
+        faults.append(fault)
+
+
+def cut_into_batches(items: Iterable[Post | Skip]) -> Iterator[Batch]:
+    return map(Batch.from_items, batched(items, POSTS_PER_BATCH))
 
 
 def batches_as_they_arrive(items: Iterable[Post | Skip], stop: threading.Event) -> Iterator[Batch]:

@@ -33,7 +33,7 @@ class _TemporaryCopy(SqliteStore):
         super().__init__(path)
         self.name = name
 
-    def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:  # type: ignore[override]
+    def writer(self, **_: bool) -> AbstractContextManager[Writer]:  # type: ignore[override]
         raise Unwritable(f"Cannot change the store {self.name}; check that it can be written.")
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ from tkr_search import Corpus
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.server import Server
-from tkr_search.indexing.stores.sqlite.queries import split_list
+from tkr_search.indexing.stores.rows import split_list
 
 _SIZES = ((1, 9), (10, 99), (100, 999), (1000, 10**9))
 _HASHTAGS_PER_SIZE = 40

@@ -37,26 +37,38 @@ def read_posts(
     options: ReadOptions = DEFAULT_OPTIONS,
     on_bytes: Callable[[int], None] | None = None,
     on_column: OnColumn | None = None,
-) -> Iterator[Post | Skip]:
+) -> "PostFiles":
     """The posts in files, folders and "-". A file that fails raises TkrError once the others are read."""
     paths = list(paths)
     for path in paths:
         check_exists(path)
-    return _PostReader(options, on_column).read(paths, on_bytes)
+    return PostFiles(paths, options, on_bytes or _ignore, on_column or _ignore)
 
 
-class _PostReader:
-    def __init__(self, options: ReadOptions, on_column: OnColumn | None) -> None:
-        self._options, self._on_column = options, on_column
+def _ignore(*_: object) -> None:
+    pass
+
+
+class PostFiles:
+    """The posts in some files. It keeps its arguments, so that another process can read in its place."""
+
+    def __init__(
+        self,
+        paths: list[str | Path],
+        options: ReadOptions,
+        on_bytes: Callable[[int], None],
+        on_column: OnColumn,
+    ) -> None:
+        self.paths, self.options, self.on_bytes, self.on_column = paths, options, on_bytes, on_column
         self._failures: list[str] = []
         self._files_with_posts = 0
         self._last_passed_over = ""
 
-    def read(self, paths: list[str | Path], on_bytes: Callable[[int], None] | None) -> Iterator[Post | Skip]:
-        for path in paths:
+    def __iter__(self) -> Iterator[Post | Skip]:
+        for path in self.paths:
             before = self._files_with_posts, len(self._failures)
             self._last_passed_over = "it is empty"
-            for input_file in files_at(path, on_bytes):
+            for input_file in files_at(path, self.on_bytes):
                 yield from self._try(input_file, in_zip=False)
             if (self._files_with_posts, len(self._failures)) == before:
                 self._failures.append(f"{path} holds no file of posts ({self._last_passed_over})")
@@ -109,9 +121,9 @@ class _PostReader:
 
     def _items(self, input_file: InputFile) -> Iterator[Post | Skip | InputFile]:
         is_stray = not input_file.named_by_user
-        wanted = wanted_columns(self._options.text_column, partial(holds_posts, needs_a_time=is_stray))
-        items = Lookahead(containers.read(input_file, self._options.encoding, wanted))
-        maker, last = PostMaker(self._options, self._on_column, items, Surveys(self._options, is_stray)), None
+        wanted = wanted_columns(self.options.text_column, partial(holds_posts, needs_a_time=is_stray))
+        items = Lookahead(containers.read(input_file, self.options.encoding, wanted))
+        maker, last = PostMaker(self.options, self.on_column, items, Surveys(self.options, is_stray)), None
         archive = twitter.Archive(input_file) if input_file.unpacked_name.suffix == ".js" else None
         for item in items:
             if isinstance(item, Record):

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis, AnalyzedPost, Post
 from tkr_search.indexing.stores.labels import Match, Span
+from tkr_search.indexing.stores.rows import Row
 from tkr_search.indexing.text import ANALYSIS_VERSION
 from tkr_search.indexing.text.spellings import best_spelling, concept_key, readable
 from tkr_search.indexing.zones import local_time
@@ -149,7 +150,7 @@ class Hit(NamedTuple):
 
 
 class Writer(Protocol):
-    def add(self, batch: Sequence[AnalyzedPost]) -> list[Repeat]:
+    def add(self, batch: Sequence[Row]) -> list[Repeat]:
         """Stores the posts, and returns those that were there already. Each such pair is `reconciled`."""
 
     def rewrite(self, posts: Collection[Post]) -> None:
@@ -171,12 +172,17 @@ class Store(Hashable, Protocol):
     name: str
     history_seconds: float  # for so long after a removal, `scrub` cannot reach what was removed
 
-    def writer(self, *, rebuild: bool = False) -> AbstractContextManager[Writer]:
+    def writer(self, *, rebuild: bool = False, shared: bool = False) -> AbstractContextManager[Writer]:
         """Opens the store for changes, once other writers are done.
 
         With `rebuild` its counts start from nothing, and the caller must add every post of `scan` again. The
         store then has this release's format and analysis.
+
+        Writers that are `shared` may work side by side, and must be followed by `settle`.
         """
+
+    def settle(self) -> None:
+        """Brings the counts up to date with the shared writers, or leaves that to one still at work."""
 
     def require_writable(self) -> None:
         """Raises Unwritable if the store takes no changes: at once, where a writer would keep trying."""

@@ -11,7 +11,7 @@ from tkr_search.indexing import cores
     ("free", "limits", "workers"),
     [
         (64e9, {"cpu.max": "max 100000", "memory.max": "max"}, 12),
-        (2e9, {}, 4),
+        (2e9, {}, 3),
         (0.2e9, {}, 1),
         (64e9, {"cpu.max": "250000 100000"}, 3),
         (64e9, {"memory.max": "1500000000"}, 2),

@@ -1,4 +1,10 @@
-from tkr_search import Post
+import json
+
+import pytest
+
+from tkr_search import Corpus, Post
+from tkr_search.indexing import workers
+from tkr_search.indexing.report import BadInput
 from tkr_search.indexing.streams import Batch
 from tkr_search.indexing.workers import analyze_batches
 
@@ -7,9 +13,30 @@ TEXTS = ["Mr. Orr's mill isn't shut #MillRace", "Hoy el molino no está cerrado 
 
 def test_workers_give_what_this_process_gives_in_the_same_order():
     batches = [
-        Batch([Post(str(at), f"{text} {at}") for text in TEXTS], [], is_full)
+        Batch.from_items([Post(str(at), f"{text} {at}") for text in TEXTS])._replace(is_full=is_full)
         for at, is_full in enumerate([False, True, True, False, True])
     ]
     here = list(analyze_batches(batches, False, 0))
-    assert [found is None for found in here[0][1]] == [False, True, False]
+    assert [row.post().text for row in here[0][1]] == [f"{TEXTS[0]} 0", f"{TEXTS[2]} 0"]
     assert list(analyze_batches(batches, False, 2)) == here
+
+
+def test_files_that_another_process_reads_give_the_same_posts_report_warnings_and_error(
+    tmp_path, write, monkeypatch, caplog
+):
+    monkeypatch.setattr(workers, "FEWEST_BYTES_FOR_A_READER", 0)
+    quoting = {"id": "2", "text": TEXTS[0], "created_at": "soon", "quoted_text": TEXTS[2], "likes": 1.5}
+    files = [write(json.dumps(quoting) + "\n{broken\n"), write(b"text\nsoup\n\xff\n", "bad.csv")]
+
+    def indexed(count):
+        caplog.clear()
+        sizes = []
+        with Corpus(tmp_path / f"{count}.db", create=True) as corpus:
+            with pytest.raises(BadInput) as failure:
+                corpus.index(*files, workers=count, on_bytes=sizes.append)
+            return list(corpus), failure.value.report, str(failure.value), caplog.messages, sum(sizes)
+
+    here = indexed(0)
+    assert all(here) and here[0][0].quote and here[1].columns and here[1].skipped_at
+    monkeypatch.setattr(workers.PostFiles, "__iter__", None)  # in this process
+    assert indexed(1) == here

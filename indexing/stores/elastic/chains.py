@@ -6,13 +6,14 @@ from itertools import groupby
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.stores.elastic.clients import Json
+from tkr_search.indexing.stores.elastic.lock import version
 from tkr_search.indexing.stores.elastic.queries import BY_TIME, exact_buckets, exact_terms
 from tkr_search.indexing.stores.elastic.server import Server, in_parts
 
 _PER_REQUEST = 10_000
 _FIRST_LINK: Json = {"is_copy": None, "previous_copy_at": None}
 
-Write = Callable[[list[Json]], None]
+Write = Callable[[list[Json]], object]
 
 
 def _each_text(fingerprints: Sequence[str], **options: object) -> Json:
@@ -51,14 +52,15 @@ def _relinks(server: Server, since: str, fingerprints: list[str]) -> Iterator[Js
         late = {"range": {"created_at": {"gte": since}}}
         links = _links_after(server, query, fingerprints, late)
         query = {"bool": {"filter": [query, late]}}
-    hits = server.every_hit(
-        server.posts, [{"fingerprint": "asc"}, *BY_TIME], query=query, _source=["created_at", *_FIRST_LINK]
-    )
+    order, source = [{"fingerprint": "asc"}, *BY_TIME], ["created_at", *_FIRST_LINK]
+    hits = server.every_hit(server.posts, order, query=query, _source=source, seq_no_primary_term=True)
     for text, copies in groupby(hits, key=lambda hit: hit["sort"][0]):
         link = links.get(text, _FIRST_LINK)
         for hit in copies:
             if any(hit["_source"].get(name) != value for name, value in link.items()):
-                yield {"_op_type": "update", "_index": server.posts, "_id": hit["_id"], "doc": link}
+                # If another sender has changed the post since, its text is linked anew after the round.
+                update = {"_op_type": "update", "_index": server.posts, "_id": hit["_id"], "doc": link}
+                yield update | version(hit)
             link = {"is_copy": True, "previous_copy_at": hit["_source"].get("created_at")}
 
 

@@ -7,6 +7,7 @@ keys are in further documents, each `part_of` it, so that new posts need only be
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from tkr_search.indexing.batches import batched
@@ -112,6 +113,24 @@ def _part_ids(server: Server, hashtags: list[str]) -> list[str]:
     return [hit["_id"] for hit in server.every_hit(server.pool, [{"key": "asc"}], query=query, _source=False)]
 
 
+def _updates(
+    server: Server, hashtags: list[str], added_to: Callable[[str], Counts], doubtful: set[str]
+) -> list[Json]:
+    known, actions, anew = read(server, hashtags), [], []
+    for hashtag in hashtags:
+        if hashtag not in doubtful and hashtag not in known:
+            actions += _written_anew(server, hashtag, added_to(hashtag))
+        elif hashtag not in doubtful and _has_room(known[hashtag], added := added_to(hashtag)):
+            actions += _added_to(server, hashtag, known[hashtag], added)
+        else:
+            anew.append(hashtag)
+    for counts in in_parts(anew, len(hashtags), lambda part: list(concepts_by_hashtag(server, part))):
+        actions += (action for each in counts for action in _written_anew(server, *each))
+    stale = {id for ids in in_parts(anew, len(hashtags), partial(_part_ids, server)) for id in ids}
+    stale -= {action["_id"] for action in actions}
+    return actions + [{"_op_type": "delete", "_index": server.pool, "_id": id} for id in stale]
+
+
 def update(
     server: Server,
     hashtags: Sequence[str],
@@ -123,20 +142,13 @@ def update(
 
     The server counts the `doubtful` ones anew: those that lost a post, or that a dead writer touched.
     """
-    for some in batched(hashtags, _HASHTAGS_AT_ONCE):
-        known, actions, anew = read(server, some), [], []
-        for hashtag in some:
-            if hashtag not in doubtful and hashtag not in known:
-                actions += _written_anew(server, hashtag, added_to(hashtag))
-            elif hashtag not in doubtful and _has_room(known[hashtag], added := added_to(hashtag)):
-                actions += _added_to(server, hashtag, known[hashtag], added)
-            else:
-                anew.append(hashtag)
-        for counts in in_parts(anew, len(some), lambda part: list(concepts_by_hashtag(server, part))):
-            actions += (action for each in counts for action in _written_anew(server, *each))
-        stale = {id for ids in in_parts(anew, len(some), partial(_part_ids, server)) for id in ids}
-        stale -= {action["_id"] for action in actions}
-        write(actions + [{"_op_type": "delete", "_index": server.pool, "_id": id} for id in stale])
+    actions: list[Json] = []
+    with ThreadPoolExecutor(1) as thread:  # the server takes some while the next are counted
+        for some in batched(hashtags, _HASHTAGS_AT_ONCE):
+            writing = thread.submit(write, actions)
+            actions = _updates(server, some, added_to, doubtful)
+            writing.result()
+    write(actions)
 
 
 def largest(server: Server, limit: int, prefix: str) -> list[tuple[str, int]]:

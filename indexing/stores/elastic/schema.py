@@ -2,12 +2,14 @@
 
 import os
 
+import orjson
+
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import PARTS, Analysis, AnalyzedPost, Post, digest, field_key
 from tkr_search.indexing.stores.elastic.clients import Json
 from tkr_search.indexing.stores.elastic.server import Refused, Server
-from tkr_search.indexing.stores.labels import post_labels
 from tkr_search.indexing.stores.protocol import FORMAT_VERSION, Stats, Unwritable
+from tkr_search.indexing.stores.rows import Row, split_list
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
 REBUILDING = 0  # in place of the analysis version, while posts of two analyses are mixed
@@ -40,6 +42,8 @@ _POSTS: Json = {
         # predecessor within a period counts each text of that period exactly once.
         "is_copy": {"type": "boolean"},
         "previous_copy_at": {"type": "date"},
+        # By this a writer knows its own document, when the reply to its write was lost.
+        "stamp": _KEPT_ONLY,
     },
 }
 # pool.py describes its documents.
@@ -54,7 +58,7 @@ _POOL: Json = {
         "leading": _NOT_PARSED,
     },
 }
-# The store's state, the writer's lock, its journal and its notes, all fetched by id.
+# The store's state, locks, journals and notes, all fetched by id.
 _META: Json = {"enabled": False}
 POST_SOURCE = [*PARTS, "details"]
 
@@ -132,15 +136,20 @@ def document_id(key: str) -> str:
     return digest(key)  # an _id holds at most 512 bytes
 
 
-def to_document(post: Post, analysis: Analysis) -> Json:
+def to_document(row: Row) -> Json:
+    details, concepts = orjson.loads(row.values[-1]), split_list(row.concepts)
     fields: Json = {
-        "key": document_id(post.key),
-        "details": post.details,
-        "labels": post_labels(post),
-        "field_names": list(map(field_key, post.fields)),
-        "concept_count": len(analysis.concepts),
+        "key": document_id(row.key),
+        "details": details,
+        "labels": row.labels,
+        "field_names": list(map(field_key, details.get("fields", ()))),
+        "fingerprint": row.fingerprint,
+        "hashtags": split_list(row.hashtags),
+        "concepts": concepts,
+        "concept_count": len(concepts),
+        "terms": row.terms,
     }
-    fields.update(zip(PARTS + Analysis._fields, post.parts + analysis, strict=True))
+    fields.update(zip(PARTS, row.values, strict=False))
     return {name: value for name, value in fields.items() if value is not None}
 
 

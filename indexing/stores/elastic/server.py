@@ -1,7 +1,6 @@
 """Requests that either succeed in full or raise. All are safe to repeat, and passing faults are retried."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -139,31 +138,38 @@ class Server:
             offset, body["search_after"] = max(0, offset - size), hits[-1]["sort"]
         return found
 
-    def documents(self, index: str, ids: Sequence[str], **only: Any) -> dict[str, Json]:
-        """The documents with those ids that exist, as last written, even before a refresh."""
+    def fetch(self, index: str, ids: Sequence[str], **only: Any) -> dict[str, Json]:
+        """The `_source` and version of each id that exists, as last written, even before a refresh."""
         replies = in_parts(
             ids, _PAGE, lambda some: self.request("POST", f"{index}/_mget", {"ids": some}, **only)
         )
-        return {each["_id"]: each["_source"] for reply in replies for each in reply["docs"] if each["found"]}
+        return {each["_id"]: each for reply in replies for each in reply["docs"] if each["found"]}
 
-    def bulk(self, actions: list[Json], before_each_try: Callable[[], object] = bool) -> None:
-        """Performs the actions, and retries those that fail for a while.
+    def documents(self, index: str, ids: Sequence[str], **only: Any) -> dict[str, Json]:
+        return {id: found["_source"] for id, found in self.fetch(index, ids, **only).items()}
+
+    def bulk(self, actions: list[Json], before_each_try: Callable[[], object] = bool) -> list[str]:
+        """Performs the actions, and retries those that fail for a while. Returns the ids of those whose
+        condition did not hold, which may be because an earlier try succeeded unseen.
 
         No two may name the same document, since a retry can reorder them. A writer renews its lock
         `before_each_try`.
         """
-        deque(in_parts(actions, _PAGE, partial(self._bulk, before_each_try)), maxlen=0)
+        conflicts: list[str] = []
+        list(in_parts(actions, _PAGE, partial(self._bulk, before_each_try, conflicts)))
+        return list(dict.fromkeys(conflicts))
 
-    def _bulk(self, before_each_try: Callable[[], object], actions: list[Json]) -> None:
+    def _bulk(self, before_each_try: Callable[[], object], conflicts: list[str], actions: list[Json]) -> None:
         def attempt() -> None:
             nonlocal actions
             before_each_try()
-            results = [(ok, *item.popitem()) for ok, item in self._client.call(lambda to: to.bulk(actions))]
-            failed = [
-                (action, result)
-                for action, (ok, operation, result) in zip(actions, results, strict=True)
-                if not ok and (operation, result["status"]) != ("delete", 404)
-            ]
+            results, failed = self._client.call(lambda to: to.bulk(actions)), []
+            for action, (ok, item) in zip(actions, results, strict=True):
+                operation, result = item.popitem()
+                if result["status"] == 409 or (result["status"] == 404 and "if_seq_no" in action):
+                    conflicts.append(action["_id"])
+                elif not ok and (operation, result["status"]) != ("delete", 404):
+                    failed.append((action, result))
             actions = [action for action, _ in failed]
             if failed:
                 worst = min((result for _, result in failed), key=lambda result: result["status"] in _PASSING)

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from copy import copy
 
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
-from tkr_search.indexing.stores.elastic import pool, queries, schema
+from tkr_search.indexing.stores.elastic import pool, queries, schema, senders
 from tkr_search.indexing.stores.elastic.clients import Json, parse_address
 from tkr_search.indexing.stores.elastic.lock import WriteLock
 from tkr_search.indexing.stores.elastic.queries import first_copies, selection_filters, selection_query
 from tkr_search.indexing.stores.elastic.schema import POST_SOURCE, document_id, to_analyzed_post, to_post
 from tkr_search.indexing.stores.elastic.server import WRITE_PATIENCE_SECONDS, Refused, Server, in_parts
-from tkr_search.indexing.stores.elastic.writer import ElasticWriter, unfinished_rebuild
+from tkr_search.indexing.stores.elastic.writer import Sender, SoleWriter, unfinished_rebuild
 from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
 from tkr_search.indexing.text import ANALYSIS_VERSION
@@ -52,19 +52,28 @@ class ElasticStore:
         return server
 
     @contextmanager
-    def writer(self, *, rebuild: bool = False) -> Iterator[Writer]:
+    def writer(self, *, rebuild: bool = False, shared: bool = False) -> Iterator[Writer]:
         if rebuild:
             self.require_writable()
         server = self._patient_server()
-        lock = WriteLock(server)
-        lock.acquire()
-        try:
-            writer = ElasticWriter(server, lock, rebuild)
+        with ExitStack() as held:
+            writer: Sender | SoleWriter
+            if shared:
+                with WriteLock(server) as lock:
+                    writer = Sender(server, lock)
+                    held.enter_context(writer.lock)
+                    lock.renew()  # if it has lapsed, the round may have ended without this sender
+            else:
+                writer = SoleWriter(server, held.enter_context(WriteLock(server)), rebuild)
             yield writer
             writer.finish()
-        finally:
-            server.patience = 0
-            lock.release()
+
+    def settle(self) -> None:
+        if senders.will_another_settle(server := self._patient_server()):
+            return
+        with WriteLock(server) as lock:
+            if senders.is_settling_due(server):
+                SoleWriter(server, lock, rebuild=False).finish()
 
     def require_writable(self) -> None:
         schema.try_every_index(self._server)

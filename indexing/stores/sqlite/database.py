@@ -179,6 +179,7 @@ def prepare(db: sqlite3.Connection, path: Path, create: bool) -> None:
     if _is_blank(db):
         if not create:
             raise missing_store(str(path))
+        db.execute("PRAGMA page_size = 8192")
         execute_when_free(db, "PRAGMA journal_mode = WAL")
         execute_when_free(db, "BEGIN IMMEDIATE")
         if _is_blank(db):

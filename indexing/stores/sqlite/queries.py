@@ -1,11 +1,9 @@
-"""The SQL of every read, and the rows that hold posts."""
+"""The SQL of every read."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import orjson
-
-from tkr_search.indexing.post import PARTS, Analysis, Post
+from tkr_search.indexing.post import PARTS, Analysis
 from tkr_search.indexing.stores.labels import Match, Span
 from tkr_search.indexing.stores.protocol import (
     EITHER,
@@ -17,6 +15,7 @@ from tkr_search.indexing.stores.protocol import (
     Selection,
     Unit,
 )
+from tkr_search.indexing.stores.rows import as_json, split_list, to_post
 from tkr_search.indexing.text.terms import hashtag_term
 
 POST_COLUMNS = ", ".join(f"posts.{column}" for column in (*PARTS, "details"))
@@ -30,26 +29,8 @@ _WHOLE_TIMELINE = """WITH RECURSIVE periods (period) AS (
 ) SELECT period, (SELECT count(*) FROM posts WHERE created_at BETWEEN period AND period || '~')
 FROM periods WHERE period NOT NULL ORDER BY period"""
 _BY_TIME = {"best": "created_at DESC", "newest": "created_at DESC", "oldest": "created_at NULLS LAST"}
-_LIGHT_SHARE = 0.1
-_MOST_LIGHT_TERMS = 30
 _TESTED_PER_KEPT = 2
-_LAST_KEPT = "(SELECT min(score) FROM (SELECT score FROM {} ORDER BY score DESC LIMIT :limit))"
-
-
-def as_json(value: object) -> str:
-    return orjson.dumps(value).decode()
-
-
-def split_list(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("\t")) if joined else ()
-
-
-def to_row(post: Post) -> tuple[Any, ...]:
-    return (*post.parts, as_json(post.details))
-
-
-def to_post(row: Sequence[Any]) -> Post:
-    return Post.from_stored(row[:6], orjson.loads(row[6]))
+_IS_SELECTED = "EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {})"
 
 
 def to_hit(row: Sequence[Any]) -> Hit:
@@ -59,7 +40,7 @@ def to_hit(row: Sequence[Any]) -> Hit:
     )
 
 
-def _fts_query(selection: Selection, *more_terms: str) -> str:
+def fts_query(selection: Selection, *more_terms: str) -> str:
     """The selection's terms and hashtag in FTS5's query syntax."""
     hashtags = [hashtag_term(selection.hashtag)] if selection.hashtag is not None else []
     return " AND ".join(
@@ -104,7 +85,7 @@ def _clause_condition(clause: Clause, parameters: dict[str, Any]) -> str:
         return f"{'NOT ' * (clause.needs == 'none')}({joined})"
     name = f"words_{len(parameters)}"
     if clause.texts is None:
-        parameters[name] = _fts_query(Selection(terms=clause.terms))
+        parameters[name] = fts_query(Selection(terms=clause.terms))
         return f"+text_id IN (SELECT rowid FROM search(:{name}))"
     parameters[name] = as_json(clause.texts)
     return f"""+text_id IN (
@@ -127,7 +108,7 @@ def _sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
     conditions = ["created_at >= :since"] * bool(selection.since) + ["created_at <= :until"] * bool(
         selection.until
     )
-    parameters = {"since": selection.since, "until": selection.until, "match": _fts_query(selection)}
+    parameters = {"since": selection.since, "until": selection.until, "match": fts_query(selection)}
     leader = None if few_posts else _likely_narrowest(selection)
     for at, match in enumerate(selection.labels):
         condition, own = _label_condition(match, f"spans_{at}", leads=match is leader)
@@ -145,7 +126,7 @@ def _sql_conditions(selection: Selection, *, few_posts: bool = False) -> Sql:
 
 def sql_clauses(selection: Selection, *, with_texts: bool = True) -> Sql:
     """The FROM and WHERE clauses that give a selection's posts. Without texts, an index may be enough."""
-    conditions, parameters = _sql_conditions(selection, few_posts=bool(_fts_query(selection)))
+    conditions, parameters = _sql_conditions(selection, few_posts=bool(fts_query(selection)))
     matching = "AND text_id IN (SELECT rowid FROM search(:match))" if parameters["match"] else ""
     texts = "JOIN texts ON texts.id = text_id" if with_texts else ""
     return f"FROM posts {texts} WHERE {conditions} {matching}", parameters
@@ -186,27 +167,23 @@ def _hits(clauses: str, score: str, order: str, copies: bool) -> str:
         {clauses} {"" if copies else "GROUP BY text_id"} ORDER BY {order} LIMIT :limit"""
 
 
-def _best_hits(scoring: str, selection: Selection, copies: bool, rescoring: str = "", gain: int = 0) -> Sql:
-    """A query for the selection's best hits.
-
-    `scoring` gives each matching text's row as `hit`, and its `score`. `rescoring` reads those of the
-    selection as `found`, and gives the same two, with at most `gain` added to a score.
-    """
+def _best_hits(scoring: str, selection: Selection, copies: bool) -> Sql:
+    """A query for the selection's best hits. `scoring` gives each matching text as `hit`, and its `score`."""
     conditions, parameters = _sql_conditions(selection, few_posts=True)
     scored, selected = f"({scoring})", ""
     if conditions != "1":
         # Testing a text is dearer than scoring it. If enough of the best pass, the others need no test.
-        passes = f"EXISTS (SELECT 1 FROM posts WHERE text_id = hit AND {conditions})"
+        passes = _IS_SELECTED.format(conditions)
         best = f"SELECT hit, score FROM scored ORDER BY score DESC LIMIT {_TESTED_PER_KEPT} * :limit"
         last = f"SELECT score FROM ({best}) WHERE {passes} ORDER BY score DESC LIMIT 1 OFFSET :limit - 1"
-        scored, selected = "scored", f"WHERE score >= coalesce(({last}) - {gain:d}, 0) AND {passes}"
-    final = "rescored" if rescoring else "found"
+        scored, selected = "scored", f"WHERE score >= coalesce(({last}), 0) AND {passes}"
     # Fingerprints break ties, and are fetched only for texts that score as well as the last one kept.
     clauses = f"""FROM (
         WITH scored AS MATERIALIZED ({scoring}), found AS MATERIALIZED (
             SELECT hit, score FROM {scored} {selected}
-        ), rescored AS MATERIALIZED ({rescoring or "SELECT 0"})
-        SELECT hit, score FROM {final} WHERE score >= {_LAST_KEPT.format(final)}
+        )
+        SELECT hit, score FROM found
+        WHERE score >= (SELECT min(score) FROM (SELECT score FROM found ORDER BY score DESC LIMIT :limit))
         ORDER BY score DESC, (SELECT fingerprint FROM texts WHERE id = hit) LIMIT :limit
     ) JOIN posts ON text_id = hit JOIN texts ON texts.id = hit WHERE {conditions}"""
     return _hits(clauses, "score", "score DESC, fingerprint, created_at, key", copies), parameters
@@ -223,40 +200,24 @@ def search(selection: Selection, limit: int, offset: int, copies: bool, order: O
     return f"{query} - :offset OFFSET :offset", parameters | {"limit": offset + limit, "offset": offset}
 
 
-def light_terms(weights: Mapping[str, int]) -> dict[str, int]:
-    """The lightest terms, up to a tenth of the whole weight. They are as a rule the commonest."""
-    light, room = {}, _LIGHT_SHARE * sum(weights.values())
-    single = (term for term in weights if EITHER not in term)
-    for term in sorted(single, key=weights.__getitem__)[:_MOST_LIGHT_TERMS]:
-        if (room := room - weights[term]) >= 0:
-            light[term] = weights[term]
-    return light
+def selected_texts(selection: Selection) -> Sql | None:
+    """A query for those texts among `:ids` that have a post of the selection, whatever its terms and hashtag.
 
-
-def _with_light_terms(light: Mapping[str, int]) -> Sql:
-    held = "".join(
-        f" + {weight:d} * (instr(' ' || terms || ' ', :light_{at}) > 0)"
-        for at, weight in enumerate(light.values())
-    )
-    query = f"""SELECT hit, score {held} AS score FROM found CROSS JOIN texts ON id = hit
-        WHERE found.score + {sum(light.values()):d} >= {_LAST_KEPT.format("found")}"""
-    return query, {f"light_{at}": f" {term} " for at, term in enumerate(light)}
-
-
-def rank(selection: Selection, weights: Mapping[str, int], limit: int, light: Mapping[str, int]) -> Sql:
-    """A query for the texts with the greatest sum of weights.
-
-    The texts that hold the `light` terms are not listed. Those terms are looked for in the texts that they
-    could lift among the best, so a text that holds no others is missed.
+    None if every text has one.
     """
-    matches = [(_fts_query(selection, term), weight) for term, weight in weights.items() if term not in light]
-    scoring = """SELECT search.rowid AS hit, total(weight) AS score FROM (
-        SELECT json_extract(value, '$[0]') AS query, json_extract(value, '$[1]') AS weight
-        FROM json_each(:matches)
-    ) CROSS JOIN search(query) GROUP BY hit"""
-    rescoring, light_parameters = _with_light_terms(light) if light else ("", {})
-    query, parameters = _best_hits(scoring, selection, False, rescoring, sum(light.values()))
-    return query, parameters | light_parameters | {"matches": as_json(matches), "limit": limit}
+    conditions, parameters = _sql_conditions(selection, few_posts=True)
+    query = (
+        f"SELECT hit FROM (SELECT value AS hit FROM json_each(:ids)) WHERE {_IS_SELECTED.format(conditions)}"
+    )
+    return None if conditions == "1" else (query, parameters)
+
+
+def scored_hits(selection: Selection, scores: Mapping[int, int], limit: int) -> Sql:
+    """A query for the best hits among texts with those scores, by id."""
+    scoring = """SELECT json_extract(value, '$[0]') AS hit, 1.0 * json_extract(value, '$[1]') AS score
+        FROM json_each(:scores)"""
+    query, parameters = _best_hits(scoring, selection, copies=False)
+    return query, parameters | {"scores": as_json([*scores.items()]), "limit": limit}
 
 
 def copies(selection: Selection, fingerprints: Sequence[str], limit: int) -> Sql:

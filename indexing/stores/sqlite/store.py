@@ -13,16 +13,10 @@ from tkr_search.indexing.post import AnalyzedPost, Post
 from tkr_search.indexing.stores import protocol
 from tkr_search.indexing.stores.labels import Match, Span, label_name, label_span
 from tkr_search.indexing.stores.protocol import Counts, Hit, Interval, Order, Selection, Size, Stats, Writer
+from tkr_search.indexing.stores.rows import as_json, split_list, to_post
 from tkr_search.indexing.stores.sqlite import database, queries
 from tkr_search.indexing.stores.sqlite.database import Reader, StaleReader, connect, explained, stored_format
-from tkr_search.indexing.stores.sqlite.queries import (
-    POST_COLUMNS,
-    as_json,
-    split_list,
-    sql_clauses,
-    to_hit,
-    to_post,
-)
+from tkr_search.indexing.stores.sqlite.queries import POST_COLUMNS, sql_clauses, to_hit
 from tkr_search.indexing.stores.sqlite.writer import SqliteWriter, scrub
 from tkr_search.indexing.text import ANALYSIS_VERSION
 
@@ -58,13 +52,16 @@ class SqliteStore:
             return list(self._reader.rows(query, parameters))
 
     @contextmanager
-    def writer(self, *, rebuild: bool = False) -> Iterator[Writer]:
+    def writer(self, *, rebuild: bool = False, shared: bool = False) -> Iterator[Writer]:
         with explained(self._path), closing(connect(self._path)) as db:
             writer = SqliteWriter(db, self.name, rebuild)
             yield writer
             writer.commit()
             db.execute("PRAGMA busy_timeout = 0")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def settle(self) -> None:
+        """Does nothing, since every commit holds its counts."""
 
     def require_writable(self) -> None:
         if not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK)):
@@ -196,12 +193,11 @@ class SqliteStore:
         return self._hits(*queries.search(selection, limit, offset, copies, order))
 
     def rank(self, selection: Selection, weights: Mapping[str, int], limit: int) -> list[Hit]:
-        light = queries.light_terms(weights)
-        found = self._hits(*queries.rank(selection, weights, limit, light))
-        none_is_missed = sum(hit.score > sum(light.values()) for hit in found) == limit
-        return (
-            found if none_is_missed or not light else self._hits(*queries.rank(selection, weights, limit, {}))
-        )
+        from tkr_search.indexing.stores.sqlite.ranking import Ranker  # it imports NumPy
+
+        with self.snapshot():
+            scores = Ranker(self._rows, selection).best(weights, limit)
+            return self._hits(*queries.scored_hits(selection, scores, limit))
 
     def copies(self, selection: Selection, fingerprints: Sequence[str], limit: int) -> list[AnalyzedPost]:
         return [

@@ -5,12 +5,17 @@ from collections import Counter
 from dataclasses import replace
 
 from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.stores.rows import Row
 from tkr_search.indexing.text.analysis import analyze_post
 from tkr_search.indexing.text.spellings import concept_key
 
 
 def analyzed(posts):
     return [(post, analyze_post(post)) for post in posts]
+
+
+def rows(posts):
+    return [Row.of(*each) for each in analyzed(posts)]
 
 
 def selected(posts, selection):

@@ -8,12 +8,13 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+from tests.indexing.stores.brute_force import analyzed, assert_store_holds, rows
 from tkr_search.indexing import pipeline
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Analysis, Post, digest
 from tkr_search.indexing.stores import open_store
 from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.stores.rows import Row
 from tkr_search.indexing.text.terms import query_terms
 
 POSTS = [
@@ -39,7 +40,7 @@ def store(location):
 
 def add(store, posts):
     with store.writer() as writer:
-        return writer.add(analyzed(posts))
+        return writer.add(rows(posts))
 
 
 def ids(hits):
@@ -95,7 +96,7 @@ def test_one_writer_adds_copies_edits_and_removes(store, monkeypatch, settle_aft
     first, edited = (replace(POSTS[4], text=text) for text in ("Closed #roads #bridge", "Open #roads"))
     with store.writer() as writer:
         for post in [first, *POSTS[:4], edited]:
-            writer.add(analyzed([post]))
+            writer.add(rows([post]))
         writer.remove([POSTS[3]])
     later = Selection("flood", since="2025-03-02T00:00:00Z")
     assert_store_holds(store, [*POSTS[:3], edited], [later, Selection()], gone=[first, POSTS[3]])
@@ -207,7 +208,7 @@ def test_any_order_of_adds_edits_and_forgets_gives_the_brute_force_counts(store,
             for _ in range(dice.randint(1, 3)):
                 if dice.random() < 0.7:
                     batch = [any_post() for _ in range(dice.randint(1, 10))]
-                    writer.add(analyzed(batch))
+                    writer.add(rows(batch))
                     expected |= {post.key: post for post in batch}
                     seen += batch
                 else:
@@ -237,7 +238,7 @@ def test_two_analyses_never_mix(store, monkeypatch):
 
 def test_reindexing_drops_the_old_analysis(store):
     with store.writer() as writer:
-        writer.add([(post, analysis._replace(hashtags=("old",))) for post, analysis in analyzed(POSTS)])
+        writer.add([row._replace(hashtags="old") for row in rows(POSTS)])
     pipeline.rebuild(store, store.scan())
     assert_store_holds(store, POSTS, [Selection("old")])
 
@@ -258,7 +259,7 @@ def test_a_reader_during_a_write_sees_the_old_counts_or_is_told(store, location)
     add(store, POSTS[:2])
     reader = open_store(location)
     with store.writer() as writer:
-        writer.add(analyzed(POSTS[2:]))
+        writer.add(rows(POSTS[2:]))
         assert reader.stats().posts == reader.count_concepts(Selection("flood"), 8).posts == 2
         assert reader.stats().settled == (not location.startswith("http"))
     assert_store_holds(reader, POSTS)
@@ -270,6 +271,9 @@ def test_a_timeline_has_more_hours_than_a_server_puts_in_one_reply(store):
     times = [f"{(start + timedelta(hours=at)).isoformat()}Z" for at in range(66_000)]
     with store.writer() as writer:
         writer.add(
-            [(Post(time, "soup", created_at=time), Analysis(digest(time), (), (), "soup")) for time in times]
+            [
+                Row.of(Post(time, "soup", created_at=time), Analysis(digest(time), (), (), "soup"))
+                for time in times
+            ]
         )
     assert list(store.timeline(Selection(), "hour").items()) == [(time[:13], 1) for time in times]

@@ -10,7 +10,7 @@ from dataclasses import replace
 import certifi
 import pytest
 
-from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+from tests.indexing.stores.brute_force import assert_store_holds, rows
 from tests.indexing.stores.proxy import Proxy
 from tkr_search.indexing import pipeline
 from tkr_search.indexing.errors import TkrError
@@ -35,7 +35,7 @@ def proxy(new_location, monkeypatch):
 
 def write(location, posts):
     with open_store(location, create=True).writer() as writer:
-        return writer.add(analyzed(posts))
+        return writer.add(rows(posts))
 
 
 def every_other(fault):
@@ -65,7 +65,7 @@ def test_passing_faults_are_waited_out(proxy, fault):
     opened = open_store(proxy.location, create=True)
     healthy, proxy.fault = proxy.fault, fault
     with opened.writer() as writer:
-        assert writer.add(analyzed(POSTS)) == []
+        assert writer.add(rows(POSTS)) == []
     proxy.fault = healthy
     assert_store_holds(opened, POSTS)
 
@@ -174,7 +174,7 @@ def test_a_writer_that_lost_its_lock_stops(proxy):
     opened = open_store(proxy.location, create=True)
     with pytest.raises(TkrError, match="Another writer took over"), opened.writer() as writer:
         opened._server.request("PUT", f"{opened._server.meta}/_doc/lock", {"holder": "another"})
-        writer.add(analyzed(POSTS))
+        writer.add(rows(POSTS))
     assert_store_holds(opened, [])
 
 
@@ -190,7 +190,7 @@ def test_a_writer_that_loses_its_lock_during_an_outage_does_not_try_its_bulk_aga
 
     with pytest.raises(TkrError, match="Another writer took over"), opened.writer() as writer:
         proxy.fault = outage
-        writer.add(analyzed(POSTS))
+        writer.add(rows(POSTS))
     proxy.fault = healthy
     assert len(tries) == 1 and opened.find(keys=[post.key for post in POSTS]) == []
 
@@ -296,10 +296,10 @@ def test_an_api_key_is_sent_as_the_server_expects(proxy, monkeypatch):
 def test_a_write_over_tls_outlasts_a_server_that_is_killed_and_restarted(secure, logged_in):
     opened = open_store(f"{secure.url}/restarted", create=True)
     with opened.writer() as writer:
-        writer.add(analyzed(POSTS[:10]))
+        writer.add(rows(POSTS[:10]))
         secure.stop_node(0, kill=True)
         restart = threading.Thread(target=secure.start_node, args=[0])
         restart.start()
-        writer.add(analyzed(POSTS[10:]))
+        writer.add(rows(POSTS[10:]))
     restart.join()
     assert_store_holds(opened, POSTS)

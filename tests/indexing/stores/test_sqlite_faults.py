@@ -10,7 +10,7 @@ from subprocess import run
 import pytest
 
 from tests.conftest import ROOT
-from tests.indexing.stores.brute_force import analyzed, assert_store_holds
+from tests.indexing.stores.brute_force import assert_store_holds, rows
 from tkr_search.indexing.errors import TkrError
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores import open_store
@@ -42,7 +42,7 @@ with open_store(path, create=True).writer() as opened:
 
 def write(path, posts):
     with open_store(path, create=True).writer() as writer:
-        writer.add(analyzed(posts))
+        writer.add(rows(posts))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def write(path, posts):
 def test_kill_9_leaves_a_whole_store_and_a_rerun_finishes_it(tmp_path, statement, occurrence, survivors):
     path = tmp_path / "s.db"
     command = [sys.executable, "-c", DYING_WRITER, path, statement, str(occurrence)]
-    assert run(command, input=pickle.dumps(analyzed(POSTS)), cwd=ROOT).returncode == -9
+    assert run(command, input=pickle.dumps(rows(POSTS)), cwd=ROOT).returncode == -9
     if survivors is None:
         with pytest.raises(TkrError, match="no store"):
             open_store(path)
@@ -98,7 +98,7 @@ def test_forgotten_text_is_gone_from_the_file(tmp_path):
     path = tmp_path / "s.db"
     with closing(open_store(path, create=True)) as store:
         with store.writer() as writer:
-            writer.add(analyzed([*POSTS[:50], Post("x", "zzyqvort #zzyqvort #all")]))
+            writer.add(rows([*POSTS[:50], Post("x", "zzyqvort #zzyqvort #all")]))
         with store.writer() as writer:
             writer.remove(store.find(["x"]))
         assert store.scrub() is None

@@ -1,6 +1,7 @@
 """A few posts are selected without reading the others. SQLite's own count of its steps shows it."""
 
 import random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from tkr_search import Corpus
 from tkr_search.indexing.stores.protocol import Selection
+from tkr_search.indexing.stores.sqlite import ranking
 
 OTHERS = 5000
 WORDS = "rain rainbow river road school soup town water".split()
@@ -65,14 +67,15 @@ def test_a_ranking_does_not_list_the_posts_of_a_common_word(corpus):
 
 @given(
     weights=st.dictionaries(st.sampled_from(WORDS), st.integers(1, 60), min_size=1),
-    limit=st.integers(1, 80),
+    limit=st.integers(1, 5) | st.integers(1, 80),
     town=st.sampled_from([None, "0"]),
+    reads=st.sampled_from([0, 0.05, 1]),
 )
-def test_passing_over_light_words_changes_no_ranking(mixed, weights, limit, town):
+def test_passing_over_light_words_and_tied_texts_changes_no_ranking(mixed, weights, limit, town, reads):
     selection = mixed._selected({"where": town and f"town={town}"})
     texts = [analysis for _, analysis in mixed.store.by_text(selection)]
     scores = {each.fingerprint: sum(weights.get(term, 0) for term in each.terms.split()) for each in texts}
     best = sorted(((-score, text) for text, score in scores.items() if score))[:limit]
-    assert [
-        (-hit.score, hit.analysis.fingerprint) for hit in mixed.store.rank(selection, weights, limit)
-    ] == best
+    with patch.object(ranking, "_READS_PER_LISTING", reads):
+        hits = mixed.store.rank(selection, weights, limit)
+    assert [(-hit.score, hit.analysis.fingerprint) for hit in hits] == best
