@@ -1,8 +1,9 @@
-"""Ten times the corpus: the rate and memory of indexing, look-ups, a small addition, and bulk answering.
+"""Ten times the posts: the rate and memory of indexing, look-ups, a small addition, and bulk answering.
 
 python -m benchmarks.scale CORPUS FOLDER [--server URL] [--posts N] [--only index|look-up|add|answer]...
 
-FOLDER takes about 7 GB. The stores are SQLite files there, or on the server; `index` must come first.
+The larger store has N posts, grown from the corpus, and the smaller one every tenth of them. FOLDER takes
+about 2 GB for each million. The stores are SQLite files there, or on the server; `index` must come first.
 """
 
 import argparse
@@ -41,8 +42,16 @@ _LOOK_UPS: dict[str, Callable[[Corpus], object]] = {
     "search by a field and a language": lambda corpus: corpus.search(where=_FIELD, language="en"),
     "count a field's posts by author": lambda corpus: corpus.count("author", where=_FIELD),
     "count a day's posts by mention": lambda corpus: corpus.count("mention", since=_DAY, until=_DAY),
+<<<<<<< HEAD
     "brief of a hashtag": lambda corpus: corpus.brief(_HASHTAG, models=False),
     "broad search of the whole store": lambda corpus: corpus.search("helicopter crash glasgow", broad=True),
+=======
+    "brief of a hashtag": lambda corpus: corpus.brief(_HASHTAG),
+    **{
+        f"broad search for {query!r}": partial(Corpus.search, query=query, broad=True)
+        for query in ("helicopter crash glasgow", "people need help after the storm", "obama")
+    },
+>>>>>>> 8a368cd (wip5)
     "count the whole store by language": lambda corpus: corpus.count("language"),
     "count the whole store by day": lambda corpus: corpus.count("day"),
 }
@@ -98,18 +107,23 @@ def time_look_ups(stores: list[str]) -> None:
             for at, hit in enumerate(hits)
         )
     for name, look_up in _LOOK_UPS.items():
-        times = ([_seconds(look_up, corpus) for _ in range(1 + _ROUNDS)] for corpus in corpora)
-        print(f"{name}: {', '.join(f'{1000 * median(own[1:]):,.0f} ms' for own in times)}", flush=True)
+        times = [[_seconds(look_up, corpus) for corpus in corpora] for _ in range(1 + _ROUNDS)]
+        small, large = (1000 * median(own) for own in zip(*times[1:], strict=True))
+        print(f"{name}: {small:,.0f} ms, {large:,.0f} ms; {large / small:.1f}x", flush=True)
 
 
-def grown_file(corpus: str, folder: Path, posts: int) -> Path:
-    path = folder / f"posts-{posts}.jsonl"
-    if not path.exists():
-        write_lines(path.with_suffix(".part"), islice(grown_posts(corpus), posts)).rename(path)
-    return path
+def grown_files(corpus: str, folder: Path, posts: int) -> list[Path]:
+    """A file of every tenth of that many grown posts, and one of them all."""
+    tenth, whole = (folder / f"{name}-{posts}.jsonl" for name in ("tenth", "whole"))
+    if not whole.exists():
+        part = write_lines(whole.with_suffix(".part"), islice(grown_posts(corpus), posts))
+        with part.open("rb") as lines, tenth.open("wb") as file:
+            file.writelines(islice(lines, 0, None, 10))
+        part.rename(whole)
+    return [tenth, whole]
 
 
-def time_indexing(sources: list[str | Path], stores: list[str]) -> None:
+def time_indexing(sources: list[Path], stores: list[str]) -> None:
     for source, store in zip(sources, stores, strict=True):
         (_, figures), stats = measure_index(source, store), Corpus(store).stats()
         size = (
@@ -166,16 +180,16 @@ def main() -> None:
     parser.add_argument("corpus")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--server")
-    parser.add_argument("--posts", type=int, default=4_000_000)
+    parser.add_argument("--posts", type=int, default=1_000_000)
     parser.add_argument("--added", type=int, default=1000, help="posts in a small addition")
     parser.add_argument("--questions", type=int, default=100_000)
     parser.add_argument("--only", action="append", choices=PARTS)
     arguments = parser.parse_args()
     corpus, folder, parts = arguments.corpus, arguments.folder, arguments.only or PARTS
     folder.mkdir(parents=True, exist_ok=True)
-    stores = [f"{arguments.server or folder}/{name}.db" for name in ("corpus", "grown")]
+    stores = [f"{arguments.server or folder}/{name}.db" for name in ("tenth", "grown")]
     if "index" in parts:
-        time_indexing([corpus, grown_file(corpus, folder, arguments.posts)], stores)
+        time_indexing(grown_files(corpus, folder, arguments.posts), stores)
     if "look-up" in parts:
         time_look_ups(stores)
     if "add" in parts:

@@ -12,7 +12,7 @@ from benchmarks.speed import answers, concepts, indexing
 from benchmarks.speed.release import LATEST, Release
 from scripts.search_server import Cluster
 
-PARTS = ("sqlite", "elasticsearch", "concepts", "ask", "answer")
+PARTS = ("sqlite", "elasticsearch", "writers", "concepts", "ask", "answer")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -37,10 +37,13 @@ def main() -> None:
         store, release = folder / "corpus.db", Release(given.against, folder)
         if "sqlite" in parts or not (store.exists() and release.store.exists()):
             indexing.time_sqlite(given.corpus, store, release)
-        if "elasticsearch" in parts or "concepts" in parts:
+        if {"elasticsearch", "writers", "concepts"}.intersection(parts):
             with ExitStack() as running:
                 location = given.server or f"{running.enter_context(Cluster(heap='2g')).url}/corpus"
-                indexing.time_elasticsearch(given.corpus, store, location)
+                if "elasticsearch" in parts or "concepts" in parts:
+                    indexing.time_elasticsearch(given.corpus, store, location)
+                if "writers" in parts:
+                    indexing.time_writers(store, f"{location}-writers", Path(scratch))
                 if "concepts" in parts:
                     concepts.time_top_concepts(store, location, given.rounds)
         if "concepts" in parts:

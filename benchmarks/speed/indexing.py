@@ -1,11 +1,15 @@
-"""`tkr index` beside the paper's recipe taken literally, and beside a bare bulk load."""
+"""`tkr index` beside the paper's recipe taken literally and a bare bulk load, and four writers at once."""
 
 import sqlite3
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
+from typing import TypeVar
 
 import elasticsearch
 import orjson
@@ -14,6 +18,7 @@ import wordsegment
 
 from benchmarks.processes import Measured, tkr
 from benchmarks.speed.release import Release
+from tkr_search import Corpus, TkrError
 from tkr_search.indexing.batches import batched
 from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.post import Post
@@ -21,9 +26,13 @@ from tkr_search.indexing.stores.elastic import schema
 from tkr_search.indexing.stores.elastic.clients import parse_address
 from tkr_search.indexing.stores.elastic.schema import document_id, to_document
 from tkr_search.indexing.stores.elastic.server import Server
+from tkr_search.indexing.stores.rows import Row
 from tkr_search.indexing.stores.sqlite.queries import POST_COLUMNS, to_hit
 from tkr_search.indexing.text.cleanup import without_links
 
+T = TypeVar("T")
+_WRITERS, _COMPARED = 4, 100
+_SECONDS_PER_LOOK = 0.2
 _EVERY_NTH_POST = 150
 _LONGEST_SEGMENTED = 100  # wordsegment overflows the stack on long input
 _DOCUMENTS_PER_REQUEST = 5000
@@ -49,20 +58,21 @@ def measure_index(
     Every language is asked for, since earlier commits keep only English by default.
     """
     run = command("index", corpus, "--all-languages", "--store", store, "--json")
-    rate = orjson.loads(run.output)["read"] / run.seconds
+    posts = orjson.loads(run.output)["read"]
+    cpu = f"{1e6 * run.cpu_seconds / posts:.0f} µs of CPU a post"
+    shares = f"{run.serial_share:.0%} of it in the process that writes, {run.reader_share:.0%} in the reader"
     memory = f"{run.megabytes:,.0f} MB, {run.largest_child:,.0f} of them in a worker"
-    return rate, f"{rate:,.0f} posts/s, {memory}, {run.serial_share:.0%} in the first process"
+    return posts / run.seconds, f"{posts / run.seconds:,.0f} posts/s, {cpu}, {shares}, {memory}"
 
 
 def time_sqlite(corpus: str, store: Path, release: Release) -> None:
     print(f"spaCy and wordsegment on every token: {(literal := literal_rate(corpus)):,.0f} posts/s")
-    for name, command, path in (
-        ("tkr index", tkr, store),
-        (f"tkr index of {release.commit}", release.tkr, release.store),
-    ):
+    for path in (store, release.store):
         path.unlink(missing_ok=True)
-        rate, figures = measure_index(corpus, path, command)
-        print(f"{name}, SQLite: {figures}; {rate / literal:.1f}x", flush=True)
+    rate, figures = measure_index(corpus, store)
+    print(f"tkr index, SQLite: {figures}; {rate / literal:.1f}x", flush=True)
+    rate, _ = measure_index(corpus, release.store, release.tkr)
+    print(f"tkr index of {release.commit}, SQLite: {rate:,.0f} posts/s; {rate / literal:.1f}x", flush=True)
 
 
 def _ready_lines(store: Path) -> Iterator[bytes]:
@@ -71,7 +81,7 @@ def _ready_lines(store: Path) -> Iterator[bytes]:
         FROM posts JOIN texts ON texts.id = text_id"""
     with closing(sqlite3.connect(store)) as db:
         for post, analysis, _ in map(to_hit, db.execute(query)):
-            lines = {"index": {"_id": document_id(post.key)}}, to_document(post, analysis)
+            lines = {"index": {"_id": document_id(post.key)}}, to_document(Row.of(post, analysis))
             yield b"".join(orjson.dumps(line) + b"\n" for line in lines)
 
 
@@ -91,10 +101,28 @@ def raw_bulk_rate(store: Path, location: str) -> float:
     return loaded / seconds
 
 
+def _watching_the_lock(location: str, works: list[Callable[[], T]]) -> tuple[list[T], float, float]:
+    """Does the works at once. Gives their results, the seconds that they took, and those in which the store's
+    lock was held."""
+    server, held = Server(parse_address(location)), 0.0
+    with ThreadPoolExecutor(len(works)) as threads:
+        started = looked = time.perf_counter()
+        running = list(map(threads.submit, works))
+        while wait(running, _SECONDS_PER_LOOK).not_done:
+            with suppress(TkrError):  # the index may be still starting
+                is_held = bool(server.request("GET", f"{server.meta}/_doc/lock", allow=[404]))
+                held += is_held * (time.perf_counter() - looked)
+            looked = time.perf_counter()
+    return [each.result() for each in running], time.perf_counter() - started, held
+
+
 def time_elasticsearch(corpus: str, store: Path, location: str) -> None:
-    raw, (rate, figures) = raw_bulk_rate(store, location), measure_index(corpus, location)
-    print(f"raw bulk load: {raw:,.0f} posts/s")
+    print(f"raw bulk load: {(raw := raw_bulk_rate(store, location)):,.0f} posts/s", flush=True)
+    [(rate, figures)], seconds, held = _watching_the_lock(
+        location, [partial(measure_index, corpus, location)]
+    )
     print(f"tkr index, Elasticsearch: {figures}; {rate / raw:.2f}x")
+    print(f"one writer: {held / seconds:.1%} of its time under the lock")
     server = Server(parse_address(location))
     indices = f"{server.posts},{server.pool},{server.meta}"
     server.request("POST", f"{indices}/_flush")
@@ -103,3 +131,30 @@ def time_elasticsearch(corpus: str, store: Path, location: str) -> None:
         f"on disk: SQLite {store.stat().st_size / 1e6:,.0f} MB, Elasticsearch {size / 1e6:,.0f} MB",
         flush=True,
     )
+
+
+def time_writers(store: Path, location: str, folder: Path) -> None:
+    """Deals the store's posts out to four writers, which index them at once, and compares the result with it.
+
+    Each gets every fourth post, so that they share as many hashtags as they can.
+    """
+    expected, files = Corpus(store), [folder / f"part-{at}.jsonl" for at in range(_WRITERS)]
+    with ExitStack() as opened:
+        for file, post in zip(cycle([opened.enter_context(each.open("wb")) for each in files]), expected):
+            file.write(orjson.dumps(post.as_json()) + b"\n")
+    found, stats = Corpus(location, create=True), expected.stats()
+    commands = [partial(tkr, "index", file, "--store", location, "--workers", 1, "--json") for file in files]
+    runs, seconds, held = _watching_the_lock(location, commands)
+    share = f"{held / sum(run.seconds for run in runs):.1%} of their time under the lock"
+    print(f"{_WRITERS} writers: {stats.posts / seconds:,.0f} posts/s, {share}")
+    print(f"one of them held it for {held / seconds:.1%} of the run")
+    every = [each.hashtag for each in expected.hashtags(10_000)]
+    hashtags = {*every[:_COMPARED], *every[:: len(every) // _COMPARED + 1]}
+    same = sum(
+        found.concepts(tag, 20, related=0) == expected.concepts(tag, 20, related=0) for tag in hashtags
+    )
+    print(f"{same} of {len(hashtags)} hashtags have the same top 20 as in SQLite", flush=True)
+    if same < len(hashtags) or found.stats() != stats:
+        sys.exit(f"The stores differ: {found.stats()} and {stats}.")
+    server = Server(parse_address(location))
+    server.request("DELETE", f"{server.posts},{server.pool},{server.meta}")

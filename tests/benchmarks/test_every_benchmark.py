@@ -215,14 +215,12 @@ def test_reader(run, example_store, tmp_path):
     assert line(lines, "5 have knowledge") and lines[-1].startswith("fifth 5")
 
 
-def test_scale(run, tmp_path, example_store, without_processes):
+def test_scale(run, tmp_path, without_processes):
     lines = run("scale", POSTS, tmp_path, "--posts", 400, "--added", 2, "--questions", 20)
     (posts, hashtags), (more_posts, more_hashtags) = (
         map(int, re.findall(r"\d+", each)[:2]) for each in lines[:2]
     )
-    stats = Corpus(example_store).stats()
-    assert (posts, hashtags) == (stats.posts, stats.hashtags)
-    assert more_posts == 400 and more_hashtags > hashtags
+    assert (posts, more_posts) == (40, 400) and more_hashtags > hashtags > 0
     assert Corpus(tmp_path / "grown.db").search(where="batch=probe")
     assert sum(each.startswith("2 posts added to") for each in lines) == 2
     assert lines[-1].startswith("20 questions answered")
@@ -255,12 +253,16 @@ def test_small_additions_to_elasticsearch(run, new_location, tmp_path):
     assert {each.hashtag: each.posts for each in Corpus(store).hashtags()} == {"size5": 11, "size20": 26}
 
 
-def test_speed_with_elasticsearch(run, tweetqa, tiny_encoder, new_location, history, without_processes):
+def test_speed_with_elasticsearch(
+    run, tweetqa, tiny_encoder, new_location, history, without_processes, monkeypatch
+):
+    monkeypatch.setattr("benchmarks.speed.indexing._WRITERS", 1)  # within this process, one command at a time
     store, kept = new_location("elasticsearch"), tweetqa / "kept"
     options = ["--server", store, "--keep", kept, "--reader", tiny_encoder, "--rounds", 1]
     lines = run("speed", POSTS, tweetqa, *options)
     assert Corpus(store).stats() == Corpus(kept / "corpus.db").stats()
     assert line(lines, f"tkr index of {LATEST}") and line(lines, "significant_terms: median")
+    assert line(lines, "one writer:").endswith("under the lock") and line(lines, "1 writers:")
     assert line(lines, "tkr concepts osselbyflood:") and line(lines, "tkr ask to the store:")
     for system in ("a_question_at_a_time", "released_tkr_answer", "tkr_answer_--no-int8"):
         assert list(pandas.read_json(kept / f"{system}.jsonl", lines=True).qid) == ["q1", "q2", "q3"]
