@@ -91,7 +91,7 @@ def test_the_configuration_in_the_docs_works_with_no_other_environment(tmp_path,
     (home / ".cache" / "huggingface" / "hub").symlink_to(HF_HUB_CACHE)
     with Corpus(home / "tkr-search" / "tkr.db", create=True) as corpus:
         corpus.index(EXAMPLES / "posts.jsonl")
-        expected = corpus.themes().themes[0].name.split(", ")[0]  # this downloads the model, too
+        expected = [theme.name for theme in corpus.themes(3).themes]  # this downloads the model, too
     [pasted] = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / "assistants.md").read_text(), re.S)
     [server] = json.loads(pasted.replace("/home/you", str(home)))["mcpServers"].values()
     # Nothing is inherited but a home folder, in which a model that `env` failed to place would show.
@@ -99,9 +99,9 @@ def test_the_configuration_in_the_docs_works_with_no_other_environment(tmp_path,
 
     async def themes():
         async with Client(StdioServerParameters(**server, cwd=elsewhere)) as client:
-            return await client.call_tool("themes", {})
+            return await client.call_tool("themes", {"n": 3})
 
     reply = asyncio.run(themes())
     assert not reply.is_error, reply.content
-    assert reply.structured_content["themes"][0]["name"].startswith(expected)
+    assert [theme["name"] for theme in reply.structured_content["themes"]] == expected
     assert list(elsewhere.iterdir()) == []
