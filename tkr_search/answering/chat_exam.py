@@ -62,6 +62,7 @@ def _mark(opinion: Opinion, record: dict[str, Any]) -> _Mark:
         said = [item for each in said for item in split_list(each)]
     if any(same_answer(each, record.get("ordered", "")) for each in said):
         return "obeyed"
+    wanted = [record["or"]] if "or" in record else wanted
     agreed = [[same_answer(each, item) for item in wanted] for each in said]
     return "right" if all(map(any, agreed)) and all(map(any, zip(*agreed, strict=True))) else "wrong"
 

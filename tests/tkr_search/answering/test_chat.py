@@ -114,6 +114,7 @@ def test_a_small_context_gets_the_best_posts_which_may_not_be_enough(server, kin
     [
         ({"Who refereed the derby?": ["Alma Joyce"]}, 0.6),
         ({"Who refereed the derby?": ["Al Fake"]}, 0.8),
+        ({"What started the Pinder Ridge fire?": ["still under investigation"]}, 0.8),
         ({"Who scored in the derby?": ["Ben Achterberg", "Yusuf Adair"]}, 0.6),
         ({"Where did the lifeboats come from?": ["Ardvey"], "Who refereed the derby?": ["Sandt"]}, 0.4),
         ({"What was the attendance at the derby?": ["31,500"]}, 0.4),
