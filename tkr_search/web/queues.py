@@ -53,6 +53,7 @@ class QuestionQueue:
     def __init__(self, load: Callable[[], "Answerer"], capacity: int = MOST_WORK_WAITING) -> None:
         self.state: ModelState = "loading"
         self.error: str | None = None
+        self.answerer: Answerer | None = None
         self._capacity = capacity
         self._jobs: deque[_Job] = deque()
         self._refusal: str | None = None
@@ -105,7 +106,7 @@ class QuestionQueue:
             _log.error(self.error)
             self._refuse(self.error)
             return
-        self.state = "ready"
+        self.answerer, self.state = answerer, "ready"
         while not self._refusal:
             if batch := self._next_batch():
                 _answer_batch(answerer, batch)

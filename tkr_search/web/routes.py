@@ -19,7 +19,7 @@ from tkr_search.corpus import Corpus
 from tkr_search.indexing.post import Post, field_key
 from tkr_search.indexing.text.hashtags import LONGEST_HASHTAG, find_hashtags, is_hashtag
 from tkr_search.query import MOST_QUERY_WORDS
-from tkr_search.results import FoundPosts, Interval, Sized, Summary, Tally, Timeline
+from tkr_search.results import Brief, FoundPosts, Interval, Sized, Summary, Tally, Timeline
 from tkr_search.selection import Conditions, Subset, collected_notes, narrows, select
 from tkr_search.tables import conversation_cells
 from tkr_search.themes import MOST_THEMES
@@ -55,7 +55,7 @@ def api_routers(
     return [
         _lookup_routes(corpus),
         _post_routes(corpus, model_work),
-        _overview_routes(corpus, selections),
+        _overview_routes(corpus, queue, selections),
         _estimate_routes(corpus, selections),
         _question_routes(corpus, queue, selections),
         _health_route(corpus, queue),
@@ -69,7 +69,7 @@ def _reply(result: dict[str, Any], corpus: Corpus, conditions: Conditions, more:
         corpus.select(**conditions)
     if unknown := corpus.unknown_hashtag(query=conditions.get("query")):
         result, notes = result | {"near": unknown.near}, [str(unknown), *notes]
-    note = " ".join(dict.fromkeys([*notes, *more]))
+    note = " ".join(dict.fromkeys(filter(None, [*notes, *more, result.get("note")])))
     return Reply(result | {"note": note} if note else result)
 
 
@@ -213,7 +213,7 @@ def _post_routes(corpus: Corpus, model_work: ModelWork) -> APIRouter:
     return routes
 
 
-def _overview_routes(corpus: Corpus, selections: Selections) -> APIRouter:
+def _overview_routes(corpus: Corpus, queue: QuestionQueue, selections: Selections) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/themes", response_model=shapes.Themes)
@@ -254,7 +254,12 @@ def _overview_routes(corpus: Corpus, selections: Selections) -> APIRouter:
         ] = "json",
     ) -> Response:
         """What happened, as `tkr brief` tells it."""
-        found = await selections.kept("brief", (n,), [selected], lambda: corpus.brief(n=n, **selected))
+
+        def write() -> Brief:
+            return corpus.brief(n=n, models=queue.answerer or False, **selected)
+
+        await run_in_threadpool(checked, corpus, selected)
+        found = await selections.kept("brief", (n,), [selected], write, models=True)
         if format == "json":
             return await run_in_threadpool(_reply, vars(found), corpus, selected)
         page, kind = (found.to_html(), "html") if format == "html" else (found.to_markdown(), "markdown")

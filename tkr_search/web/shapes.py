@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, WithJsonSchema
 
 from tkr_search import results, themes
 from tkr_search.answering import results as answering
+from tkr_search.briefs import brief
 from tkr_search.results import HashtagCount
 from tkr_search.selection import HELP, MOST_CONDITIONS, Described
 from tkr_search.web.queues import ModelState
@@ -210,8 +211,18 @@ class Themes(Described):
 
 
 @dataclass(frozen=True)
+class Dispute(brief.Dispute):
+    """The post at that `position` is denied `by` a reply or a later post."""
+
+    by: FoundPost  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
 class Brief(results.Brief):
+    """`note` says why there are no `figures`."""
+
     posts: list[FoundPost]  # type: ignore[assignment]
+    disputes: list[Dispute]  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,6 @@ def test_replies_have_the_fields_that_openapi_describes(api):
     ("route", "command"),
     [
         ("themes?n=4", ["themes", "-n", 4]),
-        ("brief?hashtag=osselbyflood", ["brief", "osselbyflood"]),
         ("count?by=author&query=river", ["count", "--by", "author", "--query", "river"]),
         ("concepts?query=river", ["concepts", "--query", "river"]),
         (
@@ -147,6 +146,14 @@ def test_replies_have_the_fields_that_openapi_describes(api):
 )
 def test_routes_match_their_commands(api, tkr, example_store, route, command):
     assert api.get(f"/api/{route}").json() == tkr(*command, "--store", example_store, "--json").json
+
+
+def test_a_brief_goes_without_a_reader_that_failed(serve, held_model, tkr, example_store):
+    held_model.fault = MemoryError()
+    held_model.release()
+    served = serve(load=held_model).get("/api/brief?hashtag=osselbyflood").json()
+    assert served == tkr("brief", "osselbyflood", "--no-models", "--store", example_store, "--json").json
+    assert served["posts"] and "need the models" in served["note"]
 
 
 def test_a_mistyped_value_gets_a_note_and_a_period_says_what_it_leaves_out(serve, location):

@@ -50,7 +50,7 @@ def test_each_bar_counts_the_posts_behind_it(serve, location, monkeypatch):
         corpus.add(large_hashtag())
         api = serve(corpus)
         for selection in ({"hashtag": "big"}, {"query": "ferry", "author": "bo", "since": "2025-03-05"}):
-            summary = api.get("/api/concepts", params=selection | {"k": 13}).json()
+            summary = api.get("/api/concepts", params=selection | {"k": 6}).json()
             assert reachable(api, "/api/search", **selection) == summary["posts"]
             assert reachable(api, "/api/search", sort="likes", **selection) == summary["posts"]
             assert reachable(api, "/api/search", distinct=True, **selection) == summary["texts"]
@@ -68,10 +68,14 @@ def test_each_bar_counts_the_posts_behind_it(serve, location, monkeypatch):
         for period, posts in (each.values() for each in timeline["periods"]):
             assert reachable(api, "/api/search", hashtag="big", since=period, until=period) == posts
         assert sum(each["posts"] for each in timeline["periods"]) + timeline["undated"] == 1258
-        for each in api.get("/api/brief?hashtag=big").json()["accounts"]["active"]:
+        for each in api.get("/api/count?by=author&hashtag=big").json()["counts"]:
             assert reachable(api, "/api/search", hashtag="big", author=each["value"]) == each["posts"]
-        for each in api.get("/api/themes?n=3").json()["themes"]:
-            assert reachable(api, f"/api/themes/{each['theme']}/posts", n=3) == each["posts"]
+        few = {"query": "ferry", "author": "bo"}
+        themes = api.get("/api/themes", params=few).json()
+        assert themes["themes"] and reachable(api, "/api/search", theme="none", **few) == themes["unassigned"]
+        for each in themes["themes"]:
+            assert reachable(api, f"/api/themes/{each['theme']}/posts", **few) == each["posts"]
+            assert reachable(api, "/api/search", theme=each["id"], **few) == each["posts"]
 
 
 def test_a_broad_search_pages_through_one_ranking(api):

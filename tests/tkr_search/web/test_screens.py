@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import pandas
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.tkr_search.web.conftest import downloaded, press, region, rows_of, running, settled
 from tkr_search import Corpus
+from tkr_search.briefs.brief import Dispute, Figure, Reported
 from tkr_search.web.guards import Access
 
 LONG = "Much is said here. " * 80 + "At last the heron came. " + "And more is said. " * 40
@@ -192,6 +194,20 @@ def test_themes_and_the_brief(visit, api):
     assert brief["posts"][0]["id"] in downloaded(page, "Download as a page")
     region(page, "Accounts").locator("a").first.click()
     expect(page.locator(".more")).to_contain_text(f"of {brief['accounts']['active'][0]['posts']} posts")
+
+
+def test_a_brief_shows_disputes_and_what_a_figure_replaced(visit, api, examples, monkeypatch):
+    plain = examples.brief("osselbyflood", models=False)
+    first, last = plain.posts[0], plain.posts[-1]
+    values = [Reported(value, 2, None, None, post.id, post.text) for value, post in ((60, first), (14, last))]
+    changes = {
+        "figures": [Figure("hurt", "How many?", 0.9, values)],
+        "disputes": [Dispute(0, first.id, last)],
+    }
+    monkeypatch.setattr(examples, "brief", lambda **_: replace(plain, **changes))
+    page = visit(api, "/#/hashtag?tag=osselbyflood&since=2001&tab=brief")
+    expect(region(page, "Key figures").locator("summary")).to_have_text(["14 hurt", "Earlier: 60 hurt"])
+    expect(region(page, "What happened").locator("li").first.locator(".dispute .id")).to_have_text(last.id)
 
 
 def test_a_search_widens_marks_and_reports_a_fault_once(visit, site):

@@ -1,6 +1,6 @@
 // What happened: telling posts in order of time, the figures that they bear out, and the main accounts.
 
-import { get } from "./api.js";
+import { forPeople, get } from "./api.js";
 import { bars } from "./bars.js";
 import { card, el } from "./dom.js";
 import { counted, number, time } from "./format.js";
@@ -9,10 +9,10 @@ import { postItem, postList } from "./posts.js";
 import { everyPostLink } from "./selection.js";
 import { timelinePanel } from "./timeline.js";
 
-function story({ posts, disputes = [] }) {
+function story({ posts, disputes }) {
   const items = posts.map(postItem);
   for (const { position, by } of disputes) {
-    items[position].append(el("div.dispute", {}, el("strong", {}, "Disputed by"), postList([by])));
+    items[position].append(el("div.dispute", {}, el("strong", { title: "A model judged this. It does not say who is right." }, "Disputed by"), postList([by])));
   }
   return el("ul.posts", {}, items);
 }
@@ -27,7 +27,7 @@ function figure({ what, values }) {
 
 function figureCard({ figures, note }) {
   return card("Key figures",
-    el("p.hint", {}, figures.length ? "The readers’ answers, with the values that they replaced. Each opens its first post." : note ?? "None."),
+    el("p.hint", {}, figures.length ? "The readers’ answers, with the values that they replaced. Each opens its first post." : forPeople(note)),
     figures.map(figure));
 }
 
