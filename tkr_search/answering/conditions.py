@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +18,7 @@ from tkr_search.indexing.text.segmentation import segment
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.models.search_models import SearchModels
-from tkr_search.selection import Conditions, Described, comparisons, listed
+from tkr_search.selection import BadSelection, Conditions, Described, comparisons, listed, select
 from tkr_search.wording import counted
 
 _MOST_CATEGORIES = 60  # a field with more values holds names or free text, which a subject meets by chance
@@ -87,6 +88,12 @@ def _is_a_date(part: Part) -> bool:
     return any(each.words == part.text and each.precision > 1 for each in dates)
 
 
+def _is_valid(conditions: Conditions) -> bool:
+    with suppress(BadSelection):
+        return bool(select(**conditions))
+    return False
+
+
 def _as_one(clause: str) -> str:
     return clause if " " not in clause or clause.startswith('"') else f"({clause})"
 
@@ -107,7 +114,9 @@ class SubjectFinder:
             else:
                 groups.append([part])
         for group in groups:
-            within = self._with(within, *group) or replace(within, unread=[*within.unread, *group])
+            narrower = self._with(within, *group)
+            is_read = narrower and _is_valid(narrower.conditions)
+            within = narrower if narrower and is_read else replace(within, unread=[*within.unread, *group])
         return within
 
     def _with(self, subject: Subject, part: Part, *alternatives: Part) -> Subject | None:
