@@ -25,7 +25,7 @@ def cause(
     if gathered.own or not store:
         return "not_said"
     selection, cut_off = asked.selection or EVERYTHING, gathered.route.cut_off
-    if cut_off and not cut_off.precision:
+    if cut_off and not (cut_off.bounds() if cut_off.has_year else cut_off.precision):
         return "unclear_date"
     if cut_off:  # undated posts are in no period
         until = (cut_off.bounds() or ("", _END_OF_TIME))[1]

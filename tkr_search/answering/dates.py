@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from dateutil.relativedelta import relativedelta
 
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
-from tkr_search.indexing.times import AmbiguousTime, parse_end, parse_time
+from tkr_search.indexing.times import AmbiguousTime, names_own_zone, parse_time
+from tkr_search.indexing.zones import typed_time
 
 T = TypeVar("T")
 _WORD = re.compile(r"\w+(?:[:./+-]\w+)*")
@@ -54,13 +55,15 @@ def _spans(text: str, read: Callable[[str], T | None]) -> Iterator[tuple[int, in
 @dataclass(frozen=True)
 class NamedDate:
     """A date in a question. `precision` is 1 for a year, 2 for a month, 3 for a day and 4 for a time of day.
-    It is 0 for one that cannot be placed, such as "Wednesday" or "2/4/2025"."""
+    It is 0 for one that cannot be placed, such as "Wednesday" or "2/4/2025". It is in the `zone`, unless
+    it names its own."""
 
     words: str
     moment: datetime
     precision: int
     has_year: bool
     start: int = 0
+    zone: str = "UTC"
 
     def spelled(self, near: str | None = None, later_by: int = 0) -> str:
         """The date as `--since` takes it, or one so many years, months, days or seconds later.
@@ -76,6 +79,7 @@ class NamedDate:
                 year=year, day=min(moment.day, 28) if moment.month == 2 and year % 4 else moment.day
             )
         unit, form = _UNITS[self.precision - 1]
+        form += "Z" * (unit == "seconds" and names_own_zone(self.words))  # the parser gave it in UTC
         return (moment + relativedelta(**{unit: later_by})).strftime(form)  # type: ignore[arg-type]
 
     def bounds(self, near: str | None = None) -> tuple[str, str] | None:
@@ -83,7 +87,11 @@ class NamedDate:
         near = near if near and "1900" < near < "2100" else None
         if not self.precision or not (self.has_year or near):
             return None
-        return parse_time(spelling := self.spelled(near)) or "", parse_end(spelling) or ""
+        try:
+            first, last = (typed_time(self.spelled(near), self.zone, is_last) for is_last in (False, True))
+        except ValueError:  # the zone's clocks skip it
+            return None
+        return first or "", last or ""
 
 
 def _named_date(words: str) -> NamedDate | None:

@@ -147,6 +147,7 @@ class Gatherer:
 
     def from_search(self, question: str, route: Route, within: Selection, at_least: int = 0) -> Gathered:
         """The most relevant posts and, for an answer that may change, the latest of the relevant ones too."""
+        route = route.in_zone(within.timezone)
         if route.cut_off:
             question = without_date(question, route.cut_off)
         warn_if_mistyped(self._store, within._replace(terms=query_terms(question)))

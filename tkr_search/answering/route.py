@@ -5,7 +5,7 @@ Logistic models tell that from its words and its vector. `python -m scripts.fit_
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 import numpy
@@ -36,6 +36,10 @@ class Route:
     def may_change(self) -> bool:
         """Whether the latest posts are worth reading too."""
         return self.changing >= _MAY_CHANGE
+
+    def in_zone(self, zone: str) -> "Route":
+        cut_off, period = (each and replace(each, zone=zone) for each in (self.cut_off, self.period))
+        return replace(self, cut_off=cut_off, period=period)
 
 
 def _route(question: str, vector: numpy.ndarray) -> Route:

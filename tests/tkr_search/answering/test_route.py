@@ -51,6 +51,20 @@ def test_a_cut_off_honours_the_time_of_day_and_takes_the_nearest_year(route, wor
     assert without_date(question, cut_off) == "How many homes were flooded?"
 
 
+@pytest.mark.parametrize(
+    ("words", "end"),
+    [
+        ("as of 4 March 2025", "2025-03-04T22:59:59Z"),
+        ("as of 2pm on 4 July 2025", "2025-07-04T12:00:00Z"),
+        ("as of 2pm EST on 4 March 2025", "2025-03-04T19:00:00Z"),
+        ("as of 2:30am on 30 March 2025", None),
+    ],
+)
+def test_a_cut_off_is_in_the_selections_zone_unless_it_names_its_own(route, words, end):
+    bounds = route(f"How many homes were flooded {words}?").in_zone("Europe/Paris").cut_off.bounds()
+    assert (bounds and bounds[1]) == end
+
+
 def test_a_date_that_only_names_the_event_cuts_nothing_off(route):
     found = route("How many people died in the March 2025 flood?")
     assert found.cut_off is None
