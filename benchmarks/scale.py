@@ -42,16 +42,11 @@ _LOOK_UPS: dict[str, Callable[[Corpus], object]] = {
     "search by a field and a language": lambda corpus: corpus.search(where=_FIELD, language="en"),
     "count a field's posts by author": lambda corpus: corpus.count("author", where=_FIELD),
     "count a day's posts by mention": lambda corpus: corpus.count("mention", since=_DAY, until=_DAY),
-<<<<<<< HEAD
     "brief of a hashtag": lambda corpus: corpus.brief(_HASHTAG, models=False),
-    "broad search of the whole store": lambda corpus: corpus.search("helicopter crash glasgow", broad=True),
-=======
-    "brief of a hashtag": lambda corpus: corpus.brief(_HASHTAG),
     **{
         f"broad search for {query!r}": partial(Corpus.search, query=query, broad=True)
         for query in ("helicopter crash glasgow", "people need help after the storm", "obama")
     },
->>>>>>> 8a368cd (wip5)
     "count the whole store by language": lambda corpus: corpus.count("language"),
     "count the whole store by day": lambda corpus: corpus.count("day"),
 }
