@@ -29,7 +29,8 @@ _METRICS = {"entity F1": lambda *both: entity_scores(*both).f1, "accuracy": accu
 _RESAMPLES = 1000
 _MOST_SCORED = 1500
 STARTS = {"v1": "bert", "v2": "albert"}
-_LEARNING_RATE = 1e-4  # above the classifier's default, since these runs are short
+# Short runs want a high rate, but at BERT's ALBERT learns only the commonest label.
+_LEARNING_RATES = {"bert": 1e-4, "albert": 3e-5}
 _COLUMNS = (
     "| task | table | metric | encoder | ours | against its start | marginal | the paper's | its marginal |"
 )
@@ -115,7 +116,7 @@ def train_and_score(name: str, encoder: str, given: argparse.Namespace) -> numpy
     task, folder = TASKS[name], given.folder / f"{name}-{encoder}"
     command = ["train", "tagger" if task.metric == "entity F1" else "classifier", given.data / task.file]
     share = task.scored_on if isinstance(task.scored_on, float) else 0
-    options = ["--validation-share", share, "--learning-rate", _LEARNING_RATE]
+    options = ["--validation-share", share, "--learning-rate", _LEARNING_RATES[STARTS.get(encoder, encoder)]]
     train_once(
         folder, given.steps or task.steps, *command, *options, "--encoder", prepare_encoder(encoder, given)
     )
