@@ -219,7 +219,7 @@ def _posts_to_label(
         return options.open_corpus(store).posts(**conditions)
     if narrows(conditions):
         raise typer.BadParameter("a selection applies to the store's posts; leave it or the file out.")
-    return _prefetched(read_posts([file], reading.as_options()))
+    return _prefetched(iter(read_posts([file], reading.as_options())))
 
 
 def _prefetched(items: Iterator["T | Skip"]) -> Iterator[T]:
