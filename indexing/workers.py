@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -38,7 +39,7 @@ class _Pool(ProcessPoolExecutor):
     """Processes that ignore Ctrl-C, and end with the one that started them."""
 
     def __init__(self, size: int, start: Callable[..., None], *arguments: object) -> None:
-        super().__init__(size, multiprocessing.get_context("spawn"), _start, (start, *arguments))
+        super().__init__(size, multiprocessing.get_context("spawn"), partial(_start, start, *arguments))
 
     def begin(self, work: Callable[..., T], *arguments: object) -> Future[T]:
         with _sigint_blocked():
@@ -170,7 +171,6 @@ def _received(sent: Future[bytes]) -> list[Row]:
 
 
 def _start_analyst() -> None:
-    sys.modules.setdefault("torch", None)  # spaCy imports it if it can, which takes seconds and 400 MB
     use_spacy()
     if hasattr(os, "nice"):  # all posts pass through the reader and the writer, so those come first
         os.nice(5)

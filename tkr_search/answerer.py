@@ -97,7 +97,7 @@ class Answerer:
             from tkr_search.answering.chat_reader import ChatReader
 
             chat = ChatReader(chat_url, chat_model)
-        self.chat = chat and chat.client
+        self.chat = chat.client if chat else None
         runtime = Runtime(device, int8)
         self.corpus = corpus
         self.processes = ProcessGroup(runtime)

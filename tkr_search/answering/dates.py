@@ -80,7 +80,7 @@ class NamedDate:
             )
         unit, form = _UNITS[self.precision - 1]
         form += "Z" * (unit == "seconds" and names_own_zone(self.words))  # the parser gave it in UTC
-        return (moment + relativedelta(**{unit: later_by})).strftime(form)  # type: ignore[arg-type]
+        return (moment + relativedelta(**{unit: later_by})).strftime(form)
 
     def bounds(self, near: str | None = None) -> tuple[str, str] | None:
         """Its first and last second, if it can be placed."""

@@ -177,7 +177,9 @@ class Outcome:
         if not self.answers:
             return line
         if not (best := self.answers[0]).posts:
-            return replace(line, **vars(best) | ({} if best.score >= min_score else {"answer": None}))
+            return replace(
+                replace(line, **vars(best)), answer=best.answer if best.score >= min_score else None
+            )
         post = best.posts[0]
         line = replace(
             line, score=best.score, topics=post.topics, concepts=post.concepts, attention=post.attention

@@ -59,7 +59,7 @@ def _loosened(parts: Sequence[Part], finder: SubjectFinder) -> tuple[list[Part],
 
 def _subject(asked: Intent, within: Subject, finder: SubjectFinder) -> Subject:
     """The posts on the subject. While they are very few, it does without a word, which is then `unread`."""
-    parts, dropped = asked.having(*CONDITIONS), []
+    parts, dropped = asked.having(*CONDITIONS), list[Part]()
     while True:
         subject = finder.subject(within, parts)
         texts = finder.store.distinct_texts(resolve(finder.store, subject.conditions))
@@ -72,7 +72,9 @@ def _subject(asked: Intent, within: Subject, finder: SubjectFinder) -> Subject:
 def views_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> SourcedAnswer:
     """The themes of the posts on the subject or, in a comparison, of each side's."""
     subject = _subject(asked, within, finder)
-    sides = [(each.text, finder.subject(subject, [each])) for each in asked.having("side")]
+    sides: list[tuple[str | None, Subject]] = [
+        (each.text, finder.subject(subject, [each])) for each in asked.having("side")
+    ]
     views, said, commands = [], [], []
     for side, own in sides or [(None, subject)]:
         found, sentence, command = _views(own, finder, _VIEWS_OF_A_SIDE if sides else _MOST_VIEWS)

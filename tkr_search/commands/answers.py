@@ -256,6 +256,7 @@ def answer(
         settings += [reading.text_column, reading.encoding, update_pool]
         settings += [selection.hashtag, selection.since, selection.until]
         settings += filter(None, [selection.query, selection.author, selection.language, selection.where])
+        settings += filter(None, [selection.timezone])
         settings += ["fast"] * models.fast + ["no-int8"] * (not models.int8)
         settings += [answerer.chat.model] if answerer.chat else []  # its address may change, or hold a key
         partial = PartialOutput(output, file, {"settings": settings}, overwrite)

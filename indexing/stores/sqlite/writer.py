@@ -43,7 +43,8 @@ class SqliteWriter:
         require_same_analysis(
             self._name, self._db.execute("SELECT analysis_version FROM totals").fetchone()[0]
         )
-        keys, new, repeats = set(self._numbers("posts", "key", [row.key for row in batch])), [], []
+        keys = set(self._numbers("posts", "key", [row.key for row in batch]))
+        new, repeats = list[Row](), list[Repeat]()
         for row in batch:
             if row.key in keys:
                 self._insert(new)  # it may repeat one of these
