@@ -66,7 +66,7 @@ class Ranker:
             ids = numpy.concatenate([ids, listed[scores[listed] == 0]])
             scores[listed] += weight
             gain = sum(weight for weight, _ in rest)
-            if self._test or len(ids) < limit or not 0 < gain < whole - gain:
+            if self._test or not 0 < limit <= len(ids) or not 0 < gain < whole - gain:
                 continue
             if (needed := _nth_best(own := scores[ids], limit) - gain) > 0:
                 ids = ids[own >= needed]

@@ -65,6 +65,10 @@ def test_a_ranking_does_not_list_the_posts_of_a_common_word(corpus):
     assert len(steps) < OTHERS
 
 
+def test_a_ranking_of_no_posts_is_empty_even_if_none_holds_the_heaviest_word(mixed):
+    assert mixed.store.rank(Selection(), {"absent": 9, "rain": 1}, 0) == []
+
+
 @given(
     weights=st.dictionaries(st.sampled_from(WORDS), st.integers(1, 60), min_size=1),
     limit=st.integers(1, 5) | st.integers(1, 80),
