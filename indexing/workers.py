@@ -9,10 +9,11 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from logging.handlers import BufferingHandler
@@ -124,15 +125,24 @@ def _next_reading() -> _Reading | None:
     return next(_readings, None)
 
 
+def _is_shared(path: Path) -> bool:
+    """Whether the path is the same file for another process, as /dev/fd/3 and a link to it are not."""
+    if f"{(folder := path.parent.resolve())}/".startswith(("/dev/", "/proc/")):
+        return False
+    return not path.is_symlink() or _is_shared(folder / path.readlink())
+
+
 def is_worth_a_reader(files: PostFiles) -> bool:
-    """Whether the files are large, and the same for another process, as /dev/stdin is not."""
-    are_shared = not any(str(Path(path).absolute()).startswith(("/dev/", "/proc/")) for path in files.paths)
-    return are_shared and (total_bytes(files.paths) or 0) >= FEWEST_BYTES_FOR_A_READER
+    is_large = (total_bytes(files.paths) or 0) >= FEWEST_BYTES_FOR_A_READER
+    return is_large and all(_is_shared(Path(path)) for path in files.paths)
 
 
 def read_in_a_process(files: PostFiles, faults: list[TkrError], stop: threading.Event) -> Iterator[Batch]:
     """The batches of the files' posts. Warnings and progress are passed on, and errors added to `faults`."""
-    with _Pool(1, _start_reader, files.paths, files.options) as reader:
+    options = files.options
+    if isinstance(options.fields, MappingView):  # pickle refuses a dict's keys
+        options = replace(options, fields=tuple(options.fields))
+    with _Pool(1, _start_reader, files.paths, options) as reader:
         ahead = deque(reader.begin(_next_reading) for _ in range(_BATCHES_AHEAD))
         for reading in until_stopped(iter(lambda: ahead.popleft().result(), None), stop):
             ahead.append(reader.begin(_next_reading))

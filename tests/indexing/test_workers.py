@@ -1,9 +1,11 @@
 import json
+import sys
 
 import pytest
 
 from tkr_search import Corpus, Post
 from tkr_search.indexing import workers
+from tkr_search.indexing.formats import read_posts
 from tkr_search.indexing.report import BadInput
 from tkr_search.indexing.streams import Batch
 from tkr_search.indexing.workers import analyze_batches
@@ -40,3 +42,25 @@ def test_files_that_another_process_reads_give_the_same_posts_report_warnings_an
     assert all(here) and here[0][0].quote and here[1].columns and here[1].skipped_at
     monkeypatch.setattr(workers.PostFiles, "__iter__", None)  # in this process
     assert indexed(1) == here
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no /dev/fd")
+def test_a_link_to_a_descriptor_is_read_by_the_process_that_has_it(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(workers, "FEWEST_BYTES_FOR_A_READER", 0)
+    path, link = write(json.dumps({"id": "1", "text": TEXTS[0]})), tmp_path / "link.jsonl"
+    with path.open() as opened, Corpus(tmp_path / "tkr.db", create=True) as corpus:
+        link.symlink_to(f"/dev/fd/{opened.fileno()}")
+        assert not workers.is_worth_a_reader(read_posts([link]))
+        corpus.index(link, workers=1)
+        assert [post.text for post in corpus] == TEXTS[:1]
+    link.unlink()
+    link.symlink_to(path)
+    assert workers.is_worth_a_reader(read_posts([link]))
+
+
+def test_another_process_keeps_the_fields_that_a_dicts_keys_name(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(workers, "FEWEST_BYTES_FOR_A_READER", 0)
+    path = write(json.dumps({"id": "1", "text": TEXTS[0], "town": "Marl", "likes": 2}))
+    with Corpus(tmp_path / "tkr.db", create=True) as corpus:
+        corpus.index(path, workers=1, fields={"town": str}.keys())
+        assert [post.fields for post in corpus] == [{"town": "Marl"}]
