@@ -209,3 +209,12 @@ def test_too_few_posts_get_a_plain_message(tkr, example_store, query):
     assert run.json["posts"] == len(Corpus(example_store).search(query)) == run.json["unassigned"]
     with pytest.raises(TkrError, match="from 1 to 200"):
         Corpus(example_store).themes(0)
+
+
+def test_a_feed_of_set_messages_has_them_as_its_themes(tmp_path):
+    messages = ("Flood warning issued for the river at", "Trains are cancelled by a strike at")
+    towns = "Ardvey Brill Corran Dunnet Ellery Fenby Gannet Halvik Idwal Jura Kelmore Lowell".split()
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add({"text": f"{message} {town}", "lang": "en"} for message in messages for town in towns)
+        themes = corpus.themes().themes
+    assert sorted(("flood" in each.name, each.posts) for each in themes) == [(False, 12), (True, 12)]

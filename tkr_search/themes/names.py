@@ -56,12 +56,20 @@ def _addressees(sample: Sequence[Text], contents: Sequence[str]) -> set[str]:
     return {handle for handle, texts in named.items() if addressed[handle] > _MOSTLY * texts}
 
 
+def _opening(text: Text) -> str:
+    return " ".join([word for word in text.wording.lower().split() if word[0] not in "#@"][:_OPENING])
+
+
 def _one_message_concepts(sample: Sequence[Text]) -> set[str]:
-    """The concepts that mostly stand in one message, which was posted again and again with other tags."""
+    """The concepts that mostly stand in one message, which was posted again and again with other tags.
+
+    There are none if most texts are of that sort, as in a feed of alerts: the messages are then the themes.
+    """
+    if len(set(map(_opening, sample))) < _MOSTLY * len(sample):
+        return set()
     openings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text in sample:
-        opening = " ".join([word for word in text.wording.lower().split() if word[0] not in "#@"][:_OPENING])
-        for spelling in text.analysis.concepts if opening else ():
+        for spelling in text.analysis.concepts if (opening := _opening(text)) else ():
             openings[run_together(readable(spelling))][opening] += 1
     return {words for words, own in openings.items() if max(own.values()) > max(1, _MOSTLY * own.total())}
 
