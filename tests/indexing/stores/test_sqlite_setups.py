@@ -42,7 +42,7 @@ def test_a_store_in_a_read_only_folder_is_read(path):
     )
     assert as_a_user("search", "emergency", "--json", "--store", released).stdout.count("\n") == 2
     assert (
-        '{"value":"bo","posts":2}' in as_a_user("count", "--by=author", "--json", "--store", released).stdout
+        '{"value":"bo","posts":2,' in as_a_user("count", "--by=author", "--json", "--store", released).stdout
     )
     assert [as_a_user(*each, "--store", released).returncode for each in (["reindex"], ["forget", "1"])] == [
         1,

@@ -4,8 +4,8 @@ import os
 import pytest
 
 from tests.conftest import EXAMPLES
-from tkr_search import Corpus
-from tkr_search.answering import answerer
+from tkr_search import Corpus, answerer
+from tkr_search.answering.examiner import Examiner
 
 QUESTIONS = EXAMPLES / "questions.jsonl"
 
@@ -71,7 +71,7 @@ def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monke
     (output := tmp_path / "a.jsonl").write_text("earlier work")
     assert "--overwrite" in answer(QUESTIONS, "-o", output).error
     assert "is an input" in answer(QUESTIONS, "-o", QUESTIONS, "--overwrite").error
-    read, seen = answerer.Examiner.read, []
+    read, seen = Examiner.read, []
 
     def interrupted(self, gathered):
         seen.append(len(gathered))
@@ -79,7 +79,7 @@ def test_an_interrupted_run_resumes_and_destroys_nothing(answer, tmp_path, monke
             raise KeyboardInterrupt
         return read(self, gathered)
 
-    monkeypatch.setattr(answerer.Examiner, "read", interrupted)
+    monkeypatch.setattr(Examiner, "read", interrupted)
     assert answer(QUESTIONS, "-o", output, "--overwrite").status == 130
     assert output.read_text() == "earlier work"
     with (tmp_path / "a.jsonl.partial").open("a") as partial:

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import pytest
 
@@ -78,7 +79,7 @@ def test_meaning_moves_the_odd_one_out_down(store_of):
     assert ids(found(ByMeaning(ByWords(store), MODELS), store, "bank"))[-1] == 0
 
 
-@pytest.mark.parametrize("pipeline", [for_a_topic, question_retriever])
+@pytest.mark.parametrize("pipeline", [for_a_topic, partial(question_retriever, wording=str)])
 def test_no_model_loads_when_no_post_matches(store_of, pipeline):
     store = store_of("soup")
     assert (
