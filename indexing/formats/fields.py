@@ -17,7 +17,9 @@ from tkr_search.indexing.times import AmbiguousTime, parse_time
 
 _TRUTHS = {"true": True, "false": False}
 _LONGEST_NUMBER = 24
-_GROUPED_OR_EXPONENT = re.compile(r"[+-]?[1-9](?:\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\.\d+)?[eE][+-]?\d)")
+_GROUPED_OR_EXPONENT = re.compile(r"[+-]?[1-9](?:\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\.\d+)?[eE](?:[+-]0?)?\d)")
+# Only no-break spaces, as spreadsheets write them: with plain ones it may be a telephone number.
+_GROUPED_BY_SPACES = re.compile(r"[+-]?[1-9]\d{0,2}(?:[\xa0\u202f]\d{3})+(?:[.,]\d+)?")
 _WITH_DECIMAL_COMMA = re.compile(r"[+-]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 _WITH_DECIMAL_POINT = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?")
 _DIGITS_AND_MARKS = re.compile(r"[+-]?\d+(?:[.,]\d+)+")
@@ -147,6 +149,8 @@ class FieldReader:
 
     def _cell_value(self, name: str, cell: str, separator: str) -> Value:
         """A table's cell as a number, if its column leaves no doubt what a comma or a point in it means."""
+        if _GROUPED_BY_SPACES.fullmatch(cell):
+            return _typed("".join(cell.split()).replace(",", "."))
         if not _DIGITS_AND_MARKS.fullmatch(cell):
             return _typed(cell)
         before = self._decimal_marks.get(name)
