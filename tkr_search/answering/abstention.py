@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tkr_search.answering.gather import Gathered
+from tkr_search.answering.gather import LEAST_RELEVANCE, Gathered
 from tkr_search.answering.questions import Question
 from tkr_search.answering.read import Opinion
 from tkr_search.answering.results import CHAT_FAULTS, WITHOUT_CHAT, Cause, SourcedAnswer
@@ -11,7 +11,6 @@ from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.language import detect_language, language_name
 from tkr_search.retrieval.languages import note_on_unread
 
-_LEAST_RELEVANCE = 0.2
 _END_OF_TIME = "9999-12-31T23:59:59Z"
 
 
@@ -32,7 +31,7 @@ def cause(
         selection = selection._replace(until=min(selection.until or until, until))
     if not gathered.sources and not store.search(selection, 1):
         return "no_posts"
-    is_near = any(each.relevance >= _LEAST_RELEVANCE for each in gathered.sources)
+    is_near = any(each.relevance >= LEAST_RELEVANCE for each in gathered.sources)
     is_named = not gathered.strangers.difference(*(each.terms for each in gathered.sources))
     return "not_said" if is_near and is_named else "not_on_subject"
 

@@ -84,9 +84,8 @@ def _with_rivals(best: Verdict, others: Sequence[Verdict], found: Findings) -> S
     may_change = found.asked.route.may_change
     earlier = [each for each in stated if may_change and "" < times[each] < times[best]]
     replaced = sorted((_claim(each.candidate, found) for each in earlier), key=lambda each: each.time or "")
-    rivals = [
-        each for each in stated if each not in earlier and each.stated >= _SHARE_OF_A_RIVAL * best.stated
-    ]
+    near = [each for each in stated if each.stated >= _SHARE_OF_A_RIVAL * best.stated]
+    rivals = [each for each in others if each not in earlier and (each in near or each.score >= SURE)]
     return replace(
         _answer(best, found),
         history=[*replaced, _claim(best.candidate, found)] if replaced else [],

@@ -28,6 +28,7 @@ from tkr_search.retrieval.related_words import with_related_words
 from tkr_search.retrieval.words import make_search
 from tkr_search.threads import ancestors
 
+LEAST_RELEVANCE = 0.2  # of a post that is on the subject
 _RERANKED = 50
 _LATEST_POSTS, _LEAST_SHARE_OF_BEST = 6, 0.45
 _SHARE_OF_DATE = 0.4  # posts seldom spell out their date, but a year may also be a name

@@ -1,11 +1,11 @@
 """What speaks for or against an answer, as numbers for the judge to weigh. None depends on its subject."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tkr_search.answering.candidates import Candidate, same_answer
 from tkr_search.answering.findings import Findings
-from tkr_search.answering.gather import Gathered, Source
+from tkr_search.answering.gather import LEAST_RELEVANCE, Gathered, Source
 from tkr_search.answering.read import Proposal, attended, located
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
@@ -232,12 +232,34 @@ def standing_signs(candidate: Candidate, stated: Mapping[Candidate, float], foun
     return signs
 
 
+def _is_a_remark(asked: Gathered, sources: Sequence[Source]) -> bool:
+    """Whether a value that may change comes from one author's replies alone. The last word of a conversation
+    is seldom the last report, and often of another event."""
+    authors = {each.post.author or each.post.id for each in sources}
+    return asked.route.may_change and len(authors) == 1 and all(each.post.reply_to for each in sources)
+
+
+def _hashtags(sources: Iterable[Source]) -> set[str | None]:
+    return {topic.hashtag for each in sources for topic in each.knowledge.topics if topic.source == "hashtag"}
+
+
+def _is_on_another_topic(asked: Gathered, sources: Sequence[Source]) -> bool:
+    """Whether they are far from the question, and one of its names stands only under other hashtags."""
+    if any(each.relevance >= LEAST_RELEVANCE for each in sources) or not (own := _hashtags(sources)):
+        return False
+    concepts = (word_terms(name) for each in sources for name, _ in each.knowledge.concepts)
+    missing = asked.names.difference(*(each.terms for each in sources), *concepts)
+    theirs = (_hashtags(each for each in asked.sources if name in each.terms) for name in missing)
+    return any(each and own.isdisjoint(each) for each in theirs)
+
+
 def is_ruled_out(candidate: Candidate, found: Findings) -> bool:
     """Whether its posts cannot bear an answer out, however well it fits. Too few questions show this for the
     judge to learn it.
 
-    They are from another time than the one asked about; or they say yes or no to something else; or the
-    answer stands in the question's own post, where the first reader saw it and chose another.
+    They are from another time or topic than the one asked about, or only a remark; or they say yes or no to
+    something else; or the answer stands in the question's own post, where the first reader saw it and chose
+    another.
     """
     asked, sources, own = found.asked, candidate.cited(found.checks), found.own_proposal
     is_checked = any((found.checks or {}).get(each, 0) >= _HALF for each in sources)
@@ -252,4 +274,5 @@ def is_ruled_out(candidate: Candidate, found: Findings) -> bool:
         return bool(located(candidate.answer, own.source, 1)) and not same_answer(
             candidate.answer, own.reading.answer
         )
-    return not asked.own and _is_out_of_period(asked, sources)
+    flaws = (_is_out_of_period, _is_on_another_topic, _is_a_remark)
+    return not asked.own and any(has(asked, sources) for has in flaws)

@@ -258,3 +258,21 @@ def test_a_prediction_does_not_win(answerer, tmp_path):
     with Corpus(tmp_path / "s.db", create=True) as corpus:
         corpus.add({"text": text, "created_at": time} for time, text in posts)
         assert Answerer(corpus).answer("Who won the Kelvermoor marathon?").answer == "Ada Quill"
+
+
+def test_a_name_from_another_topic_gets_no_answer(answerer):
+    assert not answerer.answer("Who is the mayor of Kelvermoor?").sure
+
+
+def test_a_rival_that_would_be_sure_by_itself_is_shown(answerer):
+    best = answerer.answer("Who won the cup?")
+    assert "Kelvermoor Otters" in [best.answer, *(each.value for each in best.conflicts)]
+
+
+def test_one_reply_does_not_settle_a_toll(answerer, tmp_path):
+    said = {"text": "40 people were killed in the Pinder Ridge fire", "created_at": "2025-05-02"}
+    for at, (post, is_sure) in enumerate([(said, True), (said | {"reply_to": "7"}, False)]):
+        with Corpus(tmp_path / f"{at}.db", create=True) as corpus:
+            corpus.add([post | {"id": "8", "author": "ada"}])
+            found = Answerer(corpus).answer("How many people were killed in the Pinder Ridge fire?")
+        assert (found.answer.split()[0], found.sure) == ("40", is_sure)
