@@ -65,5 +65,5 @@ def time_tweetqa_dev(ours: Command, theirs: Command, dev: Path, reader: str, fol
 
     report("a question at a time", baseline)
     report("released tkr answer", theirs("answer", dev))
-    for options in ([], ["--fast"], ["--no-int8"]):
+    for options in ([], ["--fast"]):
         report(" ".join(["tkr answer", *options]), ours("answer", dev, *options))

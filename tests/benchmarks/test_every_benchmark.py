@@ -277,7 +277,7 @@ def test_speed_with_elasticsearch(
     assert line(lines, f"tkr index of {LATEST}") and line(lines, "significant_terms: median")
     assert line(lines, "one writer:").endswith("under the lock") and line(lines, "1 writers:")
     assert line(lines, "tkr concepts osselbyflood:") and line(lines, "tkr ask to the store:")
-    for system in ("a_question_at_a_time", "released_tkr_answer", "tkr_answer_--no-int8"):
+    for system in ("a_question_at_a_time", "released_tkr_answer", "tkr_answer_--fast"):
         assert list(pandas.read_json(kept / f"{system}.jsonl", lines=True).qid) == ["q1", "q2", "q3"]
 
 
