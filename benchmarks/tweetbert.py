@@ -29,7 +29,7 @@ _METRICS = {"entity F1": lambda *both: entity_scores(*both).f1, "accuracy": accu
 _RESAMPLES = 1000
 _MOST_SCORED = 1500
 STARTS = {"v1": "bert", "v2": "albert"}
-# Short runs want a high rate, but at BERT's ALBERT learns only the commonest label.
+# BERT's is above the classifier's default, since these runs are short.
 _LEARNING_RATES = {"bert": 1e-4, "albert": 3e-5}
 _COLUMNS = (
     "| task | table | metric | encoder | ours | against its start | marginal | the paper's | its marginal |"

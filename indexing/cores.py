@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-_WORKER_BYTES = 500e6
+_WORKER_BYTES = 1e9  # half of it is torch, which spaCy imports
 _SHARED_BYTES = 500e6  # the process that reads and the one that writes
 # The one process that writes cannot keep up with more.
 _MOST_WORKERS = 16

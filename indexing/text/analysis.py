@@ -19,7 +19,7 @@ from tkr_search.indexing.text.tokens import Token, tokenize
 T = TypeVar("T")
 _CLOSING_MARKS = '.,!?:;)"”…'
 _LONGEST_ABBREVIATION = 5
-_MOST_ENGLISH_RESULTS, _MOST_OTHER_RESULTS = 400_000, 10_000  # they keep a worker under 500 MB
+_MOST_ENGLISH_RESULTS, _MOST_OTHER_RESULTS = 400_000, 10_000  # they bound a worker's memory
 _Chunk = tuple[tuple[Token, ...], tuple[str, ...], str]  # its tokens, hashtags and search terms
 
 

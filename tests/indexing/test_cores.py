@@ -11,10 +11,10 @@ from tkr_search.indexing import cores
     ("free", "limits", "workers"),
     [
         (64e9, {"cpu.max": "max 100000", "memory.max": "max"}, 12),
-        (2e9, {}, 3),
+        (3.6e9, {}, 3),
         (0.2e9, {}, 1),
         (64e9, {"cpu.max": "250000 100000"}, 3),
-        (64e9, {"memory.max": "1500000000"}, 2),
+        (64e9, {"memory.max": "2500000000"}, 2),
     ],
 )
 def test_workers_follow_the_cores_and_the_memory(monkeypatch, tmp_path, free, limits, workers):
