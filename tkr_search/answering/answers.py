@@ -86,11 +86,15 @@ def _with_rivals(best: Verdict, others: Sequence[Verdict], found: Findings) -> S
     replaced = sorted((_claim(each.candidate, found) for each in earlier), key=lambda each: each.time or "")
     near = [each for each in stated if each.stated >= _SHARE_OF_A_RIVAL * best.stated]
     rivals = [each for each in others if each not in earlier and (each in near or each.score >= SURE)]
-    return replace(
-        _answer(best, found),
-        history=[*replaced, _claim(best.candidate, found)] if replaced else [],
-        conflicts=[_claim(each.candidate, found) for each in rivals],
+    own, conflicts = _claim(best.candidate, found), [_claim(each.candidate, found) for each in rivals]
+    # A likely rival that came up only after this answer's last post may be what then happened.
+    successors = (
+        each.score
+        for each, claim in zip(rivals, conflicts, strict=True)
+        if each.score >= SURE and "" < (own.last_time or "") < (claim.time or "")
     )
+    doubted = best._replace(score=best.score * (1 - max(successors, default=0)))
+    return replace(_answer(doubted, found), history=[*replaced, own] if replaced else [], conflicts=conflicts)
 
 
 def _judged(found: Findings, verdicts: Sequence[Verdict]) -> list[SourcedAnswer]:

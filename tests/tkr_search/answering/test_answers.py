@@ -264,9 +264,10 @@ def test_a_name_from_another_topic_gets_no_answer(answerer):
     assert not answerer.answer("Who is the mayor of Kelvermoor?").sure
 
 
-def test_a_rival_that_would_be_sure_by_itself_is_shown(answerer):
+def test_past_champions_are_no_sure_answer_where_later_posts_name_the_winner(answerer):
     best = answerer.answer("Who won the cup?")
-    assert "Kelvermoor Otters" in [best.answer, *(each.value for each in best.conflicts)]
+    shown = [best.answer] if best.sure else [best.answer, *(each.value for each in best.conflicts)]
+    assert "Kelvermoor Otters" in shown
 
 
 def test_one_reply_does_not_settle_a_toll(answerer, tmp_path):
