@@ -15,7 +15,7 @@ function widened(selection, exact, left) {
     const found = await pagedPosts("related", (page) =>
       get("search", { ...selection, ...page, broad: true, distinct: true }, signal), "closest post");
     const also = found.concepts.length > 0 && ` It also sought ${found.concepts.join(", ")}.`;
-    const apart = "These need not hold every word, and are in no count, download or answer here.";
+    const apart = "Those that lack a word are in no count, download or answer here.";
     return found.total ? [el("p.hint", {}, apart, also), found.content] : empty("Nothing is related either");
   }, loading("Searching more widely…"));
   const reason = exact ? `Only ${counted(exact, "post")} had all the words` : "No post has all the words";
