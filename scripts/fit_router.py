@@ -29,6 +29,7 @@ from tkr_search.models.search_models import SearchModels
 EXAMPLES = Path(__file__).parent / "answer_data"
 _SCALE_OF_VECTOR = 3.0  # a unit vector would weigh no more than one word
 _INVERSE_PENALTY = 3.0
+_NEARLY_ALWAYS = 0.8
 _LEFT_OUT = 5  # one question in so many
 _MARKED = re.compile(r"\[(\w+):([^\]]+)\]")
 Row = dict[str, str]
@@ -76,6 +77,14 @@ def _tagged(marked: str) -> list[tuple[str, str]]:
 
 def _idle_words(row: Row) -> set[str]:
     return {fold(word) for word, role in _tagged(row["question"]) if role == intent.NO_ROLE}
+
+
+def _negating_words(rows: Sequence[Row]) -> list[str]:
+    """The words without a role that nearly always come in a question which leaves something out."""
+    idle = Counter(word for row in rows for word in _idle_words(row))
+    excluding = (row for row in rows if any(role in intent.EXCLUDING for _, role in _tagged(row["question"])))
+    counts = Counter(word for row in excluding for word in _idle_words(row))
+    return sorted(word for word, own in counts.items() if own >= max(2, _NEARLY_ALWAYS * idle[word]))
 
 
 def _of_words(rows: Sequence[Row], idle: Counter[str]) -> Iterator[Example]:
@@ -127,7 +136,7 @@ def main() -> None:
     vectors = dict(zip(texts, SearchModels(Runtime(int8=True)).embedder.embed(texts), strict=True))
     for file, own in by_file.items():
         fitted = {name: _fitted(name, examples, vectors) for name, examples in own.items()}
-        fitted |= {"idle": idle} if "role" in own else {}
+        fitted |= {"idle": idle, "negating": _negating_words(counts)} if "role" in own else {}
         file.write_bytes(gzip.compress(orjson.dumps(fitted), mtime=0))
 
 

@@ -11,7 +11,7 @@ from tkr_search.answering.dates import named_dates
 from tkr_search.answering.intent import Part, period_kind
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.labels import Match, by_account, label_span, value_counts
-from tkr_search.indexing.stores.protocol import EVERYTHING, Store
+from tkr_search.indexing.stores.protocol import EVERYTHING, Selection, Store
 from tkr_search.indexing.text.cleanup import fold
 from tkr_search.indexing.text.language import language_codes
 from tkr_search.indexing.text.segmentation import segment
@@ -52,7 +52,7 @@ class Subject:
         own = Described.from_conditions(self.conditions)
         having = [*([f"#{own.hashtag}"] if own.hashtag else []), *own.where]
         others = replace(own, hashtag=None, query=None, where=[]).in_words().partition("posts")[2]
-        held = f" that hold the words [{own.query}]" if own.query else ""
+        held = f" that hold{'s' * (posts == 1)} the words [{own.query}]" if own.query else ""
         return f"{counted(posts, 'post')}{' with ' if having else ''}{' and '.join(having)}{others}{held}"
 
     def command(self, store: Store, *arguments: str) -> str:
@@ -122,6 +122,11 @@ class SubjectFinder:
     def _with(self, subject: Subject, part: Part, *alternatives: Part) -> Subject | None:
         if part.role == "about" and _is_a_date(part):
             part = part._replace(role="time")
+        if part.role == "about" and not alternatives and self._is_only_an_author(part):
+            part = part._replace(role="author")
+        if part.role == "unlike":
+            condition = None if alternatives else self._value(part.text)
+            return subject.where(condition.replace("=", "!=", 1)) if condition else None
         if part.role in ("author", "language", "time"):
             find = {"author": self._authors, "language": self._languages, "time": self._period}[part.role]
             more = {} if alternatives else find(part.text)
@@ -142,6 +147,12 @@ class SubjectFinder:
         if part.role == "words" or part.is_quoted:
             return subject.seeking(_clause(part))
         return self._about(subject, part)
+
+    def _is_only_an_author(self, part: Part) -> bool:
+        """Whether it is an account's name, and no post's words."""
+        if part.is_quoted or not self.store.has_label(by_account([labels.AUTHOR], [part.text])):
+            return False
+        return not self.store.search(Selection(terms=query_terms(part.text)), 1)
 
     def _about(self, subject: Subject, part: Part) -> Subject:
         """A subject that is a field's value selects by that field, and any other by its words."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tkr_search.answering.conditions import Subject, SubjectFinder
-from tkr_search.answering.intent import CONDITIONS, SUBJECTS, Intent, Part
+from tkr_search.answering.intent import CONDITIONS, EXCLUDING, SUBJECTS, Intent, Part
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.concepts.counts import TIMES, Count, Tally, tally
 from tkr_search.indexing.stores.protocol import Store
-from tkr_search.selection import resolve
+from tkr_search.selection import collected_notes, resolve
 from tkr_search.wording import counted
 
 _VALUES_KEPT, _VALUES_SAID = 20, 5
@@ -59,15 +59,19 @@ def _grouped_in_words(found: Tally, subject: Subject, wants: str) -> str:
 
 
 class _Counter:
-    """Makes the counts for one question, and keeps them and their commands."""
+    """Makes the counts for one question, and keeps them and their commands and their caveats."""
 
     def __init__(self, store: Store, sum_of: str | None) -> None:
         self._store, self._sum_of = store, sum_of
         self.counts: list[Count] = []
         self.commands: list[str] = []
+        self.notes: list[str] = []
 
     def count(self, subject: Subject, by: str = "all", limit: int | None = None) -> Tally:
-        found = tally(self._store, resolve(self._store, subject.conditions), by, limit, self._sum_of)
+        selection = resolve(self._store, subject.conditions)
+        with collected_notes() as notes:
+            found = tally(self._store, selection, by, limit, self._sum_of)
+        self.notes += notes
         options = ["--sum", self._sum_of] if self._sum_of else []
         options += ["-n", str(limit)] if found.values > len(found.counts) else []
         self.commands.append(subject.command(self._store, "count", "--by", by, *options))
@@ -101,7 +105,8 @@ class _Counter:
 
 def _whole_of_a_share(asked: Intent) -> list[Part]:
     """The parts that select the whole, of which the others select a share."""
-    own = next(filter(None, (asked.having("label"), asked.having(*SUBJECTS))), None)
+    kinds = filter(None, (asked.having("label", "unlike"), asked.having(*SUBJECTS)))
+    own = max(kinds, key=lambda parts: asked.parts.index(parts[-1]), default=None)  # "of these are those"
     if asked.having("base") or not own:
         return asked.having("base", *(("author", "language", "time") if own else ()))
     return [each for each in asked.having(*CONDITIONS) if each not in own]
@@ -144,10 +149,12 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
     subjects = [subject, *(own for _, own in sides)]
     unread = [each for own in subjects for each in own.unread]
     unread += [each for each, name in named.items() if not name]
+    said = " ".join([said, *dict.fromkeys(counter.notes)])
     said += f" {_ONLY_WORDS}" * any(each.sought for each in subjects)
     lacks_group = (asked.by == "field" or asked.wants not in ("number", "share")) and not (by or sides)
     if unread or lacks_group:
-        words = " or ".join(dict.fromkeys(f'"{each.text}"' for each in unread)) or "what it groups by"
+        named_parts = (f'"{"not " * (each.role in EXCLUDING)}{each.text}"' for each in unread)
+        words = " or ".join(dict.fromkeys(named_parts)) or "what it groups by"
         said = f"That cannot be counted: no field or condition stands for {words}. The nearest count: {said}"
         said += f" {_BY_A_SAMPLE}" * any(each.role == "label" for each in unread)
     sure = not (unread or lacks_group)

@@ -20,7 +20,8 @@ from tkr_search.models.search_models import SearchModels
 FILE = SHIPPED / "intent.json.gz"
 NO_ROLE = "-"
 SUBJECTS = ("words", "about", "or", "not")
-CONDITIONS = (*SUBJECTS, "label", "base", "author", "language", "time", "other")
+EXCLUDING = ("not", "unlike")
+CONDITIONS = (*SUBJECTS, "label", "unlike", "base", "author", "language", "time", "other")
 TOKEN = re.compile(r"(?<=\w)['’]s\b|[#@$]?\w+(?:(?:[-&./:@]|['’](?!s\b))\w+)*|[^\w\s]")
 _QUOTES = "\"'“”‘’"
 _QUOTED = re.compile('["“][^"“”]+["”]')
@@ -116,9 +117,23 @@ def _roles(words: Sequence[str], models: SearchModels, asks: Sequence[str]) -> l
     return max(best.values())[1]
 
 
+def _with_negations(words: Sequence[str], roles: list[str]) -> list[str]:
+    """The roles. If none leaves anything out, a word that was learned to negate becomes a condition that is
+    not read, since to pass over it would give the opposite count."""
+    if set(EXCLUDING).intersection(roles):
+        return roles
+    negating = saved(FILE)["negating"]
+    return [
+        "other" if role == NO_ROLE and fold(word) in negating else role
+        for word, role in zip(words, roles, strict=True)
+    ]
+
+
 def _parts(question: str, models: SearchModels, *asks: str) -> list[Part]:
     tokens = list(TOKEN.finditer(question))
-    roles = _roles([each[0] for each in tokens[:_MOST_TOKENS]], models, asks)
+    words = [each[0] for each in tokens[:_MOST_TOKENS]]
+    roles = _roles(words, models, asks)
+    roles = _with_negations(words, roles) if "counts" in asks else roles
     roles += ["other"] * len(tokens[_MOST_TOKENS:])
     for quoted in _QUOTED.finditer(question):  # what stands in quotation marks is one part
         inside = [at for at, each in enumerate(tokens) if quoted.start() < each.start() < quoted.end() - 1]

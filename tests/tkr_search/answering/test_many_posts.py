@@ -6,6 +6,9 @@ import pandas
 import pytest
 
 from tkr_search import Answerer, Corpus
+from tkr_search.answering.conditions import Subject, SubjectFinder
+from tkr_search.answering.counts import count_answer
+from tkr_search.answering.intent import Intent, Part, _with_negations
 
 TEXTS = [
     "My suitcase is missing since the {} crossing, nobody can find my luggage",
@@ -39,6 +42,11 @@ def answerer(tmp_path_factory):
     return Answerer(corpus, second_reader="none")
 
 
+def count(answerer, wants, parts):
+    finder = SubjectFinder(answerer.corpus.store, answerer.examiner.models)
+    return count_answer(Intent("counts", "none", wants, [Part(*each) for each in parts]), Subject({}), finder)
+
+
 def printed(tkr, command):
     return [tkr(*shlex.split(each)[1:], "--json") for each in command.split(" && ")]
 
@@ -53,6 +61,9 @@ def printed(tkr, command):
         ("How many posts mention luggage or wifi?", ROWS.text.str.contains("luggage|wifi")),
         ("How many Petrel posts are positive?", PETREL & POSITIVE),
         ("How many times did @ada post about delays?", DELAY & (ROWS.author == "ada")),
+        ("How many posts are not positive?", ~POSITIVE),
+        ("How many posts are not tagged #SmoothSailing?", ~POSITIVE),
+        ("How many posts did FerryDesk write?", ROWS.author == "FerryDesk"),
         ("How many posts were there on 4 March?", ROWS.created_at.str.startswith("2025-03-04")),
         ("How many posts were there after 4 March 2025?", ROWS.created_at > "2025-03-05"),
         ("How many posts were there before March 4?", ROWS.created_at < "2025-03-04"),
@@ -90,6 +101,35 @@ def test_a_share_is_of_the_posts_that_the_question_names(answerer):
     assert f"of {PETREL.sum()} posts with ferry_line=Petrel ({POSITIVE[PETREL].mean():.1%})" in said
 
 
+@pytest.mark.parametrize(
+    ("parts", "whole"),
+    [
+        ([("label", "positive"), ("about", "crew")], POSITIVE),
+        ([("about", "delay"), ("label", "negative")], DELAY),
+    ],
+)
+def test_a_share_that_names_no_base_is_of_what_comes_first(answerer, parts, whole):
+    assert f", of {whole.sum()} posts " in count(answerer, "share", parts).answer
+
+
+def test_a_subject_that_is_only_an_accounts_name_selects_its_posts(answerer):
+    assert count(answerer, "number", [("about", "FerryDesk")]).answer.startswith(
+        "There are 30 posts by FerryDesk"
+    )
+
+
+def test_a_negation_that_got_no_role_is_not_passed_over():
+    assert _with_negations(["posts", "never", "late"], ["-", "-", "words"]) == ["-", "other", "words"]
+    assert _with_negations(["posts", "never", "late"], ["-", "-", "not"]) == ["-", "-", "not"]
+
+
+def test_a_sum_says_what_it_leaves_out(tmp_path):
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add({"text": f"soup {likes}", "likes": likes} for likes in (3, 4, "2.5K"))
+        said = count(Answerer(corpus, fast=True), "number", [("sum", "likes")]).answer
+    assert "is 7 over" in said and "leave out 1 post whose likes" in said
+
+
 def test_a_sum(answerer):
     [count] = answerer.answer("What is the total number of likes on posts about delays?").counts
     assert count.sum == ROWS.likes[DELAY].sum()
@@ -114,6 +154,8 @@ def test_words_are_never_passed_off_as_people_or_opinions(answerer):
     [
         ("What share of the posts are sarcastic?", "tkr count"),
         ("How many posts were written during the storm?", "tkr count"),
+        ("How many posts were not written by ada?", "tkr count"),
+        ("How many posts were not on 4 March?", "tkr count"),
         ("What is the average length of a post?", "tkr export"),
         ("Which post has the most likes?", "tkr search --sort likes"),
     ],
