@@ -201,7 +201,8 @@ def _cross_table(tally: Tally) -> "Table | None":
     for row in dict.fromkeys(row for row, _ in cells):
         own = (cells.get((row, column)) for column in columns)
         grid.add_row(plain(row, "bold"), *(f"{each.posts:,}" if each else "0" for each in own))
-    return grid
+    is_narrow = out.measure(grid, options=out.options.update_width(10 * out.width)).maximum <= out.width
+    return grid if is_narrow else None
 
 
 def hashtags(

@@ -49,7 +49,7 @@ Limit = Annotated[int, typer.Option("--limit", "-n", "-k", min=1, max=10_000, he
 Overwrite = Annotated[bool, typer.Option("--overwrite", "--force", help="Replace an existing output.")]
 Workers = Annotated[
     int | None,
-    typer.Option(min=1, show_default="one a core", help="Processes that analyse posts; 300 MB each."),
+    typer.Option(min=1, show_default="one a core", help="Processes that analyse posts; up to 1 GB each."),
 ]
 _TextColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The field that holds the post.", rich_help_panel=_INPUT)

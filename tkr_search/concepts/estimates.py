@@ -235,9 +235,8 @@ def _methods(found: Estimates, options: str) -> str:
         f"{it.value} {it.share:.1%} (95% CI {it.low:.1%} to {it.high:.1%})" for it in found.estimates
     )
     if found.blank:
-        drawn = (
-            f"{found.labelled:,} posts among {drawn}, taking the {found.blank:,} others as missing at random"
-        )
+        others = counted(found.blank, "other")
+        drawn = f"{found.labelled:,} posts among {drawn}, taking the {others} as missing at random"
     tool = f"tkr-search {version('tkr-search')}"
     return f"We labelled {drawn}, and estimated shares with {tool}, using {method}: {shares}."
 
@@ -263,7 +262,7 @@ def estimate(
     if absent := [row.id for row, post in zip(rows, posts, strict=True) if not post]:
         note(f"Left out {counted(len(absent), 'row')} whose id is not in the selection: {named(absent)}.")
     if not labelled:
-        raise BadSheet("No row has both a label and the id of a post of the selection.")
+        raise BadSheet("No row has both a label and the id of a post of the selection; fill in the labels.")
     spellings = Counter(label for _, label in labelled.values())
     names = {sort_key(label): label for label in sorted(spellings, key=lambda it: (spellings[it], it))}
     if blank := len(drawn) - len(labelled):

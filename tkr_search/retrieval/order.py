@@ -34,7 +34,7 @@ def _largest_first(store: Store, selection: Selection, field: str, limit: int) -
     if not (span := next((each for each in spans if store.has_label(Match((each,)))), None)):
         raise BadSelection(f"{field} holds no numbers or times to sort by.")
     if store.has_label(Match((label_span(field, TEXT),))):
-        note(f"Some values of {field} are text, such as NA; their posts come last.")
+        note(f"Some values of {field} are text, not numbers; their posts come last.")
     values = value_counts(store.count_labels(selection, span))
     while values:
         group = [values.pop()]

@@ -179,3 +179,9 @@ def test_other_languages_are_left_out_only_on_request(tkr):
     assert tkr("index", POSTS, "--english-only", "--workers", 1, "--json").json["skipped"] == {
         "not_english": 2
     }
+
+
+def test_a_cross_table_too_wide_for_the_screen_is_listed_with_whole_dates(tkr, example_store):
+    period = ("--since", "2025-03-03", "--until", "2025-03-08", "--store", example_store)
+    out = tkr("count", "--by", "hashtag", "--by", "day", "-n", 200, *period).out
+    assert all(f"2025-03-0{day}" in out for day in range(3, 9))
