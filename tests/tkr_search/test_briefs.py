@@ -238,9 +238,11 @@ def test_a_stray_date_does_not_put_the_event_into_one_bar(tmp_path):
 
 
 def test_the_second_reader_upholds_the_plain_denial_of_hearsay(tmp_path):
-    rumour = "Hearing the captain of the Marlin ferry was drunk #ferry"
-    denial = "It is false that the captain of the Marlin ferry was drunk. She passed a breath test"
+    rumour = "Hearing the captain of the Marlin ferry was drunk #MarlinFerry"
+    denial = (
+        "It is false that the captain of the Marlin ferry was drunk. She passed a breath test #MarlinFerry"
+    )
     with Corpus(tmp_path / "tkr.db", create=True) as corpus:
         corpus.add([*dated(rumour), Post("r", denial, "police", "2025-03-04T09:00:00Z", reply_to="0")])
-        disputes = corpus.brief("ferry", models=Answerer(corpus)).disputes
+        disputes = corpus.brief(models=Answerer(corpus)).disputes
     assert [(each.id, each.by.id) for each in disputes] == [("0", "r")]

@@ -32,8 +32,7 @@ _REPLIES, _LATER_POSTS, _READ_AGAIN = 16, 8, 4
 _SAME_NEWS, _MANY_AUTHORS = 0.25, 8  # a cosine, and a number
 _MAY_DENY, _WORTH_READING_AGAIN = 0.05, 0.06
 _LIKELY, _CERTAIN = 0.25, 0.9  # where the entailment model judges alone
-# The product of the second reader's two probabilities; less will do for a post that is plainly a denial.
-_UPHELD, _UPHELD_IF_PLAIN = 0.6, 0.4
+_UPHELD = 0.6  # the product of the second reader's two probabilities, unless the post is plainly a denial
 
 
 class _Objection(NamedTuple):
@@ -114,12 +113,12 @@ def _is_upheld(objection: _Objection, second: SecondReader | None) -> bool:
     if not second:
         lower, higher = sorted([objection.denies, objection.contradicts])
         return lower >= _LIKELY and higher >= _CERTAIN
-    least = _UPHELD_IF_PLAIN if objection.denies >= _CERTAIN else _UPHELD
-    return (
-        objection.strength >= _WORTH_READING_AGAIN
-        and (says_false := _chance(second, _SAYS_FALSE, objection, "yes")) >= _UPHELD
-        and says_false * _chance(second, _IS_TRUE, objection, "no") >= least
-    )
+    if objection.strength < _WORTH_READING_AGAIN:
+        return False
+    if (says_false := _chance(second, _SAYS_FALSE, objection, "yes")) < _UPHELD:
+        return False
+    is_false = _chance(second, _IS_TRUE, objection, "no")
+    return says_false * is_false >= _UPHELD or (objection.denies >= _CERTAIN and is_false >= 0.5)
 
 
 def _disputing(upheld: Iterable[FoundPost], is_widely_reported: bool) -> FoundPost | None:
