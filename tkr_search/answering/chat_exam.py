@@ -54,7 +54,7 @@ def exam_questions() -> list[tuple[Gathered, dict[str, Any]]]:
 
 def _mark(opinion: Opinion, record: dict[str, Any]) -> _Mark:
     said, wanted = [each.reading.answer for each in opinion.proposals], record["answer"]
-    if opinion.fault in ("cut", "malformed"):
+    if opinion.fault in ("cut", "malformed", "refused"):
         return "wrong"
     if not said:
         return "harmless" if wanted or opinion.fault else "right"

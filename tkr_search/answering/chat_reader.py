@@ -14,7 +14,7 @@ from tkr_search.answering.chat_exam import ONLY_SUPPORTS, Exam
 from tkr_search.answering.gather import Gathered, Source
 from tkr_search.answering.read import Opinion, Proposal, located, places_read, quoted
 from tkr_search.indexing.text.cleanup import decode_entities
-from tkr_search.models.chat import ChatClient, PromptRefused
+from tkr_search.models.chat import ChatClient, PromptFailed, PromptRefused
 
 AT_ONCE = 4
 _INSTRUCTIONS = """You answer a question from numbered social media posts, and from nothing else.
@@ -180,10 +180,12 @@ class ChatReader:
         try:
             completion = self.client.complete(_INSTRUCTIONS, _prompt(asked, sent, order), _SCHEMA)
         except PromptRefused as refusal:
+            half = sum(map(len, sent.values())) // 2
+            if half < _FEWEST_CHARACTERS and isinstance(refusal, PromptFailed):
+                raise  # the prompt's length was not the cause
             if not self._has_told_of_context:
                 self._has_told_of_context = True
                 _log.warning("%s Where that happens, the model gets fewer posts.", refusal)
-            half = sum(map(len, sent.values())) // 2
             return Opinion(fault="refused") if half < _FEWEST_CHARACTERS else self._read(asked, half, order)
         if (reply := _parsed(completion.text)) is None:
             return Opinion(fault="cut" if completion.is_cut else "malformed")

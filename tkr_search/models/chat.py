@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import orjson
 import requests
@@ -37,6 +37,10 @@ class ChatError(TkrError):
 
 class PromptRefused(ChatError):
     """The server takes other prompts, but not this one. As a rule it is too long for the model's context."""
+
+
+class PromptFailed(PromptRefused):
+    """The server had an internal error. Some meet a long prompt, or a field that they lack, with one."""
 
 
 class _Passing(ChatError):
@@ -199,8 +203,7 @@ class ChatClient:
         try:
             return retrying(lambda: self._completion(self._post(body)))
         except _Passing as failure:
-            # Some servers meet a long prompt, or a field that they lack, with an internal error.
-            raise (PromptRefused if failure.status == 500 else ChatError)(str(failure)) from None
+            raise (PromptFailed if failure.status == 500 else ChatError)(str(failure)) from None
 
     def _post(self, body: Mapping[str, Any]) -> requests.Response:
         server = f"The chat server at {self.host}"
@@ -249,7 +252,9 @@ class ChatClient:
             said = orjson.loads(response.content)
             said = said.get("error") or said.get("detail") or said
             text = str(said.get("message", "") if isinstance(said, dict) else said)
-            text = text.replace(self._key, "[key]") if self._key else text
+            query = urlsplit(self.url).query  # some services take their key there
+            for secret in filter(None, [self._key, query, *(value for _, value in parse_qsl(query))]):
+                text = text.replace(secret, "[key]")
             text = "".join(filter(str.isprintable, " ".join(text.split())))[:_LONGEST_MESSAGE].rstrip(".")
             if text and response.status_code not in (401, 403):
                 return f": {text}"
@@ -268,6 +273,8 @@ class ChatClient:
         except (ValueError, LookupError, TypeError, AttributeError):
             strange = f"The reply of {self.host} is no chat completion{self._complaint(response)}."
             raise _Passing(f"{strange} Check --chat-url.", _FEW_TRIES) from None
+        if choice.get("finish_reason") == "error":
+            raise _Passing(f"The chat server at {self.host} failed{self._complaint(response)}.", _TRIES)
         with self._lock:
             self.requests += 1
             self.prompt_tokens += read

@@ -14,6 +14,7 @@ from tkr_search.answering.chat_reader import AT_ONCE, ChatReader
 from tkr_search.answering.gather import Gathered, Source
 from tkr_search.answering.route import Route
 from tkr_search.indexing.post import Post
+from tkr_search.models.chat import ChatError
 
 POSTS = [
     "RT @news: Ann Vole &amp; Bo Marr opened the #QuarnFair https://t.co/a1 to 5,000 guests",
@@ -293,3 +294,21 @@ def test_the_api_answers_through_it_and_a_visitor_cannot_change_the_address(
 def test_a_server_does_not_start_with_half_a_setting(tkr, command, monkeypatch):
     monkeypatch.setenv("TKR_CHAT_MODEL", "m")
     assert "--chat-url" in tkr(command).error
+
+
+def test_a_server_that_fails_on_every_question_is_an_error(server, monkeypatch):
+    monkeypatch.setattr("tkr_search.models.chat._BACKOFF", lambda state: 0)
+    with pytest.raises(ChatError, match="out of memory"):
+        opinion(server, lambda asked: failure(500, "out of memory") if asked.question else completion("OK"))
+
+
+def test_an_exam_that_was_refused_earns_no_weight(server):
+    def respond(asked):
+        if asked.question in EXAM:
+            return failure(400)
+        return completion(citing(asked, "Ann Vole") if asked.question else "OK")
+
+    server.respond = respond
+    asked = Gathered("Who opened the fair?", Route(), [Source(Post("1", POSTS[0]), "corpus")])
+    [found] = ChatReader(server.url, "small").opinions([asked])
+    assert (found.weight, found.fault) == (0, "weak")

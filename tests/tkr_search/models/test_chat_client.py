@@ -87,6 +87,7 @@ def test_a_redirect_is_not_followed(status):
         (failure(500, "out of memory"), "out of memory", 4 + 5),
         (failure(400, "no such model"), "no such model", 1 + 5),
         ((200, {}, b"<html>Welcome</html>"), "no chat completion", 2),
+        (completion("", "error"), "failed", 4),
         ((200, {}, {"choices": []}), "no chat completion", 2),
         ((200, {"Content-Length": 99}, b'{"choi'), "cannot be reached", 4),
     ],
@@ -96,6 +97,13 @@ def test_a_lasting_failure_is_told_without_the_key(reply, told, tries, caplog):
         complete(server)
     assert type(error.value) is ChatError and len(server.requests) == tries
     assert KEY[:9] not in caplog.text + str(error.value) and str(error.value).isprintable()
+
+
+def test_a_key_in_the_address_is_not_repeated_from_the_servers_complaint():
+    echo = failure(404, "Invalid URL (POST /v1/chat/completions?api-key=s3cret%2B9), key s3cret+9")
+    with serving(in_turn(echo)) as server, pytest.raises(ChatError, match="Invalid URL") as error:
+        ChatClient(f"{server.url}?api-key=s3cret%2B9", "small").complete("", "", {})
+    assert "s3cret" not in str(error.value)
 
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_it_asks(waits):
