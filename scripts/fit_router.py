@@ -123,6 +123,9 @@ def main() -> None:
     counts = [row for row in intents if row["scope"] == "counts"]
     marked = [row for row in intents if row["scope"] != "fact"]
     idle = Counter(word for row in marked for word in sorted(_idle_words(row)))
+    totals = (row for row in counts if row["by"] == "none" and not _MARKED.search(row["question"]))
+    of_totals = sorted({word for row in totals for word in _idle_words(row)})
+    words = {"idle": idle, "negating": _negating_words(counts), "of_totals": of_totals}
     by_file = {
         route.FILE: {name: _of_questions(kinds, name) for name in ("kind", *route.FLAGS)},
         intent.FILE: {
@@ -136,7 +139,7 @@ def main() -> None:
     vectors = dict(zip(texts, SearchModels(Runtime(int8=True)).embedder.embed(texts), strict=True))
     for file, own in by_file.items():
         fitted = {name: _fitted(name, examples, vectors) for name, examples in own.items()}
-        fitted |= {"idle": idle, "negating": _negating_words(counts)} if "role" in own else {}
+        fitted |= words if "role" in own else {}
         file.write_bytes(gzip.compress(orjson.dumps(fitted), mtime=0))
 
 

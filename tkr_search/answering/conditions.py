@@ -34,6 +34,7 @@ class Subject:
     conditions: Conditions
     unread: Sequence[Part] = ()
     sought: Sequence[str] = field(default=(), compare=False)  # the question's own clauses of the query
+    valued: Sequence[str] = field(default=(), compare=False)  # the fields whose values are its subjects
 
     def narrowed(self, **more: Any) -> "Subject":
         return replace(self, conditions=self.conditions | more)  # type: ignore[arg-type]
@@ -154,12 +155,18 @@ class SubjectFinder:
             return False
         return not self.store.search(Selection(terms=query_terms(part.text)), 1)
 
-    def _about(self, subject: Subject, part: Part) -> Subject:
-        """A subject that is a field's value selects by that field, and any other by its words."""
+    def _about(self, subject: Subject, part: Part) -> Subject | None:
+        """A subject that is a field's value selects by that field, and any other by its words.
+
+        Two values of one field may mean either or both, so a question's second is not read.
+        """
         taken = {each.field for each in comparisons(subject.conditions.get("where"))}
         if (condition := self._value(part.text)) and comparisons(condition)[0].field not in taken:
-            return subject.where(condition)
-        return subject.seeking(_clause(part))
+            return replace(
+                subject.where(condition), valued=[*subject.valued, comparisons(condition)[0].field]
+            )
+        is_second = condition and comparisons(condition)[0].field in subject.valued
+        return None if is_second else subject.seeking(_clause(part))
 
     def _value(self, text: str) -> str | None:
         """The condition on the commonest value that has just these words, in any inflection."""

@@ -8,6 +8,7 @@ from tkr_search.answering.intent import CONDITIONS, EXCLUDING, SUBJECTS, Intent,
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.concepts.counts import TIMES, Count, Tally, tally
 from tkr_search.indexing.stores.protocol import Store
+from tkr_search.indexing.text.cleanup import fold
 from tkr_search.selection import collected_notes, resolve
 from tkr_search.wording import counted
 
@@ -98,6 +99,23 @@ class _Counter:
         )
         return f"There are {'; and '.join(said)}."
 
+    def shares(self, subject: Subject, whole: Subject, by: str) -> str:
+        """For each value, the share of its posts in the `whole` that are the subject's."""
+        part, every = self.count(subject, by), self.count(whole, by)
+        own = {fold(str(each.value)): each.posts for each in part.counts}
+        sizes = [(each, own.get(fold(str(each.value)), 0)) for each in every.counts if each.posts]
+        sizes.sort(key=lambda pair: -pair[1] / pair[0].posts)
+        self.counts = [Count(each.value, posts, posts / each.posts) for each, posts in sizes]
+        if not sizes:
+            return _grouped_in_words(every, whole, "each")
+        said = [
+            f"{each.value} {posts:,} of {each.posts:,}{_share(posts, each.posts)}" for each, posts in sizes
+        ]
+        if (others := len(said) - _VALUES_SAID - 1) > 0:
+            said[_VALUES_SAID:-1] = [f"{others:,} more"]
+        posts = subject.in_words(part.posts)
+        return f"The {posts}, as a share of each {every.by}'s, the largest first: {'; '.join(said)}."
+
     def grouped(self, subject: Subject, by: str, wants: str) -> str:
         limit = None if by in TIMES or wants == "least" else _VALUES_KEPT
         return _grouped_in_words(self.count(subject, by, limit), subject, wants)
@@ -139,15 +157,18 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
     sides = [(each.text, finder.subject(subject, [each])) for each in asked.having("side")]
     fields = [f"fields.{name}" if name in Tally.BUILT_IN else name for name in groups]
     by = asked.by if asked.by in Tally.BUILT_IN else next(iter(fields), None)
+    whole = finder.subject(within, _whole_of_a_share(asked) if asked.wants == "share" else ())
     if sides:
         said = counter.compared(sides)
+    elif by and asked.wants == "share" and whole.conditions != subject.conditions and not sum_of:
+        said = counter.shares(subject, whole, by)
     elif by:
         said = counter.grouped(subject, by, asked.wants)
     else:
-        whole = finder.subject(within, _whole_of_a_share(asked) if asked.wants == "share" else ())
         said = counter.total(subject, whole)
     subjects = [subject, *(own for _, own in sides)]
     unread = [each for own in subjects for each in own.unread]
+    unread += asked.having("side") * (len(sides) == 1)  # what it is compared with was missed
     unread += [each for each, name in named.items() if not name]
     said = " ".join([said, *dict.fromkeys(counter.notes)])
     said += f" {_ONLY_WORDS}" * any(each.sought for each in subjects)

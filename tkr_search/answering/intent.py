@@ -117,14 +117,21 @@ def _roles(words: Sequence[str], models: SearchModels, asks: Sequence[str]) -> l
     return max(best.values())[1]
 
 
-def _with_negations(words: Sequence[str], roles: list[str]) -> list[str]:
-    """The roles. If none leaves anything out, a word that was learned to negate becomes a condition that is
-    not read, since to pass over it would give the opposite count."""
-    if set(EXCLUDING).intersection(roles):
-        return roles
-    negating = saved(FILE)["negating"]
+def _with_unread_words(words: Sequence[str], roles: list[str], by: str) -> list[str]:
+    """The roles of a count's words. One that must not be passed over becomes a condition that is not read.
+
+    That is a word that was learned to negate, if nothing is left out; and, if all posts would be counted as
+    one, a word that no such question was seen with.
+    """
+    learned, is_total = saved(FILE), by == "none" and set(roles) == {NO_ROLE}
+    negating = () if set(EXCLUDING).intersection(roles) else learned["negating"]
+
+    def is_unread(word: str) -> bool:
+        is_telling = word.isalnum() and word not in spacy_stop_words("en")
+        return word in negating or (is_total and is_telling and word not in learned["of_totals"])
+
     return [
-        "other" if role == NO_ROLE and fold(word) in negating else role
+        "other" if role == NO_ROLE and is_unread(fold(word)) else role
         for word, role in zip(words, roles, strict=True)
     ]
 
@@ -133,7 +140,8 @@ def _parts(question: str, models: SearchModels, *asks: str) -> list[Part]:
     tokens = list(TOKEN.finditer(question))
     words = [each[0] for each in tokens[:_MOST_TOKENS]]
     roles = _roles(words, models, asks)
-    roles = _with_negations(words, roles) if "counts" in asks else roles
+    scope, by, _ = asks
+    roles = _with_unread_words(words, roles, by) if scope == "counts" else roles
     roles += ["other"] * len(tokens[_MOST_TOKENS:])
     for quoted in _QUOTED.finditer(question):  # what stands in quotation marks is one part
         inside = [at for at, each in enumerate(tokens) if quoted.start() < each.start() < quoted.end() - 1]

@@ -8,7 +8,7 @@ import pytest
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.conditions import Subject, SubjectFinder
 from tkr_search.answering.counts import count_answer
-from tkr_search.answering.intent import Intent, Part, _with_negations
+from tkr_search.answering.intent import Intent, Part, _with_unread_words
 
 TEXTS = [
     "My suitcase is missing since the {} crossing, nobody can find my luggage",
@@ -118,9 +118,29 @@ def test_a_subject_that_is_only_an_accounts_name_selects_its_posts(answerer):
     )
 
 
-def test_a_negation_that_got_no_role_is_not_passed_over():
-    assert _with_negations(["posts", "never", "late"], ["-", "-", "words"]) == ["-", "other", "words"]
-    assert _with_negations(["posts", "never", "late"], ["-", "-", "not"]) == ["-", "-", "not"]
+@pytest.mark.parametrize(
+    ("words", "roles", "checked"),
+    [
+        ("posts never late", "- - words", "- other words"),
+        ("posts never late", "- - not", "- - not"),
+        ("many posts pinned", "- - -", "- - other"),
+        ("many posts there", "- - -", "- - -"),
+    ],
+)
+def test_a_word_that_changes_the_count_is_not_passed_over(words, roles, checked):
+    assert _with_unread_words(words.split(), roles.split(), "none") == checked.split()
+
+
+@pytest.mark.parametrize("parts", [[("about", "Petrel"), ("about", "Tern")], [("side", "Petrel")]])
+def test_two_values_of_a_field_or_half_a_comparison_are_not_sure(answerer, parts):
+    assert not count(answerer, "number", parts).sure
+
+
+def test_a_share_by_group_is_of_each_groups_own_posts(answerer):
+    answer = answerer.answer("Which ferry line has the highest share of positive posts?")
+    shares = POSITIVE.groupby(ROWS.ferry_line).mean().sort_values(ascending=False)
+    assert [each.value for each in answer.counts] == list(shares.index) and answer.sure
+    assert [each.share for each in answer.counts] == pytest.approx(list(shares))
 
 
 def test_a_sum_says_what_it_leaves_out(tmp_path):
