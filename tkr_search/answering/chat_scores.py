@@ -23,8 +23,9 @@ def _pooled(score: float, answer: str, found: Findings) -> float:
     return (1 - weight) * score + weight * vote
 
 
-def _is_from_another_time(candidate: Candidate, found: Findings) -> bool:
-    """The judge's other grounds for ruling an answer out are doubts of its own readers."""
+def _has_unfit_posts(candidate: Candidate, found: Findings) -> bool:
+    """Whether they are from another time or topic, or only a remark. The judge's other grounds for ruling
+    an answer out are doubts of its own readers."""
     return not found.asked.own and found.asked.route.kind != "yes_no" and is_ruled_out(candidate, found)
 
 
@@ -45,7 +46,7 @@ def verdicts_after_chat(verdicts: Sequence[Verdict], found: Findings) -> list[Ve
         others = [each for each in others if each is not same]
         before = same or Verdict(candidate, 0, 0)
         score = _pooled(before.score, candidate.answer, found)
-        if _is_from_another_time(candidate, found):
+        if _has_unfit_posts(candidate, found):
             score = max(before.score, IF_RULED_OUT * score)
         cited = before.candidate if before.score >= SURE else candidate
         given.append(Verdict(cited, max(before.stated, score), score))
