@@ -51,6 +51,11 @@ def segment(tag: str) -> tuple[str, ...]:
     return tuple(words)
 
 
+def name_in_words(name: str) -> str:
+    """An account's or a field's name as words: "Harbour_NewsDesk.org" gives "Harbour News Desk org"."""
+    return " ".join(word for part in re.findall(r"\w+", name) for word in segment(part))
+
+
 def split_run_together(word: str) -> tuple[str, ...]:
     """Split an unknown token that is clearly several common words; leave any other alone."""
     if len(word) < _SHORTEST_RUN_TOGETHER or probability(word.lower()) or not word.isalpha():

@@ -14,7 +14,7 @@ from tkr_search.indexing.stores.labels import Match, by_account, label_span, val
 from tkr_search.indexing.stores.protocol import EVERYTHING, Selection, Store
 from tkr_search.indexing.text.cleanup import fold
 from tkr_search.indexing.text.language import language_codes
-from tkr_search.indexing.text.segmentation import segment
+from tkr_search.indexing.text.segmentation import name_in_words
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.models.search_models import SearchModels
@@ -68,10 +68,6 @@ class Subject:
             for word in ([f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value])
         ]
         return shlex.join(["tkr", *arguments, *words])
-
-
-def _in_words(name: str) -> str:
-    return " ".join(word for part in re.findall(r"[^\W_]+", name) for word in segment(part))
 
 
 def _clause(part: Part) -> str:
@@ -160,19 +156,19 @@ class SubjectFinder:
 
         Two values of one field may mean either or both, so a question's second is not read.
         """
-        taken = {each.field for each in comparisons(subject.conditions.get("where"))}
-        if (condition := self._value(part.text)) and comparisons(condition)[0].field not in taken:
-            return replace(
-                subject.where(condition), valued=[*subject.valued, comparisons(condition)[0].field]
-            )
-        is_second = condition and comparisons(condition)[0].field in subject.valued
-        return None if is_second else subject.seeking(_clause(part))
+        if condition := self._value(part.text):
+            name = comparisons(condition)[0].field
+            if name in subject.valued:
+                return None
+            if all(each.field != name for each in comparisons(subject.conditions.get("where"))):
+                return replace(subject.where(condition), valued=[*subject.valued, name])
+        return subject.seeking(_clause(part))
 
     def _value(self, text: str) -> str | None:
         """The condition on the commonest value that has just these words, in any inflection."""
         terms, found = word_terms(text), []
         for name in self.store.field_names() if 0 < len(terms) <= _LONGEST_VALUE else ():
-            if word_terms(_in_words(name)) == terms and self._has(name, labels.TRUTH):
+            if word_terms(name_in_words(name)) == terms and self._has(name, labels.TRUTH):
                 return f"{name}=true"
             alike = self._values(name, labels.TEXT + fold(text)[:3])
             same = [each for each in alike if word_terms(str(each.value).replace("_", " ")) == terms]
@@ -225,8 +221,8 @@ class SubjectFinder:
         ]
         if not names:
             return None
-        terms, spoken = set(word_terms(_in_words(text))), list(map(_in_words, names))
-        asked, *vectors = self.models.embedder.embed([_in_words(text), *spoken])
+        terms, spoken = set(word_terms(name_in_words(text))), list(map(name_in_words, names))
+        asked, *vectors = self.models.embedder.embed([name_in_words(text), *spoken])
         likeness = {
             name: float(vector @ asked)
             + (len(terms.intersection(word_terms(words))) / (len(terms) or 1)) ** 2

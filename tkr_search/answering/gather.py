@@ -15,7 +15,7 @@ from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
 from tkr_search.indexing.text.cleanup import clean
 from tkr_search.indexing.text.lexicon import shipped_lexicon
-from tkr_search.indexing.text.segmentation import segment
+from tkr_search.indexing.text.segmentation import name_in_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.knowledge.support import SupportFinder
@@ -57,7 +57,7 @@ class Source:
 
     @cached_property
     def author_words(self) -> str:
-        return " ".join(word for part in re.findall(r"\w+", self.post.author or "") for word in segment(part))
+        return name_in_words(self.post.author or "")
 
     @cached_property
     def terms(self) -> frozenset[str]:
