@@ -114,8 +114,21 @@ def test_the_finder_ends_at_a_hashtag_a_word_an_author_or_a_post(visit, site):
     for typed in ("9001002003", "https://posts.example/status/9001002003?s=1"):
         expect(find(page, typed).locator(".thread .text")).to_have_text("Ten years on #lights")
         page.goto(page.url.partition("#")[0] + "#/ask")
+        settled(page)
     page.locator("#find").fill("flood")
     expect(page.locator("#suggestions")).to_contain_text("#osselbyflood")
+
+
+def test_a_view_that_loads_late_leaves_the_focus_in_the_finder(visit, site, wait_until):
+    page, held = settled(visit(site, "/#/hashtag?tag=harbour")), []
+    page.route("**/health", lambda route: held.append(route), times=1)
+    page.locator("#to-ask").click()
+    page.locator("#find").click()
+    wait_until(lambda: page.title() and held)  # the page's events arrive only during a call to it
+    held[0].continue_()
+    expect(settled(page).locator("h1")).to_have_text("Ask")
+    page.keyboard.type("flood")
+    expect(page.locator("#find")).to_have_value("flood")
 
 
 def test_the_second_side_of_a_comparison_is_what_its_form_shows(visit, site):

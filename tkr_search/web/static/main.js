@@ -50,8 +50,8 @@ async function show(isReopened = false, why = "") {
   document.title = `${shown.title} · tkr-search`;
   if (!returnToPlace()) scrollTo(0, 0);
   const awaitsQuestion = view === "ask" && !parameters.q;
-  const isTyping = document.querySelector("#find:focus")?.value; // begun while the view was loading
-  if (before && !isTyping) (awaitsQuestion ? main.querySelector("[name=q]") : main).focus({ preventScroll: true });
+  const isFinding = document.activeElement.id === "find"; // begun while the view was loading
+  if (before && !isFinding) (awaitsQuestion ? main.querySelector("[name=q]") : main).focus({ preventScroll: true });
 }
 
 startFinder(document.querySelector("#finder"));
