@@ -35,6 +35,7 @@ _OPENING_OF_FIGURE = regex.compile(r"(?r)[$€£¥]?(?:(?:\d+[.:])+|(?<![\w.])\.
 _THOUSANDS = regex.compile(r"(?<![\d,])[$€£¥]?\d{1,3}(?:,\d{3})+(?!\d)")
 _SIGN = regex.compile(rf"(?:{MINUS}|(?<![^\s(])[+<>])[$€£¥]?[\d.]")
 _CLOSING_OF_FIGURE = regex.compile(r"(?<=\d)(?:[.:]\d+|,\d{3}(?!\d))*(?:[%+]|°[CF]?)?|%")
+_ENTITY = re.compile(r"\s*(&(?:amp;)*#?\w{1,32};)\s*")
 _CLOSERS = {"(": ")", "“": "”", "[": "]"}
 
 
@@ -47,6 +48,18 @@ def wanted_as_written(question: str) -> str:
 
 def wants_a_link(question: str) -> bool:
     return bool(_ASKS_FOR_A_LINK.search(question))
+
+
+def _without_half_an_entity(post: str, start: int, end: int) -> tuple[int, int]:
+    """The reader takes the letters of "&amp;" for a word. A span loses an entity that it cuts, or takes it
+    whole if it touches the span's words, as in "&lt;3", or is all there is."""
+    for entity in _ENTITY.finditer(post) if ";" in post else ():
+        first, last = entity.span(1)
+        if first < end < last:
+            end = entity.start() if start < entity.start() < first else last
+        if first < start < last:
+            start = entity.end() if last < entity.end() < end else first
+    return start, end
 
 
 def _with_symbols(post: str, start: int, end: int) -> tuple[int, int]:
@@ -80,7 +93,7 @@ def say(
     post: str, tags: Sequence[Tag], start: int, end: int, as_written: str = "", name_of: NameOf | None = None
 ) -> tuple[str, int, int]:
     """Words a span of a post as an answer, and gives it with the offsets of its evidence."""
-    start, end = _with_symbols(post, start, end)
+    start, end = _with_symbols(post, *_without_half_an_entity(post, start, end))
     pieces: list[str] = []
     position = start
     for tag in tags:

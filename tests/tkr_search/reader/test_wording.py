@@ -81,3 +81,18 @@ def test_weak_labels_rank_spans_by_f1():
         ("rights", pytest.approx(2 / 3)),
     ]
     assert overlapping_spans(passage.text, passage.words, ["nothing here"]) == []
+
+
+@pytest.mark.parametrize(
+    ("read", "answer"),
+    [
+        ("Soup &amp", "Soup"),
+        ("amp; bread", "bread"),
+        ("Soup &amp; bread", "Soup & bread"),
+        ("lt;3", "<3"),
+        ("amp", "&"),
+    ],
+)
+def test_no_answer_holds_half_an_entity(read, answer):
+    post = "Soup &amp; bread &lt;3"
+    assert say(post, [], post.index(read), post.index(read) + len(read))[0] == answer
