@@ -16,9 +16,11 @@ from typing import Any, NamedTuple
 
 import numpy
 import orjson
+import torch
 from scipy.sparse import csr_matrix, hstack
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from torch.nn import functional
 
 from tkr_search.answering import intent, route
 from tkr_search.answering.linear import wording_features
@@ -30,6 +32,8 @@ EXAMPLES = Path(__file__).parent / "answer_data"
 _SCALE_OF_VECTOR = 3.0  # a unit vector would weigh no more than one word
 _INVERSE_PENALTY = 3.0
 _NEARLY_ALWAYS = 0.8
+_EPOCHS, _BATCH, _SHARE_HIDDEN = 8, 256, 0.5
+_RATES = (0.05, 0.05, 0.004)  # for the intercepts, the vector and the features
 _LEFT_OUT = 5  # one question in so many
 _MARKED = re.compile(r"\[(\w+):([^\]]+)\]")
 Row = dict[str, str]
@@ -50,13 +54,21 @@ def _rows(name: str) -> list[Row]:
 
 
 def _with_copies(rows: Sequence[Row]) -> Iterator[tuple[int, str]]:
-    """Each row's number with its question, and with a copy in which each part is another of its role."""
-    others, chance = defaultdict(list), random.Random(0)
-    for role, text in (part for row in rows for part in _MARKED.findall(row["question"])):
-        others[role].append(text)
+    """Each row's number with its question, and with a copy in which each part is another of its sort."""
+    others: dict[tuple[str, str], list[str]] = defaultdict(list)
+    chance = random.Random(0)
+
+    def alike(role: str, row: Row) -> list[str]:
+        return others[role, row["by"] if role == "side" else ""]
+
+    def swapped(row: Row) -> str:
+        return _MARKED.sub(lambda part: f"[{part[1]}:{chance.choice(alike(part[1], row))}]", row["question"])
+
+    for row in rows:
+        for role, text in _MARKED.findall(row["question"]):
+            alike(role, row).append(text)
     for number, row in enumerate(rows):
-        swapped = _MARKED.sub(lambda part: f"[{part[1]}:{chance.choice(others[part[1]])}]", row["question"])
-        yield from ((number, each) for each in dict.fromkeys([row["question"], swapped]))
+        yield from ((number, each) for each in dict.fromkeys([row["question"], swapped(row)]))
 
 
 def _of_questions(rows: Sequence[Row], column: str, *, copies: bool = False) -> list[Example]:
@@ -96,8 +108,58 @@ def _of_words(rows: Sequence[Row], idle: Counter[str]) -> Iterator[Example]:
             yield Example(number, word, intent.word_features(words, at, last, elsewhere, asks), roles[at])
 
 
+def _as_saved(classes: numpy.ndarray, weights: numpy.ndarray, features: Sequence[str]) -> dict[str, Any]:
+    """The rows of `weights` are the intercepts, then those of the vector, then those of the features."""
+    [intercepts], vector, by_feature = numpy.split(weights.astype(float), [1, len(weights) - len(features)])
+    return {
+        "classes": classes.tolist(),
+        "intercepts": intercepts.round(3).tolist(),
+        "vector": (_SCALE_OF_VECTOR * vector).round(3).tolist(),
+        "features": dict(zip(features, (by_feature.round(2) + 0).tolist(), strict=True)),
+    }
+
+
+def _descended(dense: numpy.ndarray, sparse: csr_matrix, labels: numpy.ndarray) -> numpy.ndarray:
+    """The weights of a logistic model, by gradient descent. Each step hides some of the sparse features, or
+    the model would learn the wordings by heart and ignore the vectors."""
+    torch.manual_seed(0)
+    sizes = (1, dense.shape[1], sparse.shape[1])
+    intercepts, vector, by_feature = weights = [
+        torch.zeros(size, labels.max() + 1, requires_grad=True) for size in sizes
+    ]
+    groups = [{"params": each, "lr": rate} for each, rate in zip(weights, _RATES, strict=True)]
+    batches = [each.numpy() for _ in range(_EPOCHS) for each in torch.randperm(len(labels)).split(_BATCH)]
+    optimizer = torch.optim.AdamW(groups)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
+    for batch in batches:
+        rows = sparse[batch]
+        features, starts, values = map(torch.as_tensor, (rows.indices, rows.indptr[:-1], rows.data))
+        shown = functional.dropout(values, _SHARE_HIDDEN)
+        logits = functional.embedding_bag(features, by_feature, starts, mode="sum", per_sample_weights=shown)
+        logits = logits + intercepts + torch.as_tensor(dense[batch]) @ vector
+        optimizer.zero_grad()
+        functional.cross_entropy(logits, torch.as_tensor(labels[batch])).backward()
+        optimizer.step()
+        schedule.step()
+    return torch.cat(weights).detach().numpy()
+
+
+def _fitted_roles(rows: Sequence[Row], idle: Counter[str], models: SearchModels) -> dict[str, Any]:
+    examples = list(_of_words(rows, idle))
+    sentences = [[word for word, _ in _tagged(marked)] for _, marked in _with_copies(rows)]
+    dense = _SCALE_OF_VECTOR * numpy.vstack(intent.word_vectors(sentences, models))
+    names = CountVectorizer(analyzer=list, min_df=3, dtype=numpy.float32)
+    sparse = names.fit_transform(each.features for each in examples)
+    classes, labels = numpy.unique([each.label for each in examples], return_inverse=True)
+    kept = numpy.array([each.question % _LEFT_OUT > 0 for each in examples])
+    trial = _descended(dense[kept], sparse[kept], labels[kept])
+    logits = trial[0] + hstack([csr_matrix(dense[~kept]), sparse[~kept]]) @ trial[1:]
+    print(f"{'role':10} {numpy.mean(logits.argmax(axis=1) == labels[~kept]):.1%} right")
+    return _as_saved(classes, _descended(dense, sparse, labels), names.get_feature_names_out())
+
+
 def _fitted(name: str, examples: Sequence[Example], vectors: Mapping[str, numpy.ndarray]) -> dict[str, Any]:
-    names = CountVectorizer(analyzer=list, min_df=3 if name == "role" else 2, dtype=numpy.float32)
+    names = CountVectorizer(analyzer=list, min_df=2, dtype=numpy.float32)
     dense = numpy.stack([vectors[each.text] for each in examples])
     rows = hstack(
         [csr_matrix(_SCALE_OF_VECTOR * dense), names.fit_transform(each.features for each in examples)]
@@ -106,16 +168,10 @@ def _fitted(name: str, examples: Sequence[Example], vectors: Mapping[str, numpy.
     model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=200, warm_start=True)
     kept = numpy.array([each.question % _LEFT_OUT > 0 for each in examples])
     print(f"{name:10} {model.fit(rows[kept], labels[kept]).score(rows[~kept], labels[~kept]):.1%} right")
-    weights = numpy.vstack([model.fit(rows, labels).intercept_, model.coef_.T]).astype(float)
+    weights = numpy.vstack([model.fit(rows, labels).intercept_, model.coef_.T])
     if len(model.classes_) == 2:
         weights = numpy.hstack([0 * weights, weights])
-    vector, by_feature = numpy.split(weights[1:], [dense.shape[1]])
-    return {
-        "classes": model.classes_.tolist(),
-        "intercepts": weights[0].round(3).tolist(),
-        "vector": (_SCALE_OF_VECTOR * vector).round(3).tolist(),
-        "features": dict(zip(names.get_feature_names_out(), (by_feature.round(2) + 0).tolist(), strict=True)),
-    }
+    return _as_saved(model.classes_, weights, names.get_feature_names_out())
 
 
 def main() -> None:
@@ -132,14 +188,15 @@ def main() -> None:
             "scope": _of_questions([*intents, *(row | {"scope": "fact"} for row in kinds)], "scope"),
             **{name: _of_questions(counts, name, copies=True) for name in ("by", "wants")},
             "period": _of_questions(_rows("periods.tsv"), "period"),
-            "role": list(_of_words(marked, idle)),
         },
     }
     texts = sorted({each.text for own in by_file.values() for examples in own.values() for each in examples})
-    vectors = dict(zip(texts, SearchModels(Runtime(int8=True)).embedder.embed(texts), strict=True))
+    models = SearchModels(Runtime(int8=True))
+    vectors = dict(zip(texts, models.embedder.embed(texts), strict=True))
     for file, own in by_file.items():
         fitted = {name: _fitted(name, examples, vectors) for name, examples in own.items()}
-        fitted |= words if "role" in own else {}
+        if file == intent.FILE:
+            fitted |= words | {"role": _fitted_roles(marked, idle, models)}
         file.write_bytes(gzip.compress(orjson.dumps(fitted), mtime=0))
 
 

@@ -16,7 +16,7 @@ from tkr_search.answering.findings import Findings
 from tkr_search.answering.gather import Gathered
 from tkr_search.answering.intent import Intent, intent
 from tkr_search.answering.questions import Question, question_from
-from tkr_search.answering.results import CAUSES, Answer, Outcome, SourcedAnswer, tells_of_language
+from tkr_search.answering.results import CAUSES, Answer, Cause, Outcome, SourcedAnswer, tells_of_language
 from tkr_search.answering.views import views_answer
 from tkr_search.corpus import Corpus
 from tkr_search.indexing.batches import batched
@@ -62,9 +62,8 @@ def _of_many_posts(asked: Question, wanted: Intent, finder: SubjectFinder) -> Ou
     is_count = wanted.scope == "counts"
     with collected_notes():  # those on the user's own selection were given when it was resolved
         answer = (count_answer if is_count else views_answer)(wanted, Subject(asked.within or {}), finder)
-    return Outcome(
-        asked, [answer], None if answer.sure else "not_countable" if is_count else "not_on_subject"
-    )
+    why: Cause = "not_on_subject" if not is_count else "unclear_count" if answer.score else "not_countable"
+    return Outcome(asked, [answer], None if answer.sure else why)
 
 
 class Answerer:

@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 from tkr_search.answering.dates import named_dates
-from tkr_search.answering.intent import Part, period_kind
+from tkr_search.answering.intent import EXCLUDING, Part, period_kind, with_alternatives
 from tkr_search.indexing.stores import labels
 from tkr_search.indexing.stores.labels import Match, by_account, label_span, value_counts
 from tkr_search.indexing.stores.protocol import EVERYTHING, Selection, Store
@@ -104,26 +106,40 @@ class SubjectFinder:
 
     def subject(self, within: Subject, parts: Sequence[Part]) -> Subject:
         """The posts `within` a selection that also meet these parts."""
-        groups: list[list[Part]] = []
-        for part in parts:
-            if part.role == "or" and groups:
-                groups[-1].append(part)
-            else:
-                groups.append([part])
-        for group in groups:
+        for group in with_alternatives(self._with_other_values(parts)):
             narrower = self._with(within, *group)
             is_read = narrower and _is_valid(narrower.conditions)
             within = narrower if narrower and is_read else replace(within, unread=[*within.unread, *group])
         return within
 
+    def either_value(self, parts: Sequence[Part]) -> list[Part]:
+        """The first alternatives that are different values of one field, which no one selection holds."""
+        for group in with_alternatives(parts):
+            if len(group) > 1 and group[0].role in ("about", "label", "base"):
+                values = {self._value(each.text) for each in group}
+                fields = {each and comparisons(each)[0].field for each in values}
+                if len(values) == len(group) and len(fields) == 1:
+                    return group
+        return []
+
+    def _with_other_values(self, parts: Sequence[Part]) -> Sequence[Part]:
+        """Reads a field's name and a value that is left out, as in "lines but Petrel", as one condition."""
+        for at, (name, value) in enumerate(pairwise(parts)):
+            condition = name.role in ("about", "base") and value.role in EXCLUDING and self._value(value.text)
+            own = word_terms(name_in_words(comparisons(condition)[0].field)) if condition else ()
+            if own and set(word_terms(name.text)) <= set(own):
+                return [*parts[:at], value._replace(role="unlike"), *parts[at + 2 :]]
+        return parts
+
     def _with(self, subject: Subject, part: Part, *alternatives: Part) -> Subject | None:
-        if part.role == "about" and _is_a_date(part):
+        if part.role in ("about", "side") and _is_a_date(part):
             part = part._replace(role="time")
-        if part.role == "about" and not alternatives and self._is_only_an_author(part):
+        if part.role in ("about", "side") and not alternatives and self._is_only_an_author(part):
             part = part._replace(role="author")
         if part.role == "unlike":
-            condition = None if alternatives else self._value(part.text)
-            return subject.where(condition.replace("=", "!=", 1)) if condition else None
+            values = [self._value(each.text) for each in (part, *alternatives)]
+            unlike = (each.replace("=", "!=", 1) for each in values if each)
+            return reduce(Subject.where, unlike, subject) if all(values) else None
         if part.role in ("author", "language", "time"):
             find = {"author": self._authors, "language": self._languages, "time": self._period}[part.role]
             more = {} if alternatives else find(part.text)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from tkr_search.answering.conditions import Subject, SubjectFinder
+from tkr_search.answering.dates import named_dates
 from tkr_search.answering.intent import CONDITIONS, EXCLUDING, SUBJECTS, Intent, Part
 from tkr_search.answering.results import SourcedAnswer
 from tkr_search.concepts.counts import TIMES, Count, Tally, tally
@@ -13,6 +15,9 @@ from tkr_search.selection import collected_notes, resolve
 from tkr_search.wording import counted
 
 _VALUES_KEPT, _VALUES_SAID = 20, 5
+_LEAST_CHANCE = 0.6
+_ROLES_OF_SIDES = {"author": "author", "language": "language", **dict.fromkeys(TIMES, "time")}
+_MAY_MEAN_ELSE = "The question may mean something else, so check what was counted."
 _ONLY_WORDS = "That counts posts by their words, not people or opinions."
 _BY_A_SAMPLE = "To measure that, label a `tkr sample` and give it to `tkr estimate`."
 
@@ -52,11 +57,23 @@ def _grouped_in_words(found: Tally, subject: Subject, wants: str) -> str:
         )
         have = "each have" if level[1:] else "has"
         said = f"By {by}, {names} {have} the {extreme} {what}: {amount} the {posts}."
+        if following := ranked[len(level) : _VALUES_SAID]:
+            said += f" Then come {_with_amounts(following)}."
     else:
         more = f"; and {found.values - _VALUES_SAID:,} more" * (found.values > _VALUES_SAID)
         summed = f", as the {what}" * bool(found.sum_of)
-        said = f"The {posts}, by {by}{summed}: {_with_amounts(ranked[:_VALUES_SAID])}{more}."
+        order = ", the largest first" * bool(more and found.is_by_time)
+        shown = ranked[:_VALUES_SAID] if more else found.counts
+        said = f"The {posts}, by {by}{summed}{order}: {_with_amounts(shown)}{more}."
     return said + f" Posts with no {found.by}: {found.missing:,}." * bool(found.missing)
+
+
+class _Side(NamedTuple):
+    """One of several things that are counted apart. With a `whole`, its share of that is wanted."""
+
+    name: str
+    subject: Subject
+    whole: Subject | None = None
 
 
 class _Counter:
@@ -84,20 +101,28 @@ class _Counter:
         if found.sum_of:
             return f"The sum of {found.sum_of} is {found.sum:,} over the {subject.in_words(found.posts)}."
         said = f"There {'is' if found.posts == 1 else 'are'} {subject.in_words(found.posts)}"
-        if whole.conditions == subject.conditions:
-            return f"{said}."
-        of = self._store.size(resolve(self._store, whole.conditions)).posts
-        return f"{said}, of {whole.in_words(of)}{_share(found.posts, of)}."
+        return f"{said}{self._of_whole(found.posts, whole) * (whole.conditions != subject.conditions)}."
 
-    def compared(self, sides: Sequence[tuple[str, Subject]]) -> str:
-        found = [(name, subject, self.count(subject)) for name, subject in sides]
-        self.counts = [replace(count, value=name) for name, _, own in found for count in own.counts]
-        said = (
-            subject.in_words(own.posts)
-            + f", whose sum of {own.sum_of} is {own.sum or 0:,}" * bool(own.sum_of)
-            for _, subject, own in found
-        )
+    def _of_whole(self, posts: int, whole: Subject) -> str:
+        of = self._store.size(resolve(self._store, whole.conditions)).posts
+        return f", of {whole.in_words(of)}{_share(posts, of)}"
+
+    def compared(self, sides: Sequence[_Side]) -> str:
+        said, counts = [], list[Count]()
+        for side in sides:
+            found = self.count(side.subject)
+            counts += [replace(each, value=side.name) for each in found.counts]
+            summed = f", whose sum of {found.sum_of} is {found.sum or 0:,}" * bool(found.sum_of)
+            share = self._of_whole(found.posts, side.whole) if side.whole else ""
+            said.append(f"{side.subject.in_words(found.posts)}{share}{summed}")
+        self.counts = counts
         return f"There are {'; and '.join(said)}."
+
+    def together(self, sides: Sequence[_Side], whole: Subject) -> str:
+        """The sides, which share no post, and their total."""
+        said, posts = self.compared(sides), sum(each.posts for each in self.counts)
+        summed = f" Their sum of {self._sum_of} is {sum(map(_amount, self.counts)):,}." * bool(self._sum_of)
+        return f"{said} Together they are {posts:,}{self._of_whole(posts, whole)}.{summed}"
 
     def shares(self, subject: Subject, whole: Subject, by: str) -> str:
         """For each value, the share of its posts in the `whole` that are the subject's."""
@@ -140,12 +165,35 @@ def _not_a_count(asked: Intent, subject: Subject, store: Store, sum_of: str | No
     return SourcedAnswer(said, 0.0, [], False, "counts", command=command)
 
 
-def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> SourcedAnswer:
-    """The count that was asked for.
+def _sides(asked: Intent, subject: Subject, whole: Subject, finder: SubjectFinder) -> list[_Side]:
+    """What is compared. A question's `by` tells whether those are authors, languages or times."""
+    sides = []
+    for each in asked.having("side"):
+        part = each._replace(role=_ROLES_OF_SIDES.get(asked.by, each.role))
+        own_whole = finder.subject(whole, [part]) if whole.conditions != subject.conditions else whole
+        share_of = own_whole if asked.wants == "share" else None
+        sides.append(_Side(each.text, finder.subject(subject, [part]), share_of))
+    return sides
 
-    If a part of the question cannot be counted, the answer says so, gives the nearest count, and is not sure.
+
+def _nearest(said: str, unread: Sequence[Part]) -> str:
+    named = (f'"{"not " * (each.role in EXCLUDING)}{each.text}"' for each in unread)
+    words = " or ".join(dict.fromkeys(named)) or "what it groups by"
+    advice = f" {_BY_A_SAMPLE}" * any(each.role == "label" for each in unread)
+    return (
+        f"That cannot be counted: no field or condition stands for {words}. The nearest count: {said}{advice}"
+    )
+
+
+def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> SourcedAnswer:
+    """The count that was asked for. Its score is the chance that the question was read rightly.
+
+    If a part of the question cannot be counted, the answer says so, gives the nearest count, and scores 0.
     """
-    subject = finder.subject(within, asked.having(*CONDITIONS))
+    parts, of_whole = asked.having(*CONDITIONS), _whole_of_a_share(asked) if asked.wants == "share" else []
+    is_total = asked.by == "none" and not asked.having("side")
+    either = finder.either_value([each for each in parts if each not in of_whole]) if is_total else []
+    subject = finder.subject(within, [each for each in parts if each not in either])
     named = {
         each: finder.field(each.text, of_numbers=each.role == "sum") for each in asked.having("field", "sum")
     }
@@ -153,12 +201,14 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
     groups = [name for each, name in named.items() if each.role == "field" and name]
     if asked.by in ("post", "other"):
         return _not_a_count(asked, subject, finder.store, sum_of)
-    counter = _Counter(finder.store, sum_of)
-    sides = [(each.text, finder.subject(subject, [each])) for each in asked.having("side")]
+    counter, whole = _Counter(finder.store, sum_of), finder.subject(within, of_whole)
     fields = [f"fields.{name}" if name in Tally.BUILT_IN else name for name in groups]
     by = asked.by if asked.by in Tally.BUILT_IN else next(iter(fields), None)
-    whole = finder.subject(within, _whole_of_a_share(asked) if asked.wants == "share" else ())
-    if sides:
+    sides = _sides(asked, subject, whole, finder)
+    if either:
+        sides = [_Side(each.text, finder.subject(subject, [each._replace(role="label")])) for each in either]
+        said = counter.together(sides, whole)
+    elif sides:
         said = counter.compared(sides)
     elif by and asked.wants == "share" and whole.conditions != subject.conditions and not sum_of:
         said = counter.shares(subject, whole, by)
@@ -166,18 +216,20 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
         said = counter.grouped(subject, by, asked.wants)
     else:
         said = counter.total(subject, whole)
-    subjects = [subject, *(own for _, own in sides)]
+    subjects = [subject, *(each.subject for each in sides)]
     unread = [each for own in subjects for each in own.unread]
     unread += asked.having("side") * (len(sides) == 1)  # what it is compared with was missed
     unread += [each for each, name in named.items() if not name]
     said = " ".join([said, *dict.fromkeys(counter.notes)])
     said += f" {_ONLY_WORDS}" * any(each.sought for each in subjects)
     lacks_group = (asked.by == "field" or asked.wants not in ("number", "share")) and not (by or sides)
+    lacks_group |= by in TIMES and any(not named_dates(each.name) for each in sides)
+    score = round(asked.chance, 4)
     if unread or lacks_group:
-        named_parts = (f'"{"not " * (each.role in EXCLUDING)}{each.text}"' for each in unread)
-        words = " or ".join(dict.fromkeys(named_parts)) or "what it groups by"
-        said = f"That cannot be counted: no field or condition stands for {words}. The nearest count: {said}"
-        said += f" {_BY_A_SAMPLE}" * any(each.role == "label" for each in unread)
-    sure = not (unread or lacks_group)
+        said, score = _nearest(said, unread), 0.0
+    elif score < _LEAST_CHANCE:
+        said = f"{_MAY_MEAN_ELSE} {said}"
     command = " && ".join(counter.commands)
-    return SourcedAnswer(said, float(sure), [], sure, "counts", counts=counter.counts, command=command)
+    return SourcedAnswer(
+        said, score, [], score >= _LEAST_CHANCE, "counts", counts=counter.counts, command=command
+    )

@@ -23,7 +23,7 @@ def model_loaders(
         "the hashtag extractor": lambda runtime: HashtagExtractor.load(extractor, runtime),
         "the embedder": lambda runtime: SearchModels(runtime).embedder,
         "the reranker": lambda runtime: SearchModels(runtime).cross_encoder,
-        "the model for yes or no": lambda runtime: SearchModels(runtime).entailment,
+        "the entailment model": lambda runtime: SearchModels(runtime).entailment,
     }
     if not fast and second_reader != "none":
         loaders["the second reader"] = partial(load_writer, second_reader)

@@ -55,7 +55,7 @@ class Examiner:
         """Loads the models that would otherwise wait for a question."""
         _ = self.models.embedder, self.second.writer if self.second else self.models.entailment
         if self.gatherer:
-            _ = self.models.cross_encoder
+            _ = self.models.cross_encoder, self.models.entailment
             self.gatherer.knowledge.load()
 
     def gather(self, questions: Sequence[Question], known: dict[str, Knowledge]) -> list[Gathered]:

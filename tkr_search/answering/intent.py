@@ -4,14 +4,18 @@ Logistic models tell that. `python -m scripts.fit_router` fits them to scripts/a
 the README there explains each class and role.
 """
 
+import math
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy
+
 from tkr_search.answering.linear import classifier, saved, wording_features
+from tkr_search.concepts.counts import TIMES
 from tkr_search.indexing.text.cleanup import fold
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.models.saved import SHIPPED
@@ -27,6 +31,9 @@ _QUOTES = "\"'“”‘’"
 _QUOTED = re.compile('["“][^"“”]+["”]')
 _PUNCTUATION = frozenset(string.punctuation + _QUOTES)
 _MOST_TOKENS = 80
+_ALIKE_ROLES = (("words", "about", "label", "base"), EXCLUDING)
+_ALIKE_SIDES = (TIMES, ("none", "field", "hashtag", "mention", "domain"))
+_ALIKE_WANTS = (("number", "share", "each", "most"),)
 # To take a count for a fact gives a confident wrong number, while the other mistake is plain to see.
 _LEAST_CHANCE_OF_A_FACT = 0.6
 
@@ -42,15 +49,29 @@ class Part(NamedTuple):
 @dataclass(frozen=True)
 class Intent:
     """`scope` is "counts" or "views". A count is grouped `by` something, and `wants` a
-    number, a share, the most and so on."""
+    number, a share, the most and so on. `chance` is the probability that the question was read rightly."""
 
     scope: str
     by: str
     wants: str
     parts: Sequence[Part]
+    chance: float = 1.0
 
     def having(self, *roles: str) -> list[Part]:
-        return [each for each in self.parts if each.role in roles]
+        """The parts with those roles, and their alternatives."""
+        groups = with_alternatives(self.parts)
+        return [each for group in groups if group[0].role in roles for each in group]
+
+
+def with_alternatives(parts: Sequence[Part]) -> list[list[Part]]:
+    """Each part, in a list with the alternatives that follow it."""
+    groups: list[list[Part]] = []
+    for part in parts:
+        if part.role == "or" and groups:
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return groups
 
 
 def _shape(word: str) -> str:
@@ -102,19 +123,44 @@ def word_features(words: Sequence[str], at: int, last_role: str, idle: int, asks
     return sorted({*(f"{name}={value}" for name, value in around.items()), *earlier, *later})
 
 
-def _roles(words: Sequence[str], models: SearchModels, asks: Sequence[str]) -> list[str]:
-    """The likeliest sequence of roles, by Viterbi's algorithm."""
+def word_vectors(sentences: Sequence[Sequence[str]], models: SearchModels) -> list[numpy.ndarray]:
+    """For each sentence, a row for each word: what it means alone, and what it does there."""
+    words = list(dict.fromkeys(word for each in sentences for word in each))
+    alone = dict(zip(words, models.embedder.embed(words), strict=True))
+    return [
+        numpy.hstack([[alone[word] for word in each], in_context])
+        for each, in_context in zip(sentences, models.entailment.in_context(sentences), strict=True)
+    ]
+
+
+def _is_telling(word: str) -> bool:
+    return word[-1].isalnum() and word.replace("’", "'") not in spacy_stop_words("en")
+
+
+def _roles(words: Sequence[str], models: SearchModels, asks: Sequence[str]) -> tuple[list[str], float]:
+    """The likeliest sequence of roles, by Viterbi's algorithm, and the chance that no telling word's role is
+    so wrong that other posts are selected."""
     best: dict[str, tuple[float, list[str]]] = {NO_ROLE: (1.0, [])}
-    model = classifier(FILE, "role")
-    for at, vector in enumerate(models.embedder.embed(words)):
+    model, beliefs = classifier(FILE, "role"), [{NO_ROLE: 1.0}]
+    for at, vector in enumerate(word_vectors([words], models)[0]):
         idle = saved(FILE)["idle"].get(fold(words[at]), 0)
-        paths = [
-            (so_far * chance, [*roles, role])
-            for last, (so_far, roles) in best.items()
-            for role, chance in model.chances(word_features(words, at, last, idle, asks), vector).items()
-        ]
-        best = {roles[-1]: (chance, roles) for chance, roles in sorted(paths)}
-    return max(best.values())[1]
+        after = {last: model.chances(word_features(words, at, last, idle, asks), vector) for last in best}
+        best = {
+            role: max((so_far * after[last][role], [*roles, role]) for last, (so_far, roles) in best.items())
+            for role in model.classes
+        }
+        beliefs.append({role: sum(beliefs[-1][last] * after[last][role] for last in after) for role in best})
+    _, roles = max(best.values())
+    return roles, math.prod(
+        _chance_of(role, belief, _ALIKE_ROLES)
+        for word, role, belief in zip(words, roles, beliefs[1:], strict=True)
+        if _is_telling(fold(word))
+    )
+
+
+def _chance_of(choice: str, chances: Mapping[str, float], alike: Sequence[Sequence[str]]) -> float:
+    """The chance of the choice, or of one that comes to much the same."""
+    return sum(chances.get(each, 0) for each in next((some for some in alike if choice in some), [choice]))
 
 
 def _with_unread_words(words: Sequence[str], roles: list[str], by: str) -> list[str]:
@@ -127,8 +173,7 @@ def _with_unread_words(words: Sequence[str], roles: list[str], by: str) -> list[
     negating = () if set(EXCLUDING).intersection(roles) else learned["negating"]
 
     def is_unread(word: str) -> bool:
-        is_telling = word.isalnum() and word not in spacy_stop_words("en")
-        return word in negating or (is_total and is_telling and word not in learned["of_totals"])
+        return word in negating or (is_total and _is_telling(word) and word not in learned["of_totals"])
 
     return [
         "other" if role == NO_ROLE and is_unread(fold(word)) else role
@@ -136,10 +181,10 @@ def _with_unread_words(words: Sequence[str], roles: list[str], by: str) -> list[
     ]
 
 
-def _parts(question: str, models: SearchModels, *asks: str) -> list[Part]:
+def _parts(question: str, models: SearchModels, *asks: str) -> tuple[list[Part], float]:
     tokens = list(TOKEN.finditer(question))
     words = [each[0] for each in tokens[:_MOST_TOKENS]]
-    roles = _roles(words, models, asks)
+    roles, chance = _roles(words, models, asks)
     scope, by, _ = asks
     roles = _with_unread_words(words, roles, by) if scope == "counts" else roles
     roles += ["other"] * len(tokens[_MOST_TOKENS:])
@@ -154,7 +199,7 @@ def _parts(question: str, models: SearchModels, *asks: str) -> list[Part]:
             start, end = own[0].start(), own[-1].end()
             marks = question[start - 1 : start] + question[end : end + 1]
             parts.append(Part(role, question[start:end], len(marks) == 2 and not marks.strip(_QUOTES)))
-    return parts
+    return parts, chance
 
 
 def intent(question: str, models: SearchModels) -> Intent | None:
@@ -163,12 +208,14 @@ def intent(question: str, models: SearchModels) -> Intent | None:
     scopes = classifier(FILE, "scope").chances(features, vector)
     if scopes.pop("fact") >= _LEAST_CHANCE_OF_A_FACT:
         return None
-    scope = next(iter(scopes))
-    by, wants = (
-        classifier(FILE, name).choose(features, vector) if scope == "counts" else NO_ROLE
-        for name in ("by", "wants")
-    )
-    return Intent(scope, by, wants, _parts(question, models, scope, by, wants))
+    if next(iter(scopes)) == "views":
+        return Intent("views", NO_ROLE, NO_ROLE, *_parts(question, models, "views", NO_ROLE, NO_ROLE))
+    groupings, wishes = (classifier(FILE, name).chances(features, vector) for name in ("by", "wants"))
+    by, wants = next(iter(groupings)), next(iter(wishes))
+    parts, chance = _parts(question, models, "counts", by, wants)
+    alike = _ALIKE_SIDES if any(each.role == "side" for each in parts) else ()
+    chance *= _chance_of(by, groupings, alike) * _chance_of(wants, wishes, _ALIKE_WANTS)
+    return Intent("counts", by, wants, parts, chance)
 
 
 def period_kind(words: str, dates: Sequence[str], models: SearchModels) -> str:

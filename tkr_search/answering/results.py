@@ -10,7 +10,15 @@ from tkr_search.indexing.post import Quote
 from tkr_search.knowledge.results import Topic
 
 AnswerSource = Literal["post", "thread", "topic", "corpus", "counts", "views"]
-Cause = Literal["no_posts", "not_on_subject", "not_said", "posts_disagree", "unclear_date", "not_countable"]
+Cause = Literal[
+    "no_posts",
+    "not_on_subject",
+    "not_said",
+    "posts_disagree",
+    "unclear_date",
+    "not_countable",
+    "unclear_count",
+]
 CAUSES: dict[Cause, str] = {
     "no_posts": "No post is in that selection or period.",
     "not_on_subject": "No post is on that subject.",
@@ -18,6 +26,7 @@ CAUSES: dict[Cause, str] = {
     "posts_disagree": "The posts disagree.",
     "unclear_date": "The question's date is unclear; write it as 4 March 2025.",
     "not_countable": "The question cannot be turned into a count.",
+    "unclear_count": "The question may mean something other than what was counted.",
 }
 LEAST_SCORE = 0.05
 ChatFault = Literal["cut", "malformed", "invented", "refused", "unread", "unsteady", "weak"]

@@ -57,7 +57,7 @@ class ExtractorNetwork(nn.Module):
 
 
 class PairNetwork(nn.Module):
-    """A cross-encoder: gives logits for two texts that are read together."""
+    """A cross-encoder: gives logits for two texts that are read together, and their tokens' states."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -68,8 +68,9 @@ class PairNetwork(nn.Module):
         else:  # RoBERTa
             self.dense, self.output = model.classifier.dense, model.classifier.out_proj
 
-    def infer(self, batch: dict[str, Tensor]) -> tuple[Tensor]:
-        return (self.output(self.dense(encode(self.encoder, batch)[:, 0]).tanh()),)
+    def infer(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        states = encode(self.encoder, batch)
+        return self.output(self.dense(states[:, 0]).tanh()), states
 
 
 class MeanNetwork(nn.Module):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy
@@ -25,7 +26,7 @@ def _mean_head(_: Int8Model, states: numpy.ndarray, __: Batch) -> list[numpy.nda
 
 
 def _pair_head(model: Int8Model, states: numpy.ndarray, _: Batch) -> list[numpy.ndarray]:
-    return [model.linear("output", numpy.tanh(model.linear("dense", states[0])))]
+    return [model.linear("output", numpy.tanh(model.linear("dense", states[0]))), states]
 
 
 class _StockModel:
@@ -40,12 +41,15 @@ class _StockModel:
 
     def vectors(self, texts: Sequence[str | tuple[str, str]], longest: int) -> list[numpy.ndarray]:
         """Gives the network's output for each text or pair, which is cut to `longest` tokens."""
-        tokenizer = self._model.tokenizer
+        return self._outputs(self._model.tokenizer.encode(texts, longest), 0)
 
+    def _outputs(self, texts: Sequence[Encoding], which: int) -> list[numpy.ndarray]:
         def collate(some: list[Encoding]) -> Batch:
-            return tokenizer.collate([each.ids for each in some], [each.type_ids for each in some])
+            return self._model.tokenizer.collate(
+                [each.ids for each in some], [each.type_ids for each in some]
+            )
 
-        return self._model.run(tokenizer.encode(texts, longest), collate, lambda outputs, _: list(outputs[0]))
+        return self._model.run(texts, collate, lambda outputs, _: list(outputs[which]))
 
 
 class Embedder(_StockModel):
@@ -72,6 +76,16 @@ class Entailment(_StockModel):
         """Gives the stance of each pair's text towards its statement."""
         odds = map(numpy.exp, self.vectors(pairs, _LONGEST_PAIR))
         return [Stance(*(each[[_AGREES, _CONTRADICTS]] / each.sum()).tolist()) for each in odds]
+
+    def in_context(self, sentences: Sequence[Sequence[str]]) -> list[numpy.ndarray]:
+        """Gives each sentence a unit vector for each of its words, which tells what the word does there."""
+        texts = self._model.tokenizer.encode([" ".join(words) for words in sentences], _LONGEST_PAIR)
+        vectors = []
+        for words, text, states in zip(sentences, texts, self._outputs(texts, 1), strict=True):
+            starts = accumulate((len(word) + 1 for word in words[:-1]), initial=0)
+            own = states[[text.char_to_token(start) or 0 for start in starts]]
+            vectors.append(own / numpy.linalg.norm(own, axis=1, keepdims=True))
+        return vectors
 
 
 class SearchModels:

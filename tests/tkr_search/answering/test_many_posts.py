@@ -8,7 +8,7 @@ import pytest
 from tkr_search import Answerer, Corpus
 from tkr_search.answering.conditions import Subject, SubjectFinder
 from tkr_search.answering.counts import count_answer
-from tkr_search.answering.intent import Intent, Part, _with_unread_words
+from tkr_search.answering.intent import Intent, Part, _with_unread_words, intent
 
 TEXTS = [
     "My suitcase is missing since the {} crossing, nobody can find my luggage",
@@ -42,9 +42,10 @@ def answerer(tmp_path_factory):
     return Answerer(corpus, second_reader="none")
 
 
-def count(answerer, wants, parts):
+def count(answerer, wants, parts, by="none", chance=1.0):
     finder = SubjectFinder(answerer.corpus.store, answerer.examiner.models)
-    return count_answer(Intent("counts", "none", wants, [Part(*each) for each in parts]), Subject({}), finder)
+    asked = Intent("counts", by, wants, [Part(*each) for each in parts], chance)
+    return count_answer(asked, Subject({}), finder)
 
 
 def printed(tkr, command):
@@ -134,6 +135,79 @@ def test_a_word_that_changes_the_count_is_not_passed_over(words, roles, checked)
 @pytest.mark.parametrize("parts", [[("about", "Petrel"), ("about", "Tern")], [("side", "Petrel")]])
 def test_two_values_of_a_field_or_half_a_comparison_are_not_sure(answerer, parts):
     assert not count(answerer, "number", parts).sure
+
+
+def test_either_of_a_fields_values_is_counted_by_that_field(answerer, tkr):
+    answer = answerer.answer("How many posts about Petrel or Tern mention delays?")
+    counts = ROWS.ferry_line[DELAY].value_counts().to_dict()
+    assert answer.sure and {each.value: each.posts for each in answer.counts} == counts
+    assert f"Together they are {DELAY.sum()}, " in answer.answer
+    assert [each.json["posts"] for each in printed(tkr, answer.command)] == list(counts.values())
+
+
+def test_an_alternative_is_no_part_of_the_whole_of_a_share(answerer):
+    said = count(answerer, "share", [("about", "Tern"), ("label", "positive"), ("or", "negative")]).answer
+    assert "Together they are 40, of 40 posts with ferry_line=Tern (100.0%)" in said
+
+
+def test_several_values_can_be_left_out(answerer):
+    answer = count(answerer, "number", [("unlike", "Tern"), ("or", "positive")])
+    assert answer.sure and answer.counts[0].posts == (PETREL & ~POSITIVE).sum()
+
+
+@pytest.mark.parametrize(
+    ("question", "sides"),
+    [
+        ("Who posted more, @ada or @bo?", [ROWS.author == "ada", ROWS.author == "bo"]),
+        ("Were there more posts on 3 March or on 5 March?", [ROWS.created_at.str[9] == day for day in "35"]),
+        ("Were there more posts in 2024 or 2025?", [ROWS.likes < 0, ROWS.likes >= 0]),
+        ("Which is mentioned more, wifi or delays?", [ROWS.text.str.contains("wifi"), DELAY]),
+    ],
+)
+def test_authors_and_times_are_compared_as_such(answerer, question, sides):
+    answer = answerer.answer(question)
+    assert answer.score and [each.posts for each in answer.counts] == [each.sum() for each in sides]
+
+
+def test_a_comparison_that_is_also_wanted_by_day_is_not_sure(answerer):
+    answer = count(answerer, "each", [("side", "Petrel"), ("side", "Tern")], by="day")
+    assert not answer.sure and "what it groups by" in answer.answer
+
+
+@pytest.mark.parametrize(("subject", "rows"), [("ferry lines", ~PETREL), ("delays", DELAY)])
+def test_a_fields_name_before_a_value_left_out_is_no_word_to_find(answerer, subject, rows):
+    assert count(answerer, "number", [("about", subject), ("not", "Petrel")]).counts[0].posts == rows.sum()
+
+
+def test_shares_are_compared_each_within_its_side(answerer):
+    said = answerer.answer("Does Petrel have a higher share of positive posts than Tern?").answer
+    for name, own in (("Petrel", PETREL), ("Tern", ~PETREL)):
+        assert f"of {own.sum()} posts with ferry_line={name} ({POSITIVE[own].mean():.1%})" in said
+
+
+def test_the_runners_up_follow_the_value_with_most_posts(answerer):
+    assert "Then come bo 30; FerryDesk 30." in count(answerer, "most", [], by="author").answer
+
+
+def test_a_few_periods_come_in_order(answerer):
+    assert "2025-03-03 24; 2025-03-04 72; 2025-03-05 24." in count(answerer, "each", [], by="day").answer
+
+
+def test_a_count_is_not_sure_if_the_question_may_have_been_misread(answerer):
+    answer = count(answerer, "number", [("words", "delay")], chance=0.4)
+    assert (answer.sure, answer.score, answer.counts[0].posts) == (False, 0.4, DELAY.sum())
+    assert answer.answer.startswith("The question may mean something else")
+
+
+def test_a_muddled_question_is_read_with_less_confidence_than_a_plain_one(answerer):
+    plain, muddled = (
+        intent(question, answerer.examiner.models).chance
+        for question in (
+            "How many posts mention wifi?",
+            "How many posts wifi crew otherwise bar the port lot?",
+        )
+    )
+    assert muddled < 0.5 < 0.9 < plain
 
 
 def test_a_share_by_group_is_of_each_groups_own_posts(answerer):

@@ -80,8 +80,8 @@ function viewsShown(views) {
     el("section", { "aria-label": side }, side && el("h3.side", {}, side), views.filter((each) => each.side === side).map(view))));
 }
 
-function manyPostsCard({ answer, source, sure, counts = [], views = [], command }) {
-  const kind = source === "views" ? "Views in the posts" : sure ? "A count of posts" : counts.length ? "Only the nearest count" : "No count";
+function manyPostsCard({ answer, source, score, sure, counts = [], views = [], command }) {
+  const kind = source === "views" ? "Views in the posts" : score ? "A count of posts" : counts.length ? "Only the nearest count" : "No count";
   return el("section.card.stack.many", { "aria-label": "Answer" },
     el("div", {}, el(sure ? "p.hint" : "p.hint.problem", {}, kind), el("h2", { dir: "auto" }, answer)),
     counts.length > 1 && countsShown(counts),
