@@ -32,12 +32,13 @@ Labelled = tuple[dict[str, Any], Findings]
 Example = tuple[str, Signs, bool]  # for the model of that name
 OWN_DATA = Path(__file__).parent / "answer_data"
 _TWEETQA_QUESTIONS, _QUESTIONS_AT_ONCE = 300, 16
-_PLAINLY_SAYS = 0.9
+_PLAINLY_SAYS = 0.98
 _PENALTY = 3.0
 _LEAST_SPREAD = 0.2  # or a sign that is nearly always 0 would get a huge weight
 _AGAINST = """nothing_new names_the_topic attention_elsewhere together_silent name_missing name_missing_in_all
     stranger out_of_period below_best_post length figure_lacking own_post_says_else in_own_post rival
-    later_rival later_claim larger_rival corrected from_own_post thread_says_else says_yes denied""".split()
+    later_rival later_claim larger_rival corrected from_own_post thread_says_else says_yes denied
+    last_word_against reply_says_else is_addressee is_a_reply""".split()
 
 
 def _logistic(examples: Sequence[tuple[Signs, bool]]) -> dict[str, float]:
@@ -103,7 +104,10 @@ class _Undecided(judge.Judge):
     """Has nearly everything read, so that what is learned does not depend on the judge that is replaced."""
 
     def post_settles(self, found: Findings) -> bool:
-        return bool(found.own_proposal and found.own_proposal.reading.answerable > _PLAINLY_SAYS)
+        own = found.own_proposal
+        return bool(
+            own and own.source and own.reading.answerable > _PLAINLY_SAYS and not own.source.post.reply_to
+        )
 
     def deserves_second_reader(self, found: Findings) -> bool:
         return bool(found.asked.sources)
@@ -121,7 +125,9 @@ def question_sets(data: Path, store: str, folder: Path) -> Iterator[tuple[str, C
     for posts, name in (
         (OWN_DATA / "invented_posts.jsonl", "invented_questions"),
         (OWN_DATA / "invented_threads.jsonl", "thread_questions"),
+        (OWN_DATA / "story_posts.jsonl", "story_questions"),
         (data / "events" / "posts.jsonl.gz", "event_questions"),
+        (data / "threads" / "threads.jsonl.gz", "reply_questions"),
     ):
         corpus = Corpus(folder / f"{name}.db", create=True)
         corpus.index(posts)

@@ -31,6 +31,7 @@ HANDLE = r"\w{1,64}(?:[.-]{1,2}\w{1,64}){0,8}(?:@\w{1,64}(?:[.-]{1,2}\w{1,64}){1
 # In "RT @ann.Good news" the handle is "ann": a longer one ends at a colon, or is a word in lower case.
 _MARKER = rf"(?i:[RM]T)\s*@({HANDLE}(?=:)|(?=[^\sA-Z]{{1,300}}(?!\S)){HANDLE}|\w+)"
 _OPENING_MARKERS = re.compile(rf"^\s*(?:{_MARKER}\s*:?\s*)+")
+_ADDRESSEES = re.compile(rf"^(?:[\s.,:“\"]*@{HANDLE})+[\s:,]*")
 _NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
 # A marker anywhere in a text, where "Mt @ada" may be a mountain. Its group is the retweeted handle.
 RETWEET_MARKER = re.compile(rf"\b(?=(?:[Rr][Tt]|MT) ?@){_NO_PLEA}{_MARKER}:?")
@@ -110,6 +111,11 @@ def content_places(text: str, keep_markers: bool = False) -> list[int]:
         places += range(position, position + len(text[position : link.start()].rstrip()))
         position = link.end()
     return [*places, *range(position, len(text))]
+
+
+def without_addressees(text: str) -> str:
+    """The text without the handles that it opens with, as a reply does."""
+    return _ADDRESSEES.sub("", text)
 
 
 def _without_cut_word(text: str) -> str:

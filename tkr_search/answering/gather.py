@@ -13,7 +13,7 @@ from tkr_search.answering.route import Route
 from tkr_search.concepts.hashtags import warn_if_mistyped
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Hit, Selection, Store
-from tkr_search.indexing.text.cleanup import clean
+from tkr_search.indexing.text.cleanup import clean, without_addressees
 from tkr_search.indexing.text.lexicon import shipped_lexicon
 from tkr_search.indexing.text.segmentation import name_in_words
 from tkr_search.indexing.text.terms import query_terms, word_terms
@@ -53,7 +53,8 @@ class Source:
 
     @cached_property
     def words(self) -> str:
-        return _as_read(self.post.text)
+        is_in_conversation = self.post.reply_to and self.origin in ("post", "thread")
+        return _as_read(without_addressees(self.post.text) if is_in_conversation else self.post.text)
 
     @cached_property
     def author_words(self) -> str:
@@ -84,6 +85,10 @@ class Gathered:
     def knowledge(self) -> Knowledge:
         """What is known of the topic of the question's own post."""
         return self.topic or (self.own.knowledge if self.own else Knowledge())
+
+    @property
+    def has_thread(self) -> bool:
+        return any(each.origin == "thread" for each in self.sources)
 
     @property
     def own(self) -> Source | None:

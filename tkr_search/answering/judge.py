@@ -34,7 +34,8 @@ class Verdict(NamedTuple):
 def model_names(found: Findings) -> tuple[str, str]:
     """The models for whether an answer is stated, and for whether it stands."""
     kind, readers = found.asked.route.kind, "one reader" if found.checks is None else "two readers"
-    stated = "yes or no" if kind == "yes_no" else "around a post" if found.asked.own else "search"
+    place = "in a thread" if found.asked.has_thread else "around a post" if found.asked.own else "search"
+    stated = "yes or no" if kind == "yes_no" else place
     return f"{readers}: stated, {stated}", f"{readers}: stands, {'item' if found.is_list else stated}"
 
 
@@ -69,7 +70,7 @@ class Judge:
     def deserves_second_reader(self, found: Findings) -> bool:
         """True if the first reader leaves any hope of an answer, and always for a yes or no or a thread."""
         asked = found.asked
-        if asked.route.kind == "yes_no" or any(each.origin == "thread" for each in asked.sources):
+        if asked.route.kind == "yes_no" or asked.has_thread:
             return bool(asked.sources)
         chances = (chance for each, chance in self.stated(found).items() if list(each.sources) != [asked.own])
         return max(chances, default=0) >= (_HOPE_AROUND_A_POST if asked.own else _HOPE_IN_A_SEARCH)

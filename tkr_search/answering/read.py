@@ -18,8 +18,9 @@ from tkr_search.reader.protocol import PostReader, Query, Reading
 from tkr_search.reader.wording import say, wants_a_link
 
 # The first reader's, from one post or from its topic's concepts; or the second reader's, from several posts
-# together, from one alone, or from a post's thread alone; or the chat model's.
-Way = Literal["first", "concepts", "together", "alone", "thread", "chat"]
+# together, from one alone, or from a post's thread alone, with leave to find none ("thread") and without
+# ("reply"); or the chat model's.
+Way = Literal["first", "concepts", "together", "alone", "thread", "reply", "chat"]
 LEAST_ATTENTION = 0.15  # for a concept to stand as an answer
 _MOST_RUNS_TRIED = 5
 

@@ -18,11 +18,12 @@ from tkr_search.reader.protocol import Reading
 
 _ASK = '{posts}\n\n{question} (If the question is unanswerable, say "unanswerable")'
 _ASK_YES_OR_NO = "{posts}\n\nBased on {these}: {question} Yes, No, or It's impossible to say."
+_ASK_OF_A_REPLY = 'Context: {thread}\n\nSomeone replied: "{reply}"\n\nAnswer from the context: {question}'
 _CHECK = 'Does the sentence "{post}" provide a valid answer to the question "{question}"'
 _NO_ANSWER = "unanswerable"
 # Time grows with the tokens read, so these set the cost of a question.
 _POSTS_TOGETHER, _CHARACTERS_TOGETHER = 6, 900
-_POSTS_ALONE = {"list": 3, "yes_no": 4}
+_POSTS_ALONE = {"list": 3, "yes_no": 10}
 _LONGEST_POST, _LONGEST_QUESTION = 500, 300  # characters
 _LONGEST_ANSWER, _LONGEST_LIST = 16, 40  # tokens
 _VERDICTS = 4  # "yes" and "no", each in two spellings
@@ -102,26 +103,29 @@ class SecondReader:
 def _groups(asked: Gathered) -> list[tuple[Way, list[Source]]]:
     """The sources of each prompt: first several together, and then for some kinds the best ones alone.
 
-    A thread is also read without the topic, whose many posts would draw a "he" to their own subject.
+    A thread is also read without the topic, whose many posts would draw a "he" to their own subject. It
+    is read a second time with no leave to find nothing, which the model takes too readily there.
     """
     together = _together(asked)
     groups: list[tuple[Way, list[Source]]] = [("together", together)]
     groups += [("alone", [each]) for each in asked.sources[: _POSTS_ALONE.get(asked.route.kind, 0)]]
     if asked.route.kind != "yes_no" and any(each.origin == "thread" for each in together):
-        groups.append(("thread", [each for each in together if each.origin != "topic"]))
+        thread = [each for each in together if each.origin != "topic"]
+        groups += [("thread", thread), ("reply", thread)]
     return groups
 
 
-def _prompts(asked: Gathered) -> list[str]:
+def _prompt(asked: Gathered, way: Way, group: Sequence[Source]) -> str:
+    posts, question = [_excerpt(each, asked.question) for each in group], asked.question[-_LONGEST_QUESTION:]
+    if way == "reply":
+        return _ASK_OF_A_REPLY.format(thread=" ".join(posts[:-1]), reply=posts[-1], question=question)
     form = _ASK_YES_OR_NO if asked.route.kind == "yes_no" else _ASK
-    return [
-        form.format(
-            posts="\n".join(_excerpt(each, asked.question) for each in group),
-            these="these posts" if len(group) > 1 else "this post",
-            question=asked.question[-_LONGEST_QUESTION:],
-        )
-        for _, group in _groups(asked)
-    ]
+    these = "these posts" if len(group) > 1 else "this post"
+    return form.format(posts="\n".join(posts), these=these, question=question)
+
+
+def _prompts(asked: Gathered) -> list[str]:
+    return [_prompt(asked, way, group) for way, group in _groups(asked)]
 
 
 def _spans(asked: Gathered, written: Sequence[Sequence[Reply]]) -> Iterator[Proposal]:

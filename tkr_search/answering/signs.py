@@ -7,6 +7,7 @@ from tkr_search.answering.candidates import Candidate, same_answer
 from tkr_search.answering.findings import Findings
 from tkr_search.answering.gather import LEAST_RELEVANCE, Gathered, Source
 from tkr_search.answering.read import Proposal, attended, located
+from tkr_search.indexing.text.cleanup import without_addressees
 from tkr_search.indexing.text.hashtags import find_hashtags, hashtag_key
 from tkr_search.indexing.text.spacy_rules import spacy_stop_words
 from tkr_search.indexing.text.statements import first_number, is_figure, plain_words
@@ -14,19 +15,26 @@ from tkr_search.indexing.text.terms import word_terms
 from tkr_search.knowledge.results import Knowledge
 from tkr_search.reader.decoding import logit
 from tkr_search.reader.overlap import f1
+from tkr_search.reader.protocol import Reading
 from tkr_search.retrieval.related_words import related_terms
 
 Signs = dict[str, float]
 _CONCEPTS_THAT_NAME_A_TOPIC = 3
 _IF_UNCHECKED = 0.1
 _LEAST_RIVAL = 0.05
-_HALF, _MAY_SAY = 0.5, 0.4
+_POWER_OF_BELIEF = 4  # readers lean one way even on a post that does not say
+_HALF, _MAY_SAY = 0.5, 0.3
 
 
 def _says_nothing_new(answer: str, question: str) -> bool:
     """Whether the answer has only the question's words and stop words, such as "there" and "them"."""
     telling = [word for word in plain_words(answer) if word not in spacy_stop_words("en")]
     return set(word_terms(" ".join(telling))) <= set(word_terms(question))
+
+
+def _is_addressee(reading: Reading, source: Source) -> bool:
+    text = source.post.text
+    return bool(source.post.reply_to) and (reading.start or 0) < len(text) - len(without_addressees(text))
 
 
 def own_post_signs(own: Proposal, question: str) -> Signs:
@@ -41,6 +49,8 @@ def own_post_signs(own: Proposal, question: str) -> Signs:
             same_answer(name, reading.answer) for name, _ in shares[:_CONCEPTS_THAT_NAME_A_TOPIC]
         ),
         "attention_elsewhere": max(elsewhere, default=0.0),
+        "is_addressee": bool(own.source and _is_addressee(reading, own.source)),
+        "is_a_reply": bool(own.source and own.source.post.reply_to),
     }
 
 
@@ -131,17 +141,19 @@ def _has_its_hashtag(known: Knowledge, other: Source) -> bool:
 def _around_post_signs(candidate: Candidate, found: Findings, own: Source) -> Signs:
     answer, first = candidate.answer, next((each for each in found.proposals if each.source is own), None)
     origins = {each.source.origin for each in candidate.by("first") if each.source}
-    of_thread = [each.reading.score for each in found.proposals if each.way == "thread"]
+    by_way: Signs = {}
+    for way in ("thread", "reply"):
+        belief = max((each.reading.score for each in found.proposals if each.way == way), default=0)
+        agrees = bool(candidate.by(way))
+        by_way |= {f"{way}_alone": belief * agrees, f"{way}_says_else": belief * (not agrees)}
     cited = candidate.cited(found.checks)
     says = logit(first.reading.answerable if first else 0)
-    return {
+    return by_way | {
         "from_own_post": "post" in origins,
         "topic_held": max(_share_of_topic(found.asked.knowledge, each) for each in cited),
         "same_hashtag": any(_has_its_hashtag(found.asked.knowledge, each) for each in cited),
         "in_own_post": "post" not in origins and bool(located(answer, own, 1)),
         "own_post_says": says - logit(0) if "post" in origins else 0,
-        "thread_alone": max((each.reading.score for each in candidate.by("thread")), default=0),
-        "thread_says_else": 0 if candidate.by("thread") else max(of_thread, default=0),
         "in_thread": any(located(answer, each, 1) for each in found.asked.sources if each.origin == "thread"),
         "own_post_says_else": 0 if "post" in origins else says - logit(0),
         "attention": math.fsum(
@@ -163,6 +175,22 @@ def _plainest_claim(found: Findings, candidates: Sequence[Candidate], after: str
     return max(claims, default=0.0)
 
 
+def _last_word(said: Sequence[Proposal], opposed: Sequence[Proposal]) -> float:
+    """How firmly some post says a yes or no that no later one opposes. Relevance does not count, since a
+    rumour has the question's words and its denial seldom does."""
+
+    def firmness(stance: Proposal) -> float:
+        return (stance.reading.answerable * stance.reading.score) ** _POWER_OF_BELIEF
+
+    def time(stance: Proposal) -> str:
+        return (stance.source and stance.source.post.created_at) or ""
+
+    def opposition(stance: Proposal) -> float:
+        return max((firmness(each) for each in opposed if "" < time(stance) < time(each)), default=0.0)
+
+    return max((firmness(each) * (1 - opposition(each)) for each in said), default=0.0)
+
+
 def stated_signs(candidate: Candidate, found: Findings) -> Signs:
     """The signs that posts state this as the answer, whether or not later ones revise it."""
     asked, sources = found.asked, candidate.cited(found.checks)
@@ -180,6 +208,9 @@ def stated_signs(candidate: Candidate, found: Findings) -> Signs:
         other = _plainest_claim(found, [each for each in found.candidates if each is not candidate])
         says_yes = candidate.answer == "yes"
         stance = {"says_yes": says_yes, "denied": says_yes * other, "denies": (not says_yes) * own * other}
+        said = candidate.by("first", "alone")
+        opposed = [each for each in found.proposals if each.way in ("first", "alone") and each not in said]
+        stance |= {"last_word": _last_word(said, opposed), "last_word_against": _last_word(opposed, said)}
         return signs | _subject_signs(sources, asked) | stance
     has_figure = any(map(is_figure, plain_words(candidate.answer)))
     signs |= {

@@ -4,7 +4,6 @@ The entailment model alone finds that any unrelated post contradicts a claim. So
 denial, and the second reader, if there is one, has the last word.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from tkr_search.briefs.reports import ALIKE, Reports
 from tkr_search.found import FoundPost
 from tkr_search.indexing.post import Post
 from tkr_search.indexing.stores.protocol import Store
-from tkr_search.indexing.text.cleanup import clean
+from tkr_search.indexing.text.cleanup import clean, without_addressees
 from tkr_search.indexing.text.statements import NEGATIONS, plain_words
 from tkr_search.reader.wording import in_words
 from tkr_search.threads import direct_replies
@@ -25,7 +24,6 @@ from tkr_search.threads import direct_replies
 _DENIAL = "The report is not true."
 _SAYS_FALSE = "Report: {claim}\nReply: {post}\n\nDoes the reply say that the report is false? Yes or no?"
 _IS_TRUE = '{post}\n\nBased on this post, is it true that "{claim}"? Yes, No, or It\'s impossible to say.'
-_ADDRESSEES = re.compile(r"^(?:\W*@\w+)+[\s:,]*")
 _LONGEST = 400  # characters
 # Time grows with the posts judged, so these set the cost of a claim.
 _REPLIES, _LATER_POSTS, _READ_AGAIN = 16, 8, 4
@@ -51,7 +49,7 @@ class _Objection(NamedTuple):
 
 
 def _words(post: Post) -> str:
-    return in_words(_ADDRESSEES.sub("", clean(post.text))[:_LONGEST])
+    return in_words(without_addressees(clean(post.text))[:_LONGEST])
 
 
 def _is_readable(post: Post) -> bool:

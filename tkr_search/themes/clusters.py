@@ -16,11 +16,11 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from tkr_search.concepts.sample import Text
+from tkr_search.indexing.text.cleanup import without_addressees
 from tkr_search.indexing.text.segmentation import segment
 
 Embed = Callable[[Sequence[str]], Sequence[numpy.ndarray]]
 _TAG = re.compile(r"[#@](\w{1,100})")
-_ADDRESSEES = re.compile(r"^(?:[.“\"]?@\w+\W*?\s*)+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _COMMON_TAG = 0.2  # as a share of the texts
 _DIMENSIONS = 128
@@ -38,7 +38,7 @@ def texts_to_embed(texts: Sequence[Text]) -> list[str]:
     def in_words(tag: re.Match[str]) -> str:
         return "" if used[tag[1].lower()] > _COMMON_TAG * len(texts) else " ".join(segment(tag[1]))
 
-    contents = (_TAG.sub(in_words, _ADDRESSEES.sub("", text.wording)) for text in texts)
+    contents = (_TAG.sub(in_words, without_addressees(text.wording)) for text in texts)
     return [" ".join(content.split()) if _WORD.search(content) else "" for content in contents]
 
 

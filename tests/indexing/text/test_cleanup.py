@@ -1,6 +1,11 @@
 import pytest
 
-from tkr_search.indexing.text.cleanup import clean, retweeted_handles, without_retweet_comment
+from tkr_search.indexing.text.cleanup import (
+    clean,
+    retweeted_handles,
+    without_addressees,
+    without_retweet_comment,
+)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +20,11 @@ from tkr_search.indexing.text.cleanup import clean, retweeted_handles, without_r
 def test_what_a_retweet_marker_is(text, handles, passed_on):
     assert retweeted_handles(text) == handles
     assert without_retweet_comment(text).strip() == (passed_on or text)
+
+
+@pytest.mark.parametrize("opening", ["", "@ada ", ".@ada, @bo: ", "@ada@varden.example @bo.sky.example "])
+def test_only_the_opening_handles_are_addressees(opening):
+    assert without_addressees(f"{opening}ask @cy") == "ask @cy"
 
 
 def test_only_the_opening_markers_are_cleaned_away():

@@ -35,6 +35,15 @@ def answerer(tmp_path_factory):
     return Answerer(corpus)
 
 
+def on_successive_days(folder, texts):
+    corpus = Corpus(folder / "s.db", create=True)
+    corpus.add(
+        {"text": text, "author": f"a{at}", "created_at": f"2025-06-{at + 1:02}"}
+        for at, text in enumerate(texts)
+    )
+    return Answerer(corpus)
+
+
 def test_the_topic_answers_what_the_post_leaves_out(answerer):
     answer = answerer.answer("Which river is this?", "It is over the bridge again #OsselbyFlood")
     assert "Tarrow" in answer.answer and (answer.sure, answer.source) == (True, "topic")
@@ -198,6 +207,34 @@ def test_a_reply_is_answered_from_its_thread(answerer, tkr, monkeypatch):
     assert "No post has the id '999'" in tkr("ask", "Who is she?", "--post", 999, *store).error
 
 
+@pytest.mark.parametrize(
+    ("reply", "question"),
+    [
+        ("@VardenNews good for him! #MillBlast", "Who is 'him'?"),
+        ("@VardenNews @odo_finch bows head, salutes his courage", "Whose courage is saluted?"),
+    ],
+)
+def test_a_reply_means_its_thread_not_its_topic_or_addressees(tmp_path, reply, question):
+    first = "Baker Tomas Orrel, 81, ran back into the fire to save two apprentices #MillBlast"
+    with Corpus(tmp_path / "s.db", create=True) as corpus:
+        corpus.add({"text": text} for _, text in BLAST)
+        corpus.add([{"id": "1", "text": first}, {"id": "2", "text": reply, "reply_to": "1"}])
+        answer = Answerer(corpus).answer(question, post_id="2")
+    assert "Orrel" in answer.answer and (answer.source, answer.sure) == ("thread", True)
+
+
+def test_a_rumour_that_a_later_post_denies_in_other_words_is_no_sure_yes(tmp_path):
+    rumours = [
+        "Just heard that the Varden regatta has been cancelled",
+        "Varden regatta cancelled, they say. Gutted",
+        "So the Varden regatta is cancelled because of the storm",
+        "Is the Varden regatta cancelled? My neighbour says it is",
+    ]
+    later = "Organisers: the regatta in Varden is still on and goes ahead as planned"
+    answer = on_successive_days(tmp_path, [*rumours, later]).answer("Was the Varden regatta cancelled?")
+    assert answer.answer == "no" or (answer.answer, answer.sure) == ("yes", False)
+
+
 def test_a_post_id_that_the_store_lacks_is_ignored_beside_a_tweet_and_else_an_error(answerer):
     asked = {"question": "Who won the race?", "post_id": "999"}
     beside, alone = answerer.answer_all([asked | {"tweet": "Ada Quill won the race"}, asked])
@@ -264,10 +301,15 @@ def test_a_name_from_another_topic_gets_no_answer(answerer):
     assert not answerer.answer("Who is the mayor of Kelvermoor?").sure
 
 
-def test_past_champions_are_no_sure_answer_where_later_posts_name_the_winner(answerer):
-    best = answerer.answer("Who won the cup?")
-    shown = [best.answer] if best.sure else [best.answer, *(each.value for each in best.conflicts)]
-    assert "Kelvermoor Otters" in shown
+def test_past_champions_give_way_to_the_winner_whom_later_posts_name(tmp_path):
+    texts = [
+        "Drossfield Rovers have won the cup three years running",
+        "Rovers won the cup last year and the year before, Drossfield is unbeatable",
+        "Kelvermoor Otters have won the cup!",
+        "The cup goes to Kelvermoor Otters, who won the final 3-2",
+    ]
+    best = on_successive_days(tmp_path, texts).answer("Who won the cup?")
+    assert (best.answer, best.sure) == ("Kelvermoor Otters", True)
 
 
 def test_one_reply_does_not_settle_a_toll(answerer, tmp_path):
