@@ -31,7 +31,7 @@ HANDLE = r"\w{1,64}(?:[.-]{1,2}\w{1,64}){0,8}(?:@\w{1,64}(?:[.-]{1,2}\w{1,64}){1
 # In "RT @ann.Good news" the handle is "ann": a longer one ends at a colon, or is a word in lower case.
 _MARKER = rf"(?i:[RM]T)\s*@({HANDLE}(?=:)|(?=[^\sA-Z]{{1,300}}(?!\S)){HANDLE}|\w+)"
 _OPENING_MARKERS = re.compile(rf"^\s*(?:{_MARKER}\s*:?\s*)+")
-_ADDRESSEES = re.compile(rf"^(?:[\s.,:“\"]*@{HANDLE})+[\s:,]*")
+_ADDRESSEES = re.compile(r'^(?:[\s.,:“"]*@\w+(?:@[\w.-]*\w|(?:\.[a-z\d-]+){2,})?)+[\s:,]*')
 _NO_PLEA = r"(?i:(?<!please )(?<!pl[sz] )|(?=\w\w ?@\w+:))"  # as in "Please RT @ada and follow her"
 # A marker anywhere in a text, where "Mt @ada" may be a mountain. Its group is the retweeted handle.
 RETWEET_MARKER = re.compile(rf"\b(?=(?:[Rr][Tt]|MT) ?@){_NO_PLEA}{_MARKER}:?")

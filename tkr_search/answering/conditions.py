@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from itertools import pairwise
+from functools import partial, reduce
+from itertools import takewhile
 from typing import Any
 
 from tkr_search.answering.dates import named_dates
@@ -106,7 +106,7 @@ class SubjectFinder:
 
     def subject(self, within: Subject, parts: Sequence[Part]) -> Subject:
         """The posts `within` a selection that also meet these parts."""
-        for group in with_alternatives(self._with_other_values(parts)):
+        for group in with_alternatives(parts):
             narrower = self._with(within, *group)
             is_read = narrower and _is_valid(narrower.conditions)
             within = narrower if narrower and is_read else replace(within, unread=[*within.unread, *group])
@@ -122,14 +122,22 @@ class SubjectFinder:
                     return group
         return []
 
-    def _with_other_values(self, parts: Sequence[Part]) -> Sequence[Part]:
-        """Reads a field's name and a value that is left out, as in "lines but Petrel", as one condition."""
-        for at, (name, value) in enumerate(pairwise(parts)):
-            condition = name.role in ("about", "base") and value.role in EXCLUDING and self._value(value.text)
-            own = word_terms(name_in_words(comparisons(condition)[0].field)) if condition else ()
-            if own and set(word_terms(name.text)) <= set(own):
-                return [*parts[:at], value._replace(role="unlike"), *parts[at + 2 :]]
+    def with_other_values(self, parts: Sequence[Part]) -> Sequence[Part]:
+        """Reads a field's name and values left out, as in "lines but Petrel", as conditions on that field."""
+        for at, name in enumerate(parts):
+            if name.role in ("about", "base") and (
+                values := list(takewhile(partial(self._leaves_out_one, name), parts[at + 1 :]))
+            ):
+                unlike = (each._replace(role="unlike") for each in values)
+                return [*parts[:at], *unlike, *parts[at + 1 + len(values) :]]
         return parts
+
+    def _leaves_out_one(self, name: Part, value: Part) -> bool:
+        """Whether the first part is a field's name, or how that ends, and the second leaves out its value."""
+        if not (value.role in EXCLUDING and (condition := self._value(value.text))):
+            return False
+        own, terms = word_terms(name_in_words(comparisons(condition)[0].field)), word_terms(name.text)
+        return own[-len(terms) :] == terms
 
     def _with(self, subject: Subject, part: Part, *alternatives: Part) -> Subject | None:
         if part.role in ("about", "side") and _is_a_date(part):

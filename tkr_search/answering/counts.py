@@ -111,7 +111,8 @@ class _Counter:
         said, counts = [], list[Count]()
         for side in sides:
             found = self.count(side.subject)
-            counts += [replace(each, value=side.name) for each in found.counts]
+            of = self.count(side.whole).posts if side.whole else found.posts
+            counts += [replace(each, value=side.name, share=each.posts / (of or 1)) for each in found.counts]
             summed = f", whose sum of {found.sum_of} is {found.sum or 0:,}" * bool(found.sum_of)
             share = self._of_whole(found.posts, side.whole) if side.whole else ""
             said.append(f"{side.subject.in_words(found.posts)}{share}{summed}")
@@ -150,6 +151,8 @@ def _whole_of_a_share(asked: Intent) -> list[Part]:
     """The parts that select the whole, of which the others select a share."""
     kinds = filter(None, (asked.having("label", "unlike"), asked.having(*SUBJECTS)))
     own = max(kinds, key=lambda parts: asked.parts.index(parts[-1]), default=None)  # "of these are those"
+    if asked.having("side") and not own:
+        return asked.having(*CONDITIONS)
     if asked.having("base") or not own:
         return asked.having("base", *(("author", "language", "time") if own else ()))
     return [each for each in asked.having(*CONDITIONS) if each not in own]
@@ -165,15 +168,37 @@ def _not_a_count(asked: Intent, subject: Subject, store: Store, sum_of: str | No
     return SourcedAnswer(said, 0.0, [], False, "counts", command=command)
 
 
+def _in_one_year(parts: Sequence[Part]) -> list[Part]:
+    """In "March or April 2024", the year is that of both."""
+    dates = [next(iter(named_dates(each.text)), None) for each in parts]
+    year = next((bounds[0][:4] for each in dates if each and each.has_year and (bounds := each.bounds())), "")
+    return [
+        part._replace(text=f"{part.text} {year}") if year and date and not date.has_year else part
+        for part, date in zip(parts, dates, strict=True)
+    ]
+
+
 def _sides(asked: Intent, subject: Subject, whole: Subject, finder: SubjectFinder) -> list[_Side]:
     """What is compared. A question's `by` tells whether those are authors, languages or times."""
-    sides = []
-    for each in asked.having("side"):
-        part = each._replace(role=_ROLES_OF_SIDES.get(asked.by, each.role))
+    sides, parts = [], asked.having("side")
+    for each, spelled in zip(parts, _in_one_year(parts) if asked.by in TIMES else parts, strict=True):
+        part = spelled._replace(role=_ROLES_OF_SIDES.get(asked.by, each.role))
         own_whole = finder.subject(whole, [part]) if whole.conditions != subject.conditions else whole
         share_of = own_whole if asked.wants == "share" else None
         sides.append(_Side(each.text, finder.subject(subject, [part]), share_of))
     return sides
+
+
+def _lacks_group(asked: Intent, by: str | None, subject: Subject, sides: Sequence[_Side]) -> bool:
+    """Whether the question groups the posts by something, and the count does not."""
+    if not sides:
+        return not by and (asked.by == "field" or asked.wants not in ("number", "share"))
+    are_values = any(
+        each.subject.conditions.get("where") != subject.conditions.get("where") for each in sides
+    )
+    return asked.wants == "distinct" or (
+        are_values if by in _ROLES_OF_SIDES else bool(by) and asked.wants == "each"
+    )
 
 
 def _nearest(said: str, unread: Sequence[Part]) -> str:
@@ -190,10 +215,12 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
 
     If a part of the question cannot be counted, the answer says so, gives the nearest count, and scores 0.
     """
+    asked = replace(asked, parts=finder.with_other_values(asked.parts))
     parts, of_whole = asked.having(*CONDITIONS), _whole_of_a_share(asked) if asked.wants == "share" else []
     is_total = asked.by == "none" and not asked.having("side")
     either = finder.either_value([each for each in parts if each not in of_whole]) if is_total else []
-    subject = finder.subject(within, [each for each in parts if each not in either])
+    parts = [each for each in parts if each not in either]
+    subject = finder.subject(within, parts)
     named = {
         each: finder.field(each.text, of_numbers=each.role == "sum") for each in asked.having("field", "sum")
     }
@@ -219,17 +246,16 @@ def count_answer(asked: Intent, within: Subject, finder: SubjectFinder) -> Sourc
     subjects = [subject, *(each.subject for each in sides)]
     unread = [each for own in subjects for each in own.unread]
     unread += asked.having("side") * (len(sides) == 1)  # what it is compared with was missed
-    unread += [each for each, name in named.items() if not name]
+    unread += [each for each, name in named.items() if not name or each.role == "or"]
+    unread += finder.either_value(parts)
     said = " ".join([said, *dict.fromkeys(counter.notes)])
     said += f" {_ONLY_WORDS}" * any(each.sought for each in subjects)
-    lacks_group = (asked.by == "field" or asked.wants not in ("number", "share")) and not (by or sides)
-    lacks_group |= by in TIMES and any(not named_dates(each.name) for each in sides)
     score = round(asked.chance, 4)
-    if unread or lacks_group:
+    if unread or _lacks_group(asked, by, subject, sides):
         said, score = _nearest(said, unread), 0.0
     elif score < _LEAST_CHANCE:
         said = f"{_MAY_MEAN_ELSE} {said}"
-    command = " && ".join(counter.commands)
+    command = " && ".join(dict.fromkeys(counter.commands))
     return SourcedAnswer(
         said, score, [], score >= _LEAST_CHANCE, "counts", counts=counter.counts, command=command
     )

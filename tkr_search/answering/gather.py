@@ -53,8 +53,10 @@ class Source:
 
     @cached_property
     def words(self) -> str:
-        is_in_conversation = self.post.reply_to and self.origin in ("post", "thread")
-        return _as_read(without_addressees(self.post.text) if is_in_conversation else self.post.text)
+        text = self.post.text
+        # By custom, ".@ada has resigned" speaks of her and not to her.
+        is_addressed = self.post.reply_to and self.origin in ("post", "thread") and text.startswith("@")
+        return _as_read(without_addressees(text) if is_addressed else text)
 
     @cached_property
     def author_words(self) -> str:

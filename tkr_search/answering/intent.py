@@ -32,8 +32,9 @@ _QUOTED = re.compile('["“][^"“”]+["”]')
 _PUNCTUATION = frozenset(string.punctuation + _QUOTES)
 _MOST_TOKENS = 80
 _ALIKE_ROLES = (("words", "about", "label", "base"), EXCLUDING)
+_ALIKE_ROLES_IN_A_SHARE = (("words", "about", "label"), EXCLUDING)
 _ALIKE_SIDES = (TIMES, ("none", "field", "hashtag", "mention", "domain"))
-_ALIKE_WANTS = (("number", "share", "each", "most"),)
+_ALIKE_WANTS = (("number", "each", "most"),)
 # To take a count for a fact gives a confident wrong number, while the other mistake is plain to see.
 _LEAST_CHANCE_OF_A_FACT = 0.6
 
@@ -151,10 +152,11 @@ def _roles(words: Sequence[str], models: SearchModels, asks: Sequence[str]) -> t
         }
         beliefs.append({role: sum(beliefs[-1][last] * after[last][role] for last in after) for role in best})
     _, roles = max(best.values())
+    alike = _ALIKE_ROLES_IN_A_SHARE if "share" in asks else _ALIKE_ROLES
     return roles, math.prod(
-        _chance_of(role, belief, _ALIKE_ROLES)
-        for word, role, belief in zip(words, roles, beliefs[1:], strict=True)
-        if _is_telling(fold(word))
+        _chance_of(roles[at], beliefs[at + 1], alike)
+        for at, word in enumerate(words)
+        if _is_telling(fold(word)) or (at and word[0].isupper())  # "May" and "US" are no stop words
     )
 
 

@@ -27,5 +27,9 @@ def test_only_the_opening_handles_are_addressees(opening):
     assert without_addressees(f"{opening}ask @cy") == "ask @cy"
 
 
+def test_a_word_after_an_addressees_full_stop_stays():
+    assert without_addressees("@ada.Not true") == ".Not true"
+
+
 def test_only_the_opening_markers_are_cleaned_away():
     assert clean("mt  @ada: RT @bo Soup RT @cy") == "Soup RT @cy"

@@ -32,6 +32,7 @@ ROWS = pandas.DataFrame(
     for at in range(120)
 )
 DELAY, PETREL = ROWS.text.str.contains("delay"), ROWS.ferry_line == "Petrel"
+LINES = [("side", "Petrel"), ("side", "Tern")]
 POSITIVE = ROWS.mood_score_label == "positive"
 
 
@@ -169,14 +170,46 @@ def test_authors_and_times_are_compared_as_such(answerer, question, sides):
     assert answer.score and [each.posts for each in answer.counts] == [each.sum() for each in sides]
 
 
-def test_a_comparison_that_is_also_wanted_by_day_is_not_sure(answerer):
-    answer = count(answerer, "each", [("side", "Petrel"), ("side", "Tern")], by="day")
-    assert not answer.sure and "what it groups by" in answer.answer
+@pytest.mark.parametrize(
+    ("wants", "parts", "by"),
+    [
+        ("each", LINES, "day"),
+        ("most", LINES, "author"),
+        ("distinct", LINES, "none"),
+        ("each", [*LINES, ("field", "mood")], "field"),
+        ("each", [("about", "Petrel"), ("or", "Tern")], "day"),
+        ("number", [("sum", "likes"), ("or", "mood")], "none"),
+    ],
+)
+def test_a_count_that_leaves_out_a_grouping_or_an_alternative_is_not_sure(answerer, wants, parts, by):
+    answer = count(answerer, wants, parts, by)
+    assert not answer.sure and answer.answer.startswith("That cannot be counted")
 
 
-@pytest.mark.parametrize(("subject", "rows"), [("ferry lines", ~PETREL), ("delays", DELAY)])
-def test_a_fields_name_before_a_value_left_out_is_no_word_to_find(answerer, subject, rows):
-    assert count(answerer, "number", [("about", subject), ("not", "Petrel")]).counts[0].posts == rows.sum()
+@pytest.mark.parametrize(
+    ("parts", "rows"),
+    [
+        ([("about", "ferry lines"), ("not", "Petrel")], ~PETREL),
+        ([("about", "lines"), ("not", "Petrel"), ("not", "Tern")], ROWS.likes < 0),
+        ([("base", "ferry line"), ("unlike", "Petrel")], ~PETREL),
+        ([("about", "ferry"), ("not", "Petrel")], ROWS.text.str.contains("ferry")),
+    ],
+)
+def test_a_fields_name_before_a_value_left_out_is_no_word_to_find(answerer, parts, rows):
+    answer = count(answerer, "share", parts)
+    assert answer.counts[0].posts == rows.sum() and "of 120 posts" in answer.answer
+
+
+def test_sides_are_shares_of_the_posts_that_the_rest_selects(answerer, tkr):
+    answer = count(answerer, "share", [("time", "on 4 March"), *LINES])
+    lines = ROWS.ferry_line[ROWS.created_at.str.startswith("2025-03-04")]
+    assert {each.value: each.share for each in answer.counts} == lines.value_counts(normalize=True).to_dict()
+    assert len(lines) in [each.json["posts"] for each in printed(tkr, answer.command)]
+
+
+def test_compared_dates_share_a_year_that_one_of_them_names(answerer):
+    answer = count(answerer, "most", [("side", "March"), ("side", "April 2024")], by="month")
+    assert [each.posts for each in answer.counts] == [0, 0] and "2024-03-01" in answer.command
 
 
 def test_shares_are_compared_each_within_its_side(answerer):
