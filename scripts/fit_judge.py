@@ -3,7 +3,7 @@
 python -m scripts.fit_judge DATA STORE FOLDER
 
 DATA and STORE are those of docs/data.md. It puts the questions of answer_data/, and some that the reader held
-out of TweetQA, to both readers and then to the fast one alone. That takes about 40 minutes on two cores.
+out of TweetQA, to both readers and then to the fast one alone. That takes about an hour on two cores.
 FOLDER keeps the stores and what the readers found, so it can be resumed.
 """
 
