@@ -26,6 +26,10 @@ def _share(part: float, whole: float) -> str:
     return f" ({part / whole:.1%})" if whole else ""
 
 
+def _of_whole(posts: int, whole: Subject, size: int) -> str:
+    return f", of {whole.in_words(size)}{_share(posts, size)}"
+
+
 def _amount(count: Count) -> float:
     return count.posts if count.sum is None else count.sum
 
@@ -101,11 +105,12 @@ class _Counter:
         if found.sum_of:
             return f"The sum of {found.sum_of} is {found.sum:,} over the {subject.in_words(found.posts)}."
         said = f"There {'is' if found.posts == 1 else 'are'} {subject.in_words(found.posts)}"
-        return f"{said}{self._of_whole(found.posts, whole) * (whole.conditions != subject.conditions)}."
+        if whole.conditions == subject.conditions:
+            return f"{said}."
+        return f"{said}{_of_whole(found.posts, whole, self._size(whole))}."
 
-    def _of_whole(self, posts: int, whole: Subject) -> str:
-        of = self._store.size(resolve(self._store, whole.conditions)).posts
-        return f", of {whole.in_words(of)}{_share(posts, of)}"
+    def _size(self, subject: Subject) -> int:
+        return self._store.size(resolve(self._store, subject.conditions)).posts
 
     def compared(self, sides: Sequence[_Side]) -> str:
         said, counts = [], list[Count]()
@@ -114,7 +119,7 @@ class _Counter:
             of = self.count(side.whole).posts if side.whole else found.posts
             counts += [replace(each, value=side.name, share=each.posts / (of or 1)) for each in found.counts]
             summed = f", whose sum of {found.sum_of} is {found.sum or 0:,}" * bool(found.sum_of)
-            share = self._of_whole(found.posts, side.whole) if side.whole else ""
+            share = _of_whole(found.posts, side.whole, of) if side.whole else ""
             said.append(f"{side.subject.in_words(found.posts)}{share}{summed}")
         self.counts = counts
         return f"There are {'; and '.join(said)}."
@@ -123,7 +128,7 @@ class _Counter:
         """The sides, which share no post, and their total."""
         said, posts = self.compared(sides), sum(each.posts for each in self.counts)
         summed = f" Their sum of {self._sum_of} is {sum(map(_amount, self.counts)):,}." * bool(self._sum_of)
-        return f"{said} Together they are {posts:,}{self._of_whole(posts, whole)}.{summed}"
+        return f"{said} Together they are {posts:,}{_of_whole(posts, whole, self._size(whole))}.{summed}"
 
     def shares(self, subject: Subject, whole: Subject, by: str) -> str:
         """For each value, the share of its posts in the `whole` that are the subject's."""
